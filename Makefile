@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint test-js bench pictures
+
+run: .venv/requirements.txt
+	$(BIN)/gcnviz app
+
+lint: .venv/requirements-dev.txt
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-logo
+
+# Two test processes share the cores, so idle BLAS threads would only spin.
+test: lint
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
+
+test-js: node_modules/.package-lock.json
+	npx tsc
+
+bench: .venv/requirements-dev.txt
+	$(BIN)/python -m benchmarks
+
+pictures: .venv/requirements-dev.txt
+	$(BIN)/python -m benchmarks.pictures
+
+# The copy inside .venv marks a list as installed.
+.venv/%.txt: %.txt requirements.txt pyproject.toml
+	test -d .venv || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -r $<
+	cp $< $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci
