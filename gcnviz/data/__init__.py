@@ -1,0 +1,1 @@
+"""Graphs: built in, downloaded or read from files, and their splits."""

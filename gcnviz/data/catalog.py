@@ -1,0 +1,128 @@
+"""The table of named graphs."""
+
+import tarfile
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from gcnviz.cache import memoize
+from gcnviz.data import synthetic
+from gcnviz.data.downloads import Download
+from gcnviz.data.planetoid import PARTS, read_planetoid
+from gcnviz.graph import Graph
+
+GITHUB = "https://raw.githubusercontent.com"
+PLANETOID = f"{GITHUB}/kimiyoung/planetoid/af6abf468a772cc055bec88c52e4d6f51b7c37e3/data/"
+HETEROPHILOUS = (
+    f"{GITHUB}/yandex-research/heterophilous-graphs/a431395582e929d88271309716bea4fe24ce6318/data/"
+)
+NELL = "https://www.cs.cmu.edu/~zhiliny/data/"
+
+
+@dataclass(frozen=True)
+class Source:
+    """How to get one named graph.
+
+    build       takes the downloaded paths, if any, then the values of `options`
+    defaults    the settings that this graph prefers to the general ones
+    """
+
+    about: str
+    build: Callable[..., Graph]
+    download: Download | None = None
+    options: tuple[str, ...] = ()
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+
+
+def _citations(name: str, about: str, class_names: str = "") -> Source:
+    def build(paths: list[Path]) -> Graph:
+        files = {part: path.read_bytes() for part, path in zip(PARTS, paths, strict=True)}
+        return read_planetoid(name, files, class_names.split(", ") if class_names else ())
+
+    download = Download(PLANETOID, tuple(f"ind.{name}.{part}" for part in PARTS))
+    return Source(f"{about} (Sen et al. 2008).", build, download, defaults={"labels": 20})
+
+
+def _heterophilous(name: str, about: str, file: str = "", **defaults: Any) -> Source:
+    def build(paths: list[Path]) -> Graph:
+        from gcnviz.data.files import load
+
+        return replace(load(*paths), name=name)
+
+    download = Download(HETEROPHILOUS, (f"{file or name}.npz",))
+    return Source(f"{about} (Platonov et al. 2023).", build, download, defaults=defaults)
+
+
+def read_nell(paths: list[Path]) -> Graph:
+    files = {}
+    with tarfile.open(paths[0]) as archive:
+        for member in archive:
+            part = Path(member.name).name.removeprefix("ind.nell.0.001.")
+            if part in PARTS and (file := archive.extractfile(member)):
+                files[part] = file.read()
+    return read_planetoid("nell", files, one_hot=True)
+
+
+def _small(about: str, build: Callable[[], Graph]) -> Source:
+    return Source(about, build, defaults={"split": "per-class", "labels": 1})
+
+
+GRAPHS: dict[str, Source] = {
+    "communities": Source(
+        "Five planted classes with noisy features.",
+        synthetic.communities,
+        options=("nodes", "degree", "homophily", "noise"),
+        defaults={"split": "per-class"},
+    ),
+    "karate": _small("A club that split in two (Zachary 1977).", synthetic.karate),
+    "digits": Source(
+        "Handwritten digits, each joined to the five most alike.",
+        synthetic.digits,
+        defaults={"split": "per-class"},
+    ),
+    "cora": _citations(
+        "cora",
+        "Machine-learning papers and their citations",
+        "Theory, Reinforcement Learning, Genetic Algorithms, Neural Networks, "
+        "Probabilistic Methods, Case Based, Rule Learning",
+    ),
+    "citeseer": _citations(
+        "citeseer", "Computer-science papers and their citations", "AI, ML, IR, DB, Agents, HCI"
+    ),
+    "pubmed": _citations("pubmed", "Papers on diabetes and their citations"),
+    "nell": Source(
+        "A knowledge graph with one label a class (Yang et al. 2016).",
+        read_nell,
+        Download(NELL, ("nell_data.tar.gz",)),
+        defaults={"hidden": 64, "dropout": 0.1, "weight_decay": 1e-5, "labels": 1},
+    ),
+    "texas": _heterophilous("texas", "A university's web pages, linked across classes"),
+    "wisconsin": _heterophilous("wisconsin", "A university's web pages, linked across classes"),
+    "chameleon": _heterophilous("chameleon", "Wikipedia pages, by traffic", "chameleon_filtered"),
+    "minesweeper": _heterophilous(
+        "minesweeper", "A grid on which one cell in five is a mine", metric="roc-auc"
+    ),
+    "tolokers": _heterophilous(
+        "tolokers", "Crowd workers who shared a task, banned or not", metric="roc-auc"
+    ),
+    "path": _small("Nodes in a line.", synthetic.path),
+    "ring": _small("Nodes in a circle, where the Fourier transform is the DFT.", synthetic.ring),
+    "grid": _small("A square lattice, like an image's pixels.", synthetic.grid),
+    "star": _small("One hub and its leaves.", synthetic.star),
+    "complete": _small("Every node joined to every other.", synthetic.complete),
+    "bipartite": _small("Two sides, with edges only between them.", synthetic.bipartite),
+    "barbell": _small("Two cliques joined by one edge.", synthetic.barbell),
+}
+
+
+@memoize
+def named_graph(name: str, *options: float) -> Graph:
+    source = GRAPHS[name]
+    return source.build(source.download.fetch()) if source.download else source.build(*options)
+
+
+def at_hand(name: str) -> bool:
+    """Whether the graph can be had without a download."""
+    download = GRAPHS[name].download
+    return download is None or download.at_hand()

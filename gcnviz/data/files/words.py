@@ -1,0 +1,49 @@
+"""What column names usually mean."""
+
+import re
+from collections.abc import Collection, Iterable
+
+ENDS = (
+    ("source", "target"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("src", "dest"),
+    ("src", "trg"),
+    ("source", "destination"),
+    ("origin", "destination"),
+    ("sender", "receiver"),
+    ("parent", "child"),
+    ("start", "end"),
+    ("head", "tail"),
+    ("1", "2"),
+)
+WEIGHT = ("weight", "weights", "value", "strength", "count", "w")
+ID = ("id", "node", "nodeid", "vertex", "key", "index", "suid")
+NAME = ("label", "name", "idattribute", "title")
+CLASS = ("class", "label", "labels", "y", "category", "community", "group", "modularityclass")
+HEADER = {*WEIGHT, *ID, *NAME, *CLASS, "source", "target", "from", "to"} - {"w", "y"}
+
+
+def word(name: str) -> str:
+    """A name without case, spacing or punctuation."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def named(names: Iterable[str], words: Collection[str]) -> list[str]:
+    """The names that are one of `words`, in the order of `words`."""
+    found = [(word(name), name) for name in names]
+    return [name for wanted in words for plain, name in found if plain == wanted]
+
+
+def named_ends(names: Iterable[str]) -> tuple[str, str] | None:
+    """Two names such as Source and Target, FromNodeId and ToNodeId, or id_1 and id_2."""
+    stems: dict[str, str] = {}
+    for name in names:
+        stem = re.sub(r"node|vertex|name|id", "", word(name))
+        if not word(name).isdigit():
+            stems.setdefault(stem, name)
+    return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
+
+
+def is_id(name: str) -> bool:
+    return word(name) in ID or bool(re.search(r"[\W_](?i:id)$|[a-z]I[dD]$", name))

@@ -1,0 +1,234 @@
+"""The immutable Graph: what every source of data becomes."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+from numpy.typing import ArrayLike
+from scipy.sparse.csgraph import connected_components
+
+from gcnviz.errors import UserError
+
+Matrix: TypeAlias = np.ndarray | sp.csr_array
+
+MAX_NODES = 1_000_000
+MAX_EDGES = 20_000_000
+MAX_FEATURES = MAX_NODES  # identity features have a column for each node
+MAX_WEIGHT = 1e100  # so that degrees and their products stay finite
+UNLABELLED = -1
+
+
+class Split(NamedTuple):
+    """Node numbers for training, for choosing the epoch, and for the final score."""
+
+    train: np.ndarray
+    validation: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """An undirected graph whose nodes have features and, perhaps, classes.
+
+    adjacency   (n, n) float64, symmetric, with positive weights and no loops
+    features    (n, f) float32, sparse when most entries are zero
+    labels      (n,) positions in `class_names`, or UNLABELLED
+    splits      the public splits, if the source has any
+    positions   (n, 2) for a graph with a natural drawing
+    notes       everything that was merged, dropped or changed on the way in
+    """
+
+    name: str
+    adjacency: sp.csr_array
+    features: Matrix
+    labels: np.ndarray
+    class_names: tuple[str, ...] = ()
+    node_names: tuple[str, ...] = ()
+    splits: tuple[Split, ...] = ()
+    positions: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def from_edges(
+        cls,
+        name: str,
+        nodes: int,
+        sources: ArrayLike,
+        targets: ArrayLike,
+        weights: ArrayLike | None = None,
+        *,
+        features: Any = None,
+        labels: ArrayLike | None = None,
+        class_names: Sequence[str] = (),
+        node_names: Sequence[str] = (),
+        splits: Sequence[Split] = (),
+        positions: np.ndarray | None = None,
+        notes: Sequence[str] = (),
+    ) -> "Graph":
+        """Check and clean raw edges between nodes 0 to `nodes` - 1, noting each change."""
+        sources, targets = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
+        check_size(name, nodes, len(sources))
+        adjacency, changes = _undirected(name, nodes, sources, targets, weights)
+        if features is None:
+            features = sp.eye_array(nodes)
+            changes.append("There are no features, so each node gets a one-hot feature of its own.")
+        classes = np.full(nodes, UNLABELLED) if labels is None else np.array(labels, np.int64)
+        if classes.shape != (nodes,):
+            raise UserError(f"{name} has {nodes:,} nodes, but labels of shape {classes.shape}.")
+        classes.flags.writeable = False
+        return cls(
+            name,
+            adjacency,
+            _features(name, nodes, features),
+            classes,
+            tuple(class_names) or tuple(map(str, range(classes.max() + 1))),
+            tuple(node_names),
+            tuple(splits),
+            positions,
+            (*notes, *changes),
+        )
+
+    @property
+    def nodes(self) -> int:
+        return int(self.adjacency.shape[0])
+
+    @property
+    def edges(self) -> int:
+        """Undirected pairs."""
+        return int(self.adjacency.nnz // 2)
+
+    @property
+    def classes(self) -> int:
+        return len(self.class_names)
+
+    @property
+    def labelled(self) -> int:
+        return int((self.labels != UNLABELLED).sum())
+
+    @cached_property
+    def component_of(self) -> np.ndarray:
+        """The number of each node's connected component."""
+        return connected_components(self.adjacency, directed=False)[1]
+
+    @property
+    def components(self) -> int:
+        return int(self.component_of.max()) + 1
+
+    @cached_property
+    def homophily(self) -> float | None:
+        """The share of edges between labelled nodes that stay inside a class."""
+        one, other = (self.labels[end] for end in self.adjacency.nonzero())
+        known = (one != UNLABELLED) & (other != UNLABELLED)
+        return float((one == other)[known].mean()) if known.any() else None
+
+    @cached_property
+    def has_counts(self) -> bool:
+        """Whether the features are counts, the only kind for which a row's sum is a length."""
+        values = _stored(self.features)
+        return bool((values >= 0).all() and (values == np.rint(values)).all())
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the content, equal in every process."""
+        content = hashlib.sha256(repr((self.features.shape, self.class_names)).encode())
+        content.update(repr(self.node_names).encode())
+        arrays = [self.labels, *(part for split in self.splits for part in split)]
+        for matrix in (self.adjacency, self.features):
+            arrays.append(_stored(matrix))
+            if isinstance(matrix, sp.csr_array):
+                arrays += [matrix.indptr, matrix.indices]
+        for array in arrays:
+            content.update(np.ascontiguousarray(array).data)
+        return content.hexdigest()[:20]
+
+    def node_name(self, node: int) -> str:
+        return self.node_names[node] if self.node_names else str(node)
+
+    def __repr__(self) -> str:
+        return (
+            f"Graph({self.name!r}: {self.nodes} nodes, {self.edges} edges, "
+            f"{self.features.shape[1]} features, {self.classes} classes)"
+        )
+
+
+def check_size(name: str, nodes: int, edges: int = 0) -> None:
+    """Refuse a graph that is empty or past the limits."""
+    if nodes < 1:
+        raise UserError(f"{name} has no nodes.")
+    for count, limit, what in ((nodes, MAX_NODES, "nodes"), (edges, MAX_EDGES, "edges")):
+        if count > limit:
+            raise UserError(f"{name} has {count:,} {what}. The limit is {limit:,}.")
+
+
+def compact(matrix: Any, dtype: type = np.float64) -> sp.csr_array:
+    """CSR with sorted 32-bit indices, the form that the kernels read."""
+    matrix = sp.csr_array(matrix, dtype=dtype, copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    return matrix
+
+
+def dense(matrix: Any) -> np.ndarray:
+    return matrix.toarray() if sp.issparse(matrix) else np.asarray(matrix)
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 edge', '1,204 edges'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _stored(matrix: Matrix) -> np.ndarray:
+    return matrix if isinstance(matrix, np.ndarray) else matrix.data
+
+
+def _undirected(
+    name: str, nodes: int, sources: np.ndarray, targets: np.ndarray, weights: ArrayLike | None
+) -> tuple[sp.csr_array, list[str]]:
+    values = np.ones(len(sources)) if weights is None else np.asarray(weights, np.float64)
+    ends = np.stack([sources, targets])
+    for wrong, fault in (
+        (((ends < 0) | (ends >= nodes)).any(axis=0), f"names a node outside 0 to {nodes - 1}"),
+        (~np.isfinite(values) | (values < 0), "has a weight that is negative or not finite"),
+        (values > MAX_WEIGHT, f"has a weight above the limit of {MAX_WEIGHT:g}"),
+    ):
+        if wrong.any():
+            raise UserError(f"{name}: edge number {wrong.argmax() + 1:,} {fault}.")
+    loops, weightless = sources == targets, (values == 0) & (sources != targets)
+    keep = ~loops & ~weightless
+    directed = compact(sp.coo_array((values[keep], ends[:, keep]), shape=(nodes, nodes)))
+    if weights is None:
+        directed.data[:] = 1
+    adjacency = compact(directed.maximum(directed.T))
+    one_way = adjacency.nnz - directed.nnz
+    both_ways = adjacency.nnz // 2 - one_way
+    merged = "" if weights is None else ", adding the weights"
+    larger = "" if weights is None else ", with the larger weight"
+    changes = (
+        (loops.sum(), "Dropped {}: each rule adds its own.", "self-loop"),
+        (weightless.sum(), "Dropped {} of weight zero.", "edge"),
+        (keep.sum() - directed.nnz, f"Merged {{}}{merged}.", "repeated edge"),
+        (one_way, "Symmetrised {} given in one direction only.", "edge"),
+        (both_ways, f"Merged the two directions of {{}}{larger}.", "edge"),
+    )
+    return adjacency, [text.format(counted(n, noun)) for n, text, noun in changes if n]
+
+
+def _features(name: str, nodes: int, features: Any) -> Matrix:
+    if features.ndim != 2 or features.shape[0] != nodes or not features.shape[1]:
+        raise UserError(f"{name} has {nodes:,} nodes, but features of shape {features.shape}.")
+    if features.shape[1] > MAX_FEATURES:
+        raise UserError(f"{name} has more than the limit of {MAX_FEATURES:,} features.")
+    filled = features.count_nonzero() if sp.issparse(features) else np.count_nonzero(features)
+    with np.errstate(over="ignore"):
+        if filled < 0.2 * nodes * features.shape[1]:
+            features = compact(features.astype(np.float32), np.float32)
+        else:
+            features = np.array(dense(features), np.float32, order="C")
+    if not np.isfinite(_stored(features)).all():
+        raise UserError(f"{name} has a feature that is not a finite number.")
+    return features

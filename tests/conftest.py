@@ -1,0 +1,42 @@
+"""Where tests find real graphs, and a cache folder of their own."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(os.environ.get("GCNVIZ_SHARED") or Path(__file__).parents[2] / "shared")
+
+
+def _folder(name):
+    if not (SHARED / name).is_dir():
+        reason = f"needs the public graphs in {SHARED / name} (set GCNVIZ_SHARED)"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return SHARED / name
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In parallel, a file's tests stay together to share runs, and browser tests one server."""
+    for item in items:
+        group = "browser" if item.path.parent.name == "browser" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: item.path.parent.name != "browser")  # The longest group first.
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _environment(tmp_path_factory):
+    os.environ["GCNVIZ_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["GCNVIZ_DATA"] = str(SHARED / "data")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of benchmark graphs."""
+    return _folder("data")
+
+
+@pytest.fixture(scope="session")
+def graph_files():
+    """The folder of public graph files, with expected.json."""
+    return _folder("graph-files")
