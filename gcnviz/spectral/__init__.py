@@ -1,0 +1,1 @@
+"""Graph signal processing: Laplacians, spectra, the Fourier transform and filters."""
