@@ -1,0 +1,1 @@
+"""Rules, models, the training loop, and the kernels beneath them."""

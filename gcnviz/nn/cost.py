@@ -1,0 +1,148 @@
+"""What a run will cost, from sizes alone, and the refusal of one that cannot work."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from math import ceil
+from pathlib import Path
+from typing import NamedTuple
+
+from gcnviz.cache import MB
+from gcnviz.errors import UserError
+from gcnviz.graph import Graph
+from gcnviz.nn.device import choose_device
+from gcnviz.nn.kernels import LANES
+from gcnviz.nn.layers import Dense, Spectral
+from gcnviz.nn.models import MODELS
+from gcnviz.nn.rules import MAX_SPECTRAL_NODES, RULES
+from gcnviz.nn.settings import Settings
+from gcnviz.spectral.eigen import MAX_EXACT_NODES
+
+CGROUP = Path("/sys/fs/cgroup")
+# For each version of cgroups: the limit, the use, and the part of the use that is only a cache.
+_CGROUP_FILES = (
+    ("memory.max", "memory.current", "memory.stat", "inactive_file"),
+    (
+        "memory/memory.limit_in_bytes",
+        "memory/memory.usage_in_bytes",
+        "memory/memory.stat",
+        "total_inactive_file",
+    ),
+)
+
+
+class Cost(NamedTuple):
+    """The peak bytes to train and view one run, beyond the graph, and one CPU core's time."""
+
+    memory: int
+    epoch_seconds: float
+
+
+class _Sizes:
+    """What both estimates count. Of the graph it reads only how large it is."""
+
+    def __init__(self, graph: Graph, settings: Settings) -> None:
+        self.layer, model = RULES[settings.rule].layer, MODELS[settings.model]
+        self.nodes, self.features = graph.features.shape
+        self.entries, self.stored = 2 * graph.edges + self.nodes, graph.features.size
+        self.terms, self.depth = self.layer.terms(settings), settings.depth
+        self.first = settings.hidden if "hidden" in model.options else graph.classes
+        # The other models spread class scores, with no weights at each step.
+        weighted = model.head or "propagating" in model.options
+        self.width = self.first if weighted else graph.classes
+        squares = (self.depth + 2 * model.head - 2) * self.first**2 if weighted else 0
+        self.later_weights = self.terms * (max(squares, 0) + self.first * graph.classes)
+        self.scores = self.nodes * graph.classes
+        self.activations = self.nodes * (self.first + (self.depth - 1) * self.width) + self.scores
+
+
+def estimate(graph: Graph, settings: Settings) -> Cost:
+    """Fitted to measurements. The memory errs high, and the time is good to a factor of three."""
+    sizes = _Sizes(graph, settings)
+    return Cost(_memory(sizes), _seconds(sizes))
+
+
+def _memory(s: _Sizes) -> int:
+    graph = 110 * s.entries + 16 * s.stored
+    weights = 4 * (s.terms * s.features * s.first + s.later_weights)
+    key_frames = min(40 * weights, 96 * MB)
+    layers = 14 * s.activations + 8 * s.terms * (s.nodes * s.first + s.scores)
+    # These are made one after the other, in float64.
+    spectrum = (40 if s.layer is Spectral else 16) * s.nodes**2 if s.nodes <= MAX_EXACT_NODES else 0
+    smoothed_features = 24 * min(s.nodes * s.features, 15_000_000)
+    return 50 * MB + graph + 8 * weights + key_frames + layers + max(spectrum, smoothed_features)
+
+
+def _seconds(s: _Sizes) -> float:
+    blocks = ceil(s.width / LANES)
+    if s.layer is Spectral:
+        hop = 10 * s.nodes**2 * blocks
+    else:
+        cached = 4 * s.nodes * s.width < 2 * MB
+        hop = 0 if s.layer is Dense else (4 if cached else 18) * s.entries * blocks
+    nanoseconds = (
+        400_000
+        + s.depth * (80_000 * s.terms + hop * max(s.terms - 1, 1))
+        + s.stored * (2 + 2 * s.terms * ceil(s.first / LANES))
+        + s.terms * 2.5 * s.activations
+        + 0.12 * s.nodes * s.later_weights
+    )
+    return nanoseconds / 1e9
+
+
+def available_memory() -> int:
+    """The bytes that this process may still take. GCNVIZ_MEMORY_MB sets a limit of its own."""
+    return max(min(_limits()), 0)
+
+
+def check_combination(settings: Settings) -> None:
+    if not (MODELS[settings.model].any_rule or RULES[settings.rule].smooths):
+        working = ", ".join(name for name, rule in RULES.items() if rule.smooths)
+        raise UserError(
+            f"The model {settings.model} cannot be combined with the rule {settings.rule}, because "
+            f"it needs one fixed operator. These rules work: {working}."
+        )
+
+
+def check(graph: Graph, settings: Settings) -> None:
+    """Raise UserError for a run that cannot work here, and say what to change."""
+    check_combination(settings)
+    if RULES[settings.rule].layer is Spectral and graph.nodes > MAX_SPECTRAL_NODES:
+        raise UserError(
+            f"The rule spectral needs every eigenvector, so it takes up to {MAX_SPECTRAL_NODES:,} "
+            f"nodes, and {graph.name} has {graph.nodes:,}. The rule chebyshev needs none."
+        )
+    choose_device(settings.device)
+    needed, available = estimate(graph, settings).memory, available_memory()
+    if needed > available:
+        raise UserError(
+            f"This run needs about {_size(needed)} of memory, and {_size(available)} is available. "
+            f"Reduce the depth ({settings.depth}), the width ({settings.hidden}) or the graph "
+            f"({graph.nodes:,} nodes, {graph.edges:,} edges)."
+        )
+
+
+def _limits() -> Iterator[int]:
+    import psutil
+
+    yield psutil.virtual_memory().available
+    if text := os.environ.get("GCNVIZ_MEMORY_MB", "").strip():
+        if not text.isdecimal():
+            raise UserError(f"GCNVIZ_MEMORY_MB must be a whole number, not {text[:40]!r}.")
+        yield int(text) * MB
+    for limit, used, details, cache in _CGROUP_FILES:
+        with suppress(OSError, ValueError):  # There is no such cgroup, or its limit is "max".
+            room = int((CGROUP / limit).read_text()) - int((CGROUP / used).read_text())
+            counts = dict(line.split() for line in (CGROUP / details).read_text().splitlines())
+            yield room + int(counts.get(cache, 0))
+    if sys.platform == "linux":  # Windows has no such limit, and macOS does not enforce it.
+        import resource
+
+        addresses = resource.getrlimit(resource.RLIMIT_AS)[0]
+        if addresses != resource.RLIM_INFINITY:
+            yield addresses - psutil.Process().memory_info().vms
+
+
+def _size(count: int) -> str:
+    return f"{count / 2**30:,.1f} GB" if count >= 2**30 else f"{count / MB:,.0f} MB"

@@ -1,0 +1,42 @@
+"""Scores of class scores (nodes, classes) against labels (nodes,), computed on their device."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn.functional import one_hot
+
+
+def accuracy(scores: Tensor, labels: Tensor) -> Tensor:
+    return (scores.max(dim=1).indices == labels).mean(dtype=torch.float64)
+
+
+def balanced_accuracy(scores: Tensor, labels: Tensor) -> Tensor:
+    """The mean of the recalls of the classes that are present."""
+    truth = one_hot(labels, scores.shape[1]).double()
+    right = (scores.max(dim=1).indices == labels).double()
+    return (right @ truth / truth.sum(dim=0)).nanmean()
+
+
+def roc_auc(scores: Tensor, labels: Tensor) -> Tensor:
+    """The chance that a class's member outranks a non-member, averaged over the classes."""
+    truth = one_hot(labels, scores.shape[1]).T.double()
+    chances = scores.double().log_softmax(dim=1).T.contiguous()
+    ordered = chances.sort(dim=1).values
+    below, up_to = (torch.searchsorted(ordered, chances, side=side) for side in ("left", "right"))
+    ranks = (below + up_to + 1) / 2  # Ties share their ranks.
+    members = truth.sum(dim=1)
+    wins = (ranks * truth).sum(dim=1) - members * (members + 1) / 2
+    return (wins / (members * (len(labels) - members))).nanmean().nan_to_num(0.5)
+
+
+METRICS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "accuracy": accuracy,
+    "balanced-accuracy": balanced_accuracy,
+    "roc-auc": roc_auc,
+}
+METRIC_NAMES = {
+    "accuracy": "accuracy",
+    "balanced-accuracy": "balanced accuracy",
+    "roc-auc": "ROC AUC",
+}

@@ -1,0 +1,147 @@
+"""The training loop. It takes one epoch at a time and knows no screen."""
+
+from math import isfinite
+from statistics import fmean
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+from torch.optim.adam import adam
+
+from gcnviz.graph import Split
+from gcnviz.nn.metrics import METRICS
+from gcnviz.nn.network import Network
+from gcnviz.nn.sparse import Dropout
+
+
+class Epoch(NamedTuple):
+    """Measured without dropout. The losses are cross-entropy, without the L2 term."""
+
+    train_loss: float
+    validation_loss: float
+    train_score: float
+    validation_score: float
+
+
+class Trainer:
+    """`history[e]` describes the network after e steps, so `history[0]` is untrained.
+
+    `reported` is the epoch whose class scores, `result`, count as the run's answer:
+
+    stopping    stops when                                              reports
+    off         never                                                   the best validation score
+    paper       validation loss + L2 exceeds its last `patience` mean   the last epoch
+    patience    validation loss has not fallen for `patience` epochs    the lowest validation loss
+    """
+
+    def __init__(self, network: Network, split: Split) -> None:
+        self.network, self.settings = network, network.settings
+        self.history: list[Epoch] = []
+        self.reported = 0
+        self.result: Tensor | None = None
+        self.done = self.diverged = False
+        labels = torch.tensor(network.graph.labels, device=network.device)
+        nodes = [torch.as_tensor(part, device=network.device).long() for part in split]
+        self.train, self.validation, self.test = ((part, labels[part]) for part in nodes)
+        self._drop = Dropout(self.settings.dropout, self.settings.seed)
+        self._decay = [group for group in network.model.decay() if group[0]]
+        self._adam = _Adam(network.parameters, self._decay, self.settings.learning_rate)
+        self._penalised: list[float] = []
+
+    def step(self) -> None:
+        """One gradient step, except on the first call, and then an evaluation."""
+        scores, measures = self.compute()
+        *values, penalty, largest = measures.tolist()  # The epoch's only wait for the device.
+        if not all(map(isfinite, (*values, largest))):
+            self.done = self.diverged = True
+            return
+        self.history.append(Epoch(*values))
+        self._penalised.append(self.history[-1].validation_loss + penalty)
+        if self._is_best():
+            self.reported, self.result = len(self.history) - 1, scores
+        self.done = self._should_stop()
+
+    def compute(self) -> tuple[Tensor, Tensor]:
+        """The part of `step` that runs on the device."""
+        if self.history:
+            self._descend()
+        with torch.no_grad():
+            scores = self.network.scores()
+            parts = [(scores.index_select(0, n), y) for n, y in (self.train, self.validation)]
+            measures = [_loss(*part) for part in parts]
+            measures += [METRICS[self.settings.metric](*part) for part in parts]
+            measures += [self._penalty(scores), scores.abs().max()]
+            return scores, torch.stack(measures)
+
+    def score(self, part: tuple[Tensor, Tensor], metric: str) -> float:
+        """The reported epoch's score on `train`, `validation` or `test`; 0 if none was finite."""
+        nodes, labels = part
+        return 0.0 if self.result is None else float(METRICS[metric](self.result[nodes], labels))
+
+    def _descend(self) -> None:
+        nodes, labels = self.train
+        loss = _loss(self.network.scores(self._drop).index_select(0, nodes), labels)
+        self._adam.step(torch.autograd.grad(loss, self.network.parameters))
+
+    def _penalty(self, like: Tensor) -> Tensor:
+        groups = self._decay if self.settings.stopping == "paper" else []
+        terms = (rate * W.square().sum() / 2 for group, rate in groups for W in group)
+        return sum(terms, like.new_zeros(()))
+
+    def _is_best(self) -> bool:
+        now, best = self.history[-1], self.history[self.reported]
+        if self.settings.stopping == "paper" or len(self.history) == 1:
+            return True
+        if self.settings.stopping == "patience" or now.validation_score == best.validation_score:
+            return now.validation_loss < best.validation_loss
+        return now.validation_score > best.validation_score
+
+    def _should_stop(self) -> bool:
+        epoch, patience = len(self.history) - 1, self.settings.patience
+        if epoch >= self.settings.epochs or not self.network.parameters:
+            return True
+        if self.settings.stopping == "paper" and epoch > patience + 1:
+            return self._penalised[-1] > fmean(self._penalised[-patience - 1 : -1])
+        return self.settings.stopping == "patience" and epoch - self.reported >= patience
+
+
+def _loss(scores: Tensor, labels: Tensor) -> Tensor:
+    """Cross-entropy. torch vectorises along the last axis, so the many nodes go there."""
+    return cross_entropy(scores.T[None], labels[None])
+
+
+class _Adam:
+    """torch's fused Adam without `torch.optim.Adam`, whose first use imports for seconds."""
+
+    def __init__(
+        self, parameters: list[Tensor], decay: list[tuple[list[Tensor], float]], rate: float
+    ) -> None:
+        rates = {id(W): group_rate for group, group_rate in decay for W in group}
+        self.rate = rate
+        self.groups = []
+        for group_rate in {rates.get(id(W), 0.0) for W in parameters}:
+            chosen = [i for i, W in enumerate(parameters) if rates.get(id(W), 0.0) == group_rate]
+            own = [parameters[i] for i in chosen]
+            moments = [[torch.zeros_like(W) for W in own] for _ in range(2)]
+            self.groups.append((chosen, own, moments, [W.new_zeros(()) for W in own], group_rate))
+
+    @torch.no_grad()
+    def step(self, gradients: tuple[Tensor, ...]) -> None:
+        for chosen, own, (first, second), steps, decay in self.groups:
+            adam(
+                own,
+                [gradients[i].contiguous() for i in chosen],
+                first,
+                second,
+                [],
+                steps,
+                fused=True,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.999,
+                lr=self.rate,
+                weight_decay=decay,
+                eps=1e-8,
+                maximize=False,
+            )

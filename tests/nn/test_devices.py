@@ -1,0 +1,97 @@
+"""What can be known about the GPU's code path without a GPU."""
+
+from types import SimpleNamespace
+
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from gcnviz.errors import UserError
+from gcnviz.nn import sparse
+from gcnviz.nn.device import choose_device, steady
+from gcnviz.nn.metrics import METRICS
+from gcnviz.nn.models import MODELS
+from gcnviz.nn.rules import RULES
+from gcnviz.nn.training import Trainer
+from tests.nn.small import SPLIT, assert_close, network, small_graph, trained
+
+pytestmark = pytest.mark.filterwarnings("ignore:Sparse (CSR tensor support|invariant checks)")
+EACH = [{"rule": rule} for rule in RULES] + [{"model": model} for model in MODELS]
+
+
+class OnMetaAlone(TorchDispatchMode):
+    """Like CUDA, allows no tensor on the CPU but a single number."""
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        for x in tree_leaves((args, kwargs)):
+            assert not (torch.is_tensor(x) and x.ndim and x.is_cpu), operation
+        return operation(*args, **kwargs or {})
+
+
+@pytest.fixture
+def meta(monkeypatch):
+    """The meta device has no generator and no sparse product, so these stand in for them."""
+
+    def dense(*arrays_and_shape):
+        *arrays, shape = arrays_and_shape
+        assert all(array.is_meta for array in arrays)
+        return torch.empty(shape, device="meta")
+
+    stand_ins = {"Generator": lambda _: torch.Generator(), "sparse_csr_tensor": dense}
+    monkeypatch.setattr(sparse, "torch", SimpleNamespace(**vars(torch) | stand_ins))
+
+
+@pytest.mark.parametrize(
+    "settings", [*EACH, *({"metric": metric, "stopping": "paper"} for metric in METRICS)], ids=str
+)
+def test_an_epoch_stays_on_its_device_and_never_waits_for_it(meta, settings):
+    graph = small_graph(sparse="model" in settings)
+    trainer = Trainer(network(graph, device="meta", depth=3, bias=True, **settings), SPLIT)
+    trainer.history += [None] if trainer.network.parameters else []  # so that it takes a step
+    with OnMetaAlone():  # A meta tensor has no values, so reading one raises.
+        assert all(result.is_meta for result in trainer.compute())
+
+
+@pytest.mark.parametrize("settings", EACH, ids=str)
+def test_torchs_own_operations_train_as_the_kernels_do(monkeypatch, settings):
+    def run():
+        graph = small_graph(sparse="model" in settings)
+        return trained(network(graph, dropout=0.0, edge_dropout=0.0, epochs=3, **settings)).network
+
+    with_kernels = run().scores()
+    monkeypatch.setattr(sparse, "_suits_kernels", lambda _: False)
+    assert_close(run().scores(), with_kernels, 1e-4)
+
+
+def test_torchs_own_dropout_uses_one_mask_forward_and_back(monkeypatch):
+    monkeypatch.setattr(sparse, "_suits_kernels", lambda _: False)
+    drop = sparse.Dropout(0.25, seed=0)
+    x, W = torch.ones(100, 100, requires_grad=True), torch.eye(11, requires_grad=True)
+    dropped = drop(x)
+    assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.02)
+    assert torch.equal(torch.autograd.grad(dropped.sum(), x)[0], dropped)
+    entries = drop(network(small_graph(sparse=True)).x) @ W
+    assert_close(torch.autograd.grad(entries.sum(), W)[0][:, 0], entries.sum(dim=0))
+
+
+def test_auto_falls_back_to_the_cpu_and_a_missing_gpu_is_explained(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert choose_device("auto").type == "cpu"
+    with pytest.raises(UserError, match=r"No CUDA GPU.*cpu"):
+        choose_device("cuda")
+
+
+def test_running_out_of_gpu_memory_offers_the_cpu():
+    with pytest.raises(UserError, match="Set device to cpu"), steady():
+        raise torch.OutOfMemoryError
+
+
+def test_steady_uses_one_thread_and_then_restores_the_callers_settings():
+    threads = torch.get_num_threads()
+    with steady():
+        with steady():
+            pass
+        assert torch.get_num_threads() == 1
+    assert torch.get_num_threads() == threads
+    assert torch.tensor(1e-30) * 1e-10 > 0
