@@ -1,0 +1,1 @@
+"""Measures, diagnosis and embeddings: pure functions of arrays."""

@@ -1,0 +1,87 @@
+"""Measures of a layer H, (nodes, width), all taken in float64."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from gcnviz.analysis.projection import unit_rows
+from gcnviz.graph import Graph, Matrix, Split, dense
+from gcnviz.spectral import eigen
+from gcnviz.spectral.laplacians import Laplacian
+
+PROBE_C = 10
+PROBE_NODES = 2000
+
+
+def norm(h: Matrix) -> float:
+    """The Frobenius norm."""
+    h = h.astype(np.float64)
+    return float(np.sqrt((h * h).sum()))
+
+
+def dirichlet_energy(laplacian: Laplacian, h: Matrix) -> float:
+    """tr(Hᵀ L H). It also falls when H merely shrinks."""
+    signal = laplacian.forward(h)
+    return max(float((signal * (laplacian.matrix @ signal)).sum()), 0.0)
+
+
+def rayleigh_quotient(laplacian: Laplacian, h: Matrix) -> float:
+    """The Dirichlet energy over ‖H‖²: the mean frequency, whatever the size of H."""
+    return dirichlet_energy(laplacian, h) / (norm(laplacian.forward(h)) ** 2 or 1)
+
+
+def distance_from_limit(laplacian: Laplacian, h: Matrix) -> float:
+    """‖H − ΠH‖, where Π projects on what endless smoothing by this Laplacian's rule leaves."""
+    return norm(eigen.off_limit(laplacian, laplacian.forward(h)))
+
+
+def variety(laplacian: Laplacian, h: Matrix) -> float:
+    """‖H − ΠH‖ / ‖H‖: 1 when nothing is smooth, and 0 when the layer has collapsed."""
+    return distance_from_limit(laplacian, h) / (norm(laplacian.forward(h)) or 1)
+
+
+def effective_rank(h: Matrix) -> float:
+    """The exponential of the entropy of the singular values (Roy and Vetterli 2007)."""
+    sizes = np.linalg.svd(dense(h).astype(np.float64), compute_uv=False)
+    shares = sizes[sizes > 0] / (sizes.sum() or 1)
+    return float(np.exp(-(shares * np.log(shares)).sum())) if len(shares) else 0.0
+
+
+def contraction(laplacian: Laplacian, offset: float, slope: float) -> float:
+    """μ: the largest |offset + slope × λ| over the eigenvalues that are not the limit's."""
+    return max(abs(offset + slope * end) for end in eigen.extremes_off_limit(laplacian))
+
+
+def probe_scores(h: Matrix, graph: Graph, split: Split, nodes: np.ndarray) -> np.ndarray:
+    """Class scores for `nodes` from a logistic regression on the training nodes' unit rows.
+
+    Rows are not standardised, so differences that have become tiny count as lost.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    train = split.train[:: -(-len(split.train) // PROBE_NODES)]
+    classes, labels = np.unique(graph.labels[train], return_inverse=True)
+    scores = np.full((len(nodes), graph.classes), -1e9)
+    if len(classes) < 2:
+        scores[:, classes] = 0
+        return scores
+    model = LogisticRegression(C=PROBE_C, max_iter=1000, tol=1e-3).fit(unit_rows(h[train]), labels)
+    scores[:, classes] = model.predict_log_proba(unit_rows(h[nodes]))
+    return scores
+
+
+def smoothed(operator: Matrix, x: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:
+    """P^k x for k = 0, 1, 2 ..., each scaled to unit norm, with the logarithm of its true norm."""
+    size = 0.0
+    while True:
+        length = norm(x) or 1
+        x, size = x / length, size + np.log(length)
+        yield x, size
+        x = operator @ x
+
+
+def reach(graph: Graph, node: int) -> np.ndarray:
+    """Hops from `node` to every node; infinite for other components."""
+    from scipy.sparse.csgraph import dijkstra
+
+    return dijkstra(graph.adjacency, indices=node, unweighted=True)
