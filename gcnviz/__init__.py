@@ -1,0 +1,30 @@
+"""Watch a graph convolutional network learn, filter and over-smooth."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+__all__ = ["Experiment", "Graph", "Run", "UserError", "figures", "load", "train", "tsne"]
+
+# Imported on first use, so that `import gcnviz` does not wait for torch.
+_HOMES = {
+    "Experiment": "experiment",
+    "Graph": "graph",
+    "Run": "runs.run",
+    "UserError": "errors",
+    "load": "data.files",
+    "train": "runs.run",
+    "tsne": "analysis.tsne",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "figures":
+        return import_module("gcnviz.views.figures")
+    if name in _HOMES:
+        return getattr(import_module(f"gcnviz.{_HOMES[name]}"), name)
+    raise AttributeError(f"module 'gcnviz' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Runs, and what is made of many: the scheduler, sweeps and the paper's tables."""

@@ -1,0 +1,81 @@
+"""Measures of every layer of a run at one epoch. Index 0 is the input, and NaN means none."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch.nn.functional import cross_entropy
+
+from gcnviz.analysis import smoothness
+from gcnviz.cache import DERIVED
+from gcnviz.graph import Matrix
+from gcnviz.nn.layers import Dense
+from gcnviz.nn.models import GCN
+from gcnviz.runs.controls import holdable, probe_score
+from gcnviz.runs.run import Run
+from gcnviz.spectral.laplacians import Laplacian
+
+
+class Layers(NamedTuple):
+    layer: np.ndarray
+    variety: np.ndarray
+    distance: np.ndarray
+    probe: np.ndarray
+    energy: np.ndarray
+    rayleigh: np.ndarray
+    rank: np.ndarray
+    norm: np.ndarray
+
+
+def measure_layers(run: Run, epoch: int) -> Layers:
+    """Up to the last layer that is finite."""
+
+    def measured(h: Matrix, with_rank: bool = True) -> list[float]:
+        own, size = run.network.laplacian, smoothness.norm(h)
+        distance = smoothness.distance_from_limit(own, h)
+        energy = smoothness.dirichlet_energy(Laplacian(run.graph, self_loop=1.0), h)
+        variety = distance / (smoothness.norm(own.forward(h)) or 1)
+        rank = smoothness.effective_rank(h[:: 1 + h.shape[0] // 5000]) if with_rank else np.nan
+        probe = probe_score(run.experiment, h)
+        return [variety, distance, probe, energy, energy / (size**2 or 1), rank, size]
+
+    def of_input() -> list[float]:
+        return measured(holdable(run.network.input), with_rank=False)
+
+    def of_all() -> Layers:
+        rows = [DERIVED.obtain(("input measures", run.experiment.digest), of_input)]
+        with run.rewound(epoch) as network, torch.no_grad():
+            for h in network.stages():
+                if not h.isfinite().all():
+                    break
+                rows.append(measured(h.numpy(force=True).astype(np.float64)))
+        return Layers(np.arange(len(rows)), *np.array(rows).T)
+
+    return DERIVED.obtain(("layer measures", run.experiment.digest, epoch), of_all)
+
+
+def gradient_norms(run: Run, epoch: int) -> np.ndarray:
+    """‖∂loss/∂H‖ of the training loss, without dropout."""
+    with run.rewound(epoch) as network:
+        if not network.parameters:
+            return np.array([np.nan])
+        stages = list(network.stages())
+        labels = torch.tensor(run.graph.labels[run.split.train], device=network.device)
+        loss = cross_entropy(stages[-1][torch.tensor(run.split.train).long()], labels)
+        gradients = torch.autograd.grad(loss, stages)
+        return np.array([np.nan, *(float(each.double().norm()) for each in gradients)])
+
+
+def singular_values(run: Run, epoch: int) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """Each layer's largest and smallest, and its factor sμ where Oono and Suzuki's bound holds."""
+    with run.rewound(epoch) as network, torch.no_grad():
+        layers = network.model.layers[-run.output :]
+        values = [torch.linalg.svdvals(torch.cat([*layer.W]).double()) for layer in layers]
+    largest, smallest = (np.array([np.nan, *(float(v[end]) for v in values)]) for end in (0, -1))
+    settings, model = run.settings, network.model
+    is_plain = isinstance(model, GCN) and type(model).step is GCN.step and not settings.bias
+    if not (is_plain and network.rule.smooths and settings.activation in ("relu", "linear")):
+        return largest, smallest, None
+    mu = smoothness.contraction(network.laplacian, *network.rule.line(network.laplacian))
+    gains = [1.0 if isinstance(layer, Dense) else mu for layer in layers]
+    return largest, smallest, np.append(1.0, largest[1:] * gains)

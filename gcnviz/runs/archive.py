@@ -1,0 +1,105 @@
+"""Finished runs on disk, one small JSON file each, so that a killed sweep resumes.
+
+The archive only saves time. A file that cannot be read or written means that a run is repeated.
+"""
+
+import base64
+import hashlib
+import json
+import os
+import secrets
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from gcnviz.cache import MB, cache_folder
+from gcnviz.experiment import Experiment
+from gcnviz.runs.result import Result
+
+MAX_BYTES = 128 * MB
+TRIM_EVERY = 500
+_SOURCES = (
+    "analysis/*.py",
+    "data/**/*.py",
+    "data/checksums.txt",
+    "experiment.py",
+    "graph.py",
+    "nn/*.py",
+    "runs/archive.py",
+    "runs/result.py",
+    "runs/run.py",
+    "spectral/*.py",
+)
+_writes = count()
+
+
+@cache
+def source_version() -> str:
+    """A hash of the source that affects a run's numbers."""
+    package, content = Path(__file__).parents[1], hashlib.sha256()
+    for pattern in _SOURCES:
+        for path in sorted(package.glob(pattern), key=Path.as_posix):
+            content.update(path.read_text(encoding="utf-8").encode())
+    return content.hexdigest()[:20]
+
+
+@cache
+def code_version() -> str:
+    """The source, the libraries that compute or draw at random, and what device auto means."""
+    libraries = map(version, ("numpy", "scipy", "networkx", "scikit-learn"))
+    return repr([source_version(), torch.__version__, *libraries, torch.cuda.is_available()])
+
+
+def key(experiment: Experiment) -> str:
+    """Equal for runs that give the same numbers.
+
+    It covers the graph's content without loading it: a user's graph is named by its digest, a
+    downloaded one is pinned by its checksums, and a generated one by its source and options.
+    """
+    return hashlib.sha256((code_version() + experiment.digest).encode()).hexdigest()[:32]
+
+
+def recall(key: str) -> Result | None:
+    path = _folder() / f"{key}.json"
+    try:
+        values = json.loads(path.read_bytes())
+        points = np.frombuffer(base64.b64decode(values["thumbnail"]), "<f4").reshape(-1, 2)
+        result = Result(**{**values, "thumbnail": points})
+    except (KeyError, OSError, TypeError, ValueError):
+        return None
+    with suppress(OSError):
+        path.touch()
+    return result
+
+
+def keep(key: str, result: Result) -> None:
+    """Errors are not kept, since the next try may have the memory or the files that it needs."""
+    if result.error or result.thumbnail is None:
+        return
+    points = base64.b64encode(result.thumbnail.astype("<f4").tobytes()).decode()
+    partial = _folder() / f"{secrets.token_hex(8)}.partial"
+    with suppress(OSError):
+        partial.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_text(json.dumps({**vars(result), "thumbnail": points}), encoding="utf-8")
+        partial.replace(partial.with_name(f"{key}.json"))
+        if next(_writes) % TRIM_EVERY == 0:
+            trim(MAX_BYTES)
+
+
+def trim(limit: int) -> None:
+    """Delete the least recently used runs until the rest fit in `limit` bytes."""
+    files = [(entry.stat(), entry.path) for entry in os.scandir(_folder())]
+    total = 0
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
+        total += status.st_size
+        if total > limit:
+            Path(path).unlink(missing_ok=True)
+
+
+def _folder() -> Path:
+    return cache_folder() / "runs"

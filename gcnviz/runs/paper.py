@@ -1,0 +1,99 @@
+"""Tables 2 and 3 of Kipf and Welling (2017), rerun by their protocol."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.runs.cells import Cell, check_repeats, gathered, repeated
+from gcnviz.runs.result import Result
+
+PAPER_GRAPHS = ("citeseer", "cora", "pubmed", "nell")
+PAPER_SEEDS = 100
+QUOTED = (
+    "Published figures are quoted from Kipf and Welling, Semi-Supervised Classification with "
+    "Graph Convolutional Networks (ICLR 2017). The others are measured here."
+)
+# The rest of the protocol is the general defaults, and for NELL that graph's own.
+PROTOCOL: Mapping[str, Any] = {"stopping": "paper"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """`published` holds the paper's test accuracies in percent, in the order of PAPER_GRAPHS."""
+
+    table: int
+    title: str
+    settings: Mapping[str, Any]
+    published: tuple[float, ...]
+
+
+# Zhu et al.'s harmonic solution is the limit of averaging over neighbours, with no self-loops.
+_HARMONIC = {"model": "label-propagation", "rule": "random-walk", "self_loop": 0, "depth": 64}
+
+ROWS = (
+    Row(3, "Chebyshev, order 3", {"rule": "chebyshev", "order": 3}, (69.8, 79.5, 74.4)),
+    Row(3, "Chebyshev, order 2", {"rule": "chebyshev", "order": 2}, (69.6, 81.2, 73.8)),
+    Row(3, "First-order model", {"rule": "first-order"}, (68.3, 80.0, 77.5)),
+    Row(3, "Single parameter", {"rule": "single-parameter"}, (69.3, 79.2, 77.4)),
+    Row(3, "Renormalisation trick", {"rule": "renormalized"}, (70.3, 81.5, 79.0)),
+    Row(3, "First-order term only", {"rule": "symmetric"}, (68.7, 80.5, 77.8)),
+    Row(3, "Multilayer perceptron", {"rule": "mlp"}, (46.5, 55.1, 71.4)),
+    Row(2, "Label propagation", _HARMONIC, (45.3, 68.0, 63.0, 26.5)),
+    Row(2, "GCN", {}, (70.3, 81.5, 79.0, 66.0)),
+    Row(2, "GCN, random splits", {"split": "random"}, (67.9, 80.1, 78.9, 58.4)),
+)
+
+
+@dataclass(frozen=True)
+class PaperCell(Cell):
+    """A measured cell beside the `published` accuracy, from 0 to 1, which is quoted."""
+
+    row: Row
+    graph: str
+    published: float
+
+    @property
+    def difference(self) -> float | None:
+        return self.accuracy.mean - self.published if self.accuracy else None
+
+
+class Reproduction:
+    """Every published cell for some of PAPER_GRAPHS. It is used as a Sweep is."""
+
+    def __init__(
+        self,
+        graphs: Sequence[str] = ("citeseer", "cora"),
+        seeds: int = PAPER_SEEDS,
+        device: str = "auto",
+    ) -> None:
+        self.graphs = tuple(dict.fromkeys([graphs] if isinstance(graphs, str) else graphs))
+        if wrong := [name for name in self.graphs or [""] if name not in PAPER_GRAPHS]:
+            raise UserError(
+                f"The paper's graphs are {', '.join(PAPER_GRAPHS)}, not {wrong[0][:40]!r}."
+            )
+        self._entries = [
+            (row, graph, round(row.published[column] / 100, 3))
+            for row in ROWS
+            for graph in self.graphs
+            if (column := PAPER_GRAPHS.index(graph)) < len(row.published)
+        ]
+        self._firsts = [
+            Experiment(graph, device=device, **PROTOCOL, **row.settings)
+            for row, graph, _ in self._entries
+        ]
+        self.seeds = check_repeats(self._firsts[0], len(self._firsts), seeds)
+
+    @cached_property
+    def experiments(self) -> list[Experiment]:
+        return repeated(self._firsts, self.seeds)
+
+    def cells(self, results: Sequence[Result | None]) -> list[PaperCell]:
+        """Row by row, from the results of `experiments` so far."""
+        each = zip(self._entries, self._firsts, gathered(results, len(self._firsts)), strict=True)
+        return [
+            PaperCell({"graph": graph, **row.settings}, first, own, row, graph, published)
+            for (row, graph, published), first, own in each
+        ]

@@ -1,0 +1,63 @@
+"""Well-known experiments by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from gcnviz.experiment import Experiment
+from gcnviz.runs.paper import PROTOCOL
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    about: str
+    settings: Mapping[str, Any]
+
+    @property
+    def experiment(self) -> Experiment:
+        return Experiment(**self.settings)
+
+
+PRESETS: dict[str, Preset] = {
+    "paper": Preset(
+        "The paper's GCN",
+        "Kipf and Welling's two layers of 16 units on Cora's public split. Training stops early "
+        "by their rule, and the last epoch is reported.",
+        {"graph": "cora", **PROTOCOL},
+    ),
+    "pygcn": Preset(
+        "pygcn's variant",
+        "The plain mean over neighbours, a bias, uniform weights and decay on all parameters. "
+        "Three things differ from pygcn itself: it has a split of its own (nodes 0-139, 200-499 "
+        "and 500-1499 of cora.content) where this uses the public one, it has no dropout on the "
+        "input, and it reports the last epoch where this reports the best by validation.",
+        {
+            "graph": "cora",
+            "rule": "random-walk",
+            "bias": True,
+            "init": "uniform",
+            "decay_on": "all",
+        },
+    ),
+    "karate": Preset(
+        "The paper's karate club demo",
+        "Three tanh layers of 4, 4 and 2 units, then a classifier that ignores the graph. It "
+        "learns four detected communities from one label each, and the two-unit layer is drawn "
+        "as it is.",
+        {
+            "graph": "karate",
+            "classes": "detected",
+            "split": "per-class",
+            "labels": 1,
+            "depth": 4,
+            "propagating": 3,
+            "hidden": 4,
+            "bottleneck": True,
+            "activation": "tanh",
+            "dropout": 0.0,
+            "weight_decay": 0.0,
+            "epochs": 300,
+        },
+    ),
+}

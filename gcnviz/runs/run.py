@@ -1,0 +1,239 @@
+"""The Run: one Experiment's training, which can be stepped, shared and rewound."""
+
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import torch
+from scipy.special import softmax
+
+from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.projection import fixed_scale
+from gcnviz.analysis.tsne import tsne
+from gcnviz.cache import MB, Cache, weigh
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.graph import Matrix, dense
+from gcnviz.nn import cost
+from gcnviz.nn.device import steady
+from gcnviz.nn.network import Network
+from gcnviz.nn.training import Epoch, Trainer
+from gcnviz.runs.steps import Steps, finish
+
+if TYPE_CHECKING:
+    from gcnviz.analysis.diagnosis import Finding
+
+# Closer together at the start, where the weights change fastest.
+KEY_EPOCHS = [0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 46, 53, 60, 70, 80, 90, 100]
+KEY_EPOCHS += [115, 130, 150, 175, 200, 250, 300, 400, 500, 600, 800, 1000, 1250, 1500, 1750]
+KEPT_WEIGHTS = 96 * MB
+THUMBNAIL_NODES = 600
+
+
+class Frame(NamedTuple):
+    """One layer at one key epoch, for `nodes`: all of them, or a sample of a large graph.
+
+    `points` is the t-SNE of `activations`, or the activations themselves if they have two units.
+    """
+
+    epoch: int
+    activations: Matrix
+    points: np.ndarray
+    nodes: np.ndarray
+
+
+class Run:
+    """Keeps the weights of each key epoch, and computes anything else again when asked.
+
+    Layer 0 is the input, and layer `output` holds the class scores.
+    """
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, self.settings = experiment, experiment.settings
+        self.graph, self.split = experiment.load_graph(), experiment.load_split()
+        cost.check(self.graph, self.settings)
+        with steady():
+            self.network = Network(self.graph, self.split, self.settings)
+            self._trainer = Trainer(self.network, self.split)
+            self._weights = {0: self.network.weights()}
+        self._best = self._weights[0]
+        model = self.network.model
+        self.output = self.settings.depth + model.head
+        self.counts_steps = not model.head and "propagating" not in model.options
+        self.last_hidden = self.output if self.counts_steps else max(self.output - 1, 1)
+        last = self.settings.epochs if self.network.parameters else 0
+        stride = 1 + len(KEY_EPOCHS) * self._best.nbytes // KEPT_WEIGHTS
+        self.schedule = (*(epoch for epoch in KEY_EPOCHS[::stride] if epoch < last), last)
+        self.nbytes = (len(self.schedule) + 6) * self._best.nbytes + 200 * last
+        self.nbytes += weigh([self.graph, self.network.operator, self.network.x])
+        self._training, self._rewinding = threading.Lock(), threading.RLock()
+
+    @property
+    def history(self) -> list[Epoch]:
+        """The losses and scores after 0, 1, 2 ... epochs."""
+        return self._trainer.history
+
+    @property
+    def reported(self) -> int:
+        """The epoch whose scores count."""
+        return self._trainer.reported
+
+    @property
+    def diverged(self) -> bool:
+        return self._trainer.diverged
+
+    @property
+    def accuracy(self) -> float:
+        """On the test nodes, at the reported epoch."""
+        return self.score("test", "accuracy")
+
+    def score(self, part: str, metric: str | None = None) -> float:
+        """The reported epoch's score on "train", "validation" or "test"."""
+        with steady():
+            return self._trainer.score(getattr(self._trainer, part), metric or self.settings.metric)
+
+    @property
+    def findings(self) -> list["Finding"]:
+        """What went wrong, if anything. The first use trains the control runs."""
+        from gcnviz.runs.controls import examine
+
+        return finish(examine(self)).findings
+
+    def key_epochs(self) -> Iterator[int | None]:
+        """Each key epoch, once it is reached. Between them it trains, and yields None each epoch.
+
+        Any number of threads can follow one run in this way, and each epoch is trained once.
+        """
+        given = 0
+        while True:
+            with self._training:
+                kept, done = list(self._weights), self._trainer.done
+                if not done and (given == len(kept) or not self.history):
+                    self._step()
+                    kept = kept[:given]
+            if given < len(kept):
+                yield kept[given]
+                given += 1
+            elif done:
+                return
+            else:
+                yield None
+
+    def training(self) -> Steps["Run"]:
+        for _ in self.key_epochs():
+            yield None
+        return self
+
+    def _step(self) -> None:
+        with steady():
+            self._trainer.step()
+            epoch = len(self.history) - 1
+            is_key = self._trainer.done or epoch in self.schedule
+            if not self.diverged and (is_key or epoch == self.reported):
+                weights = self.network.weights()
+                if is_key:
+                    self._weights[epoch] = weights
+                if epoch == self.reported:
+                    self._best = weights
+
+    def is_last(self, epoch: int) -> bool:
+        """Whether training has ended, and this is its last key epoch."""
+        with self._training:
+            return self._trainer.done and epoch == max(self._weights)
+
+    @contextmanager
+    def rewound(self, epoch: int) -> Iterator[Network]:
+        """A second network, with the weights of a key epoch or of the reported one."""
+        with self._rewinding, steady():
+            self._replica.load(self._weights.get(epoch, self._best))
+            yield self._replica
+
+    @cached_property
+    def _replica(self) -> Network:
+        return Network(self.graph, self.split, self.settings)
+
+    def layers(self, epoch: int, wanted: Collection[int]) -> dict[int, Matrix]:
+        """The activations of the `wanted` layers, for all nodes. Overflowed ones are left out."""
+        found: dict[int, Matrix] = {0: self.network.input} if 0 in wanted else {}
+        with self.rewound(epoch) as network, torch.no_grad():
+            for layer, h in zip(range(1, max(wanted) + 1), network.stages(), strict=False):
+                if layer in wanted and np.isfinite(values := h.numpy(force=True)).all():
+                    found[layer] = values
+        return found
+
+    def last_finite(self, epoch: int, layer: int) -> int:
+        """`layer`, or if it overflowed, the last before it that did not."""
+        with self.rewound(epoch) as network, torch.no_grad():
+            finite = (bool(h.isfinite().all()) for h in network.stages())
+            return next((i for i, ok in zip(range(layer), finite, strict=False) if not ok), layer)
+
+    def frames(self, layer: int | None = None) -> Iterator[Frame]:
+        """The key frames that the player shows, by default of the last hidden layer."""
+        layer, frame = self.check_layer(layer), None
+        for epoch in self.key_epochs():
+            if epoch is not None and layer in (found := self.layers(epoch, [layer])):
+                frame = self.frame(epoch, found[layer], frame)
+                small = np.prod(frame.activations.shape) < 50_000_000
+                yield frame._replace(activations=dense(frame.activations)) if small else frame
+
+    def frame(self, epoch: int, h: Matrix, before: Frame | None) -> Frame:
+        """Draw a layer's activations, starting from the frame before so that points move little."""
+        if before and h is self.network.input:
+            return before._replace(epoch=epoch)
+        nodes = drawn_nodes(self.graph)
+        rows = h[nodes]
+        if rows.shape[1] == 2:
+            return Frame(epoch, rows, dense(rows), nodes)
+        start = before.points if before else None
+        return Frame(epoch, rows, tsne(rows, self.settings.seed, start=start), nodes)
+
+    def check_layer(self, layer: int | None) -> int:
+        if layer is not None and layer not in range(self.output + 1):
+            raise UserError(f"layer must be a whole number from 0 to {self.output}, not {layer!r}.")
+        return self.last_hidden if layer is None else layer
+
+    def layer_name(self, layer: int) -> str:
+        if layer in (0, self.output):
+            return "output" if layer else "input"
+        return f"{'step' if self.counts_steps else 'layer'} {layer}"
+
+    def chances(self, scores: np.ndarray) -> np.ndarray:
+        """Class probabilities from rows of the output."""
+        scores = scores.astype(np.float64)
+        if self.network.parameters:
+            return softmax(scores, axis=1)
+        # Label propagation's scores are amounts, not logarithms.
+        amounts = np.where(scores.any(axis=1, keepdims=True), scores, 1)
+        return amounts / amounts.sum(axis=1, keepdims=True)
+
+    def thumbnail(self) -> np.ndarray:
+        """The fixed-scale picture of the last hidden layer, at the reported epoch."""
+        layer = self.last_finite(self.reported, self.last_hidden) if self.diverged else None
+        h = self.layers(self.reported, [layer := self.check_layer(layer)])[layer]
+        return fixed_scale(h[drawn_nodes(self.graph, THUMBNAIL_NODES)])
+
+    def _repr_html_(self) -> str:
+        from gcnviz.views.export import to_iframe
+
+        return to_iframe(self)
+
+    def __repr__(self) -> str:
+        return f"Run({self.experiment!r})"
+
+
+def train(experiment: Experiment | None = None) -> Run:
+    """Train to the end. Frames and findings are computed when they are asked for."""
+    run = Run(experiment or Experiment())
+    with steady():
+        return finish(run.training())
+
+
+RUNS = Cache(384 * MB)
+
+
+def shared_run(experiment: Experiment) -> Run:
+    """The one Run of this experiment in the process, however far it has got."""
+    return RUNS.obtain(experiment.digest, lambda: Run(experiment))

@@ -1,0 +1,35 @@
+"""Each preset is what its words say."""
+
+import numpy as np
+import pytest
+
+from gcnviz.experiment import Experiment
+from gcnviz.runs.paper import Reproduction
+from gcnviz.runs.presets import PRESETS
+from gcnviz.runs.run import train
+
+
+@pytest.mark.parametrize("preset", PRESETS.values(), ids=PRESETS)
+def test_every_setting_of_a_preset_applies_and_survives_a_link(preset):
+    experiment = preset.experiment
+    assert all(map(experiment.applies, preset.settings))
+    assert Experiment.from_params(experiment.params).settings == experiment.settings
+
+
+def test_the_papers_preset_is_a_cell_of_its_tables():
+    digests = {experiment.digest for experiment in Reproduction(["cora"], 1).experiments}
+    assert PRESETS["paper"].experiment.digest in digests
+
+
+def test_the_karate_demo_learns_four_communities_from_four_labels_through_two_units():
+    run = train(PRESETS["karate"].experiment)
+    layers = run.layers(run.reported, [1, 2, 3])
+    assert [layers[number].shape for number in (1, 2, 3)] == [(34, 4), (34, 4), (34, 2)]
+    assert run.last_hidden == 3
+    assert np.abs(layers[3]).max() <= 1
+    assert sorted(run.graph.labels[run.split.train]) == [0, 1, 2, 3]
+    assert run.accuracy > 0.7
+
+
+def test_pygcns_variant_learns_cora(real_data):
+    assert train(PRESETS["pygcn"].experiment).accuracy > 0.79
