@@ -1,0 +1,1 @@
+"""Pictures of graphs and runs, and the browser player that draws them."""

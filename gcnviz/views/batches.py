@@ -1,0 +1,99 @@
+"""What every view of many runs shares: filling in, progress, and starting or cancelling."""
+
+import hashlib
+import time
+from collections.abc import Callable, Generator, Sequence
+
+from gcnviz.analysis.diagnosis import show_score
+from gcnviz.experiment import Experiment
+from gcnviz.runs import archive
+from gcnviz.runs.batch import Batch
+from gcnviz.runs.budget import duration
+from gcnviz.runs.cells import Estimate
+from gcnviz.runs.result import Result
+from gcnviz.runs.scheduler import Pace
+from gcnviz.views import panels
+from gcnviz.views.reel import Frame, Header, Notes, Panel
+from gcnviz.views.view import Knob
+
+Results = Sequence[Result | None]
+
+REDRAW_SECONDS = 0.4
+PRESSED = Knob(
+    label="Pressed",
+    help="Names the runs for which Start or Cancel was pressed, so that any change undoes it.",
+    text=True,
+    default="",
+    hidden=True,
+)
+
+
+def seeds_knob(default: int, most: int = 100) -> Knob:
+    about = "Repeats. Each has other weights and, unless the split is public, another split."
+    return Knob(label="Seeds", help=about, low=1, high=most, default=default)
+
+
+def filling(
+    experiments: Sequence[Experiment],
+    draw: Callable[[Results], tuple[list[Panel], Notes]],
+    pressed: str,
+    starts_by_itself: bool = False,
+) -> Generator:
+    """Frames of `draw` as results come. While stopped, it shows the runs that are on disk."""
+    name = hashlib.sha256("".join(e.digest for e in experiments).encode()).hexdigest()[:8]
+    running = (pressed == name) != starts_by_itself
+    action = panels.turn(pressed="" if pressed == name else name)
+    batch = Batch(experiments)
+    yield Header()
+
+    def frame(results: Results, seconds: float) -> Generator:
+        shown, notes = draw(results)
+        done, total = len(results) - results.count(None), len(results)
+        status, button = f"{done:,} of {total:,} runs", None
+        if done < total:
+            status += f" · about {duration(seconds)} {'left' if running else 'to run'}"
+            button = {
+                "text": "Cancel" if running else "Start the rest" if done else "Start",
+                "action": action,
+            }
+        yield Frame(
+            shown,
+            status=status,
+            progress=done / total if running and button else None,
+            button=button,
+        )
+        yield notes
+
+    if not running:
+        results = recalled(experiments)
+        yield from frame(results, batch.seconds_left * results.count(None) / len(results))
+        return
+    drawn, when = -1, 0.0
+    try:
+        while True:
+            batch.advance()
+            if batch.finished != drawn and (batch.done or time.monotonic() - when > REDRAW_SECONDS):
+                drawn, when = batch.finished, time.monotonic()
+                yield from frame(list(batch.results), batch.seconds_left)
+                yield Pace.BACKGROUND
+            if batch.done:
+                return
+            yield Pace.WAIT
+    finally:
+        batch.cancel()
+
+
+def recalled(experiments: Sequence[Experiment]) -> list[Result | None]:
+    return [archive.recall(archive.key(experiment)) for experiment in experiments]
+
+
+def interval(score: Estimate | None, metric: str) -> str:
+    """'81.5% ± 0.4'"""
+    if score is None:
+        return ""
+    mean = show_score(score.mean, metric, 1)
+    return (
+        mean
+        if score.margin is None
+        else f"{mean} ± {show_score(score.margin, metric, 1).rstrip('%')}"
+    )

@@ -1,0 +1,90 @@
+"""Kipf and Welling's tables, rerun beside the published figures."""
+
+from collections.abc import Generator
+
+from gcnviz.experiment import Experiment
+from gcnviz.runs.paper import PAPER_GRAPHS, PAPER_SEEDS, QUOTED, PaperCell, Reproduction
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.batches import PRESSED, Results, filling, interval, seeds_knob
+from gcnviz.views.reel import Note, Notes, Panel
+from gcnviz.views.view import Knob, View
+
+
+def paper(experiment: Experiment, graphs: tuple[str, ...], seeds: int, pressed: str) -> Generator:
+    plan = Reproduction(graphs, seeds, experiment.device)
+
+    def draw(results: Results) -> tuple[list[Panel], Notes]:
+        cells = plan.cells(results)
+        plots = [
+            _plot(graph, [cell for cell in cells if cell.graph == graph], len(graphs))
+            for graph in graphs
+        ]
+        rows = [
+            [
+                f"Table {cell.row.table}",
+                cell.graph,
+                panels.cell(cell.row.title, action=panels.open_run(cell.experiment)),
+                f"{cell.published:.1%}",
+                interval(cell.accuracy, "accuracy"),
+                "" if cell.difference is None else f"{100 * cell.difference:+.1f}",
+            ]
+            for cell in sorted(cells, key=lambda cell: graphs.index(cell.graph))
+        ]
+        columns = ["", "graph", "model", "published (quoted)", "measured", "difference"]
+        table = panels.table("Test accuracy", columns, rows, help=QUOTED, size="text")
+        errors = {cell.graph: cell.error for cell in cells if cell.error}
+        return [*plots, table], Notes(
+            [Note(QUOTED), *(Note(text, name) for name, text in errors.items())]
+        )
+
+    yield from filling(plan.experiments, draw, pressed)
+
+
+def _plot(graph: str, cells: list[PaperCell], count: int) -> Panel:
+    done = [(cell, cell.accuracy) for cell in cells if cell.accuracy]
+    quoted = {"symbol": "diamond-open", "size": 11, "color": palette.NEUTRAL, "line": {"width": 2}}
+    bars = {"array": [score.margin or 0 for _, score in done], "thickness": 1.5, "width": 3}
+    titles = [cell.row.title for cell in cells]
+    measured = charts.dots(
+        [score.mean for _, score in done],
+        [cell.row.title for cell, _ in done],
+        "measured",
+        palette.TEST,
+        8,
+        error_x=bars,
+    )
+    return charts.chart(
+        f"{graph.capitalize()}: measured beside published",
+        [
+            charts.dots(
+                [cell.published for cell in cells], titles, "published (quoted)", "", marker=quoted
+            ),
+            charts.clickable(measured, [panels.open_run(cell.experiment) for cell, _ in done]),
+        ],
+        charts.axis("test accuracy", tickformat=".0%"),
+        charts.axis("", type="category", autorange="reversed"),
+        help=f"Means over seeds, with 95% t-intervals. {QUOTED}",
+        size="full" if count == 1 else "medium",
+    )
+
+
+PAPER = View(
+    "The paper's tables",
+    "Rerun Tables 2 and 3 of Kipf and Welling (2017) by their protocol: two layers of 16 units, "
+    f"early stopping, and the last epoch's test accuracy. They used {PAPER_SEEDS} seeds. "
+    "**Press Start.**",
+    paper,
+    {
+        "graphs": Knob(
+            label="Graphs",
+            help="Each downloads on first use.",
+            choices=PAPER_GRAPHS,
+            several=True,
+            default=("cora", "citeseer"),
+        ),
+        "seeds": seeds_knob(10, PAPER_SEEDS),
+        "pressed": PRESSED,
+    },
+    uses=lambda _: ("device",),
+    batch=True,
+)

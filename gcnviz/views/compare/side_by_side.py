@@ -1,0 +1,194 @@
+"""Two to four experiments on one clock."""
+
+from collections.abc import Generator, Sequence
+
+import numpy as np
+
+from gcnviz.analysis.diagnosis import show_score
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.graph import counted
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.rules import RULES
+from gcnviz.options import OPTIONS
+from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.steps import Steps
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.playground import CURVES_HELP, Camera, standing
+from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.views.response import response_chart
+from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
+
+MOST = 4
+SHARED = (*GRAPH_SETTINGS, *SPLIT_SETTINGS, "seed", "metric", "device")
+_SIZES = {1: "low", 2: "low", 3: "low-third", 4: "low-quarter"}
+
+
+def pinned(pins: str, experiment: Experiment) -> str:
+    """`pins` with this experiment added, as text: `rule:sum,depth:4;rule:mlp`."""
+    own = {"rule": experiment.rule, **experiment.params}
+    pin = ",".join(
+        f"{key}:{value}" for key, value in own.items() if key not in map(spelled, SHARED)
+    )
+    return ";".join([*(other for other in pins.split(";") if other not in ("", pin)), pin][-MOST:])
+
+
+def rivals(experiment: Experiment, rules: Sequence[str], pins: str) -> list[Experiment]:
+    """The pinned runs and the sidebar's, or with no pins the sidebar's under each rule."""
+    if not pins:
+        if not 2 <= len(rules) <= MOST:
+            raise UserError(f"Choose from 2 to {MOST} rules to compare, not {len(rules)}.")
+        return [experiment.change(rule=rule) for rule in rules]
+    shared = {name: getattr(experiment, name) for name in SHARED}
+    pairs = ([pair.partition(":")[::2] for pair in pin.split(",")] for pin in pins.split(";"))
+    found = [Experiment.from_params(dict(each) | shared, experiment.data) for each in pairs]
+    return list({each.digest: each for each in [*found, experiment]}.values())[:MOST]
+
+
+def differences(experiments: Sequence[Experiment]) -> list[str]:
+    """The settings in which the experiments that have them differ."""
+    return [
+        name
+        for name in OPTIONS
+        if len({each[name] for each in experiments if each.applies(name)}) > 1
+    ]
+
+
+class Lane:
+    """One run's column. After the run's end it holds the last picture."""
+
+    def __init__(self, run: Run, name: str, size: str) -> None:
+        self.run, self.name, self.size = run, name, size
+        self.camera, self.epochs = Camera(run, None), run.key_epochs()
+        self.epoch, self.coming = -1, -1
+        self.ended = False
+        self.panels: list[Panel] = []
+
+    def reach(self, stop: int, leader: "Lane") -> Steps[None]:
+        epoch = self.epoch
+        while not self.ended and self.coming <= stop and epoch < stop:
+            if self.coming > epoch:
+                epoch = self.coming
+                self.ended = self.run.is_last(epoch)
+                continue
+            coming = next(self.epochs, -1)
+            self.ended = coming == -1
+            self.coming = self.coming if coming is None else coming
+            yield None
+        if epoch != self.epoch:
+            self.epoch = epoch
+            self._draw(None if leader is self else leader.camera)
+
+    def _draw(self, leader: Camera | None) -> None:
+        run, camera, low, tall = self.run, self.camera, self.size, self.size + " gv-tall"
+        embedding, fixed = camera.shoot(self.epoch, [], leader)
+        caption = (
+            f"{embedding['caption']} {run.layer_name(camera.layer)} · {standing(run, self.epoch)}"
+        )
+        self.panels = [
+            embedding | {"title": self.name, "caption": caption, "size": tall, "knob": None},
+            fixed | {"size": low + " gv-short", "knob": None},
+            response_chart(run, self.epoch, camera.layer, camera.activations, low),
+        ]
+
+
+def side_by_side(experiment: Experiment, rules: tuple[str, ...], pins: str) -> Generator:
+    experiments = rivals(experiment, rules, pins)
+    differing = differences(experiments) or ["rule"]
+    lanes = []
+    for each in experiments:
+        words = [
+            each[name]
+            if name in ("rule", "model")
+            else f"{spelled(name)} {OPTIONS[name].format(each[name])}"
+            for name in differing
+            if each.applies(name)
+        ]
+        lanes.append(Lane(shared_run(each), ", ".join(words), _SIZES[len(experiments)]))
+    stops = sorted({epoch for lane in lanes for epoch in lane.run.schedule})
+    yield Header("epoch", stops, story="".join(each.digest for each in experiments))
+    status = f"They differ in {', '.join(map(spelled, differing[:3]))}{'…' * (len(differing) > 3)}"
+    status = status if len(lanes) > 1 else "One run so far: change a setting in the sidebar"
+    for stop in stops:
+        for lane in lanes:
+            yield from lane.reach(stop, lanes[0])
+        embeddings, fixed, responses = zip(*(lane.panels for lane in lanes), strict=True)
+        row = [*embeddings, *fixed, panels.key(), *responses, *_curves(lanes, stops[-1])]
+        yield Frame(row, max(lane.epoch for lane in lanes), status)
+        if all(lane.ended for lane in lanes):
+            break
+    metric = experiment["metric"]
+    scores = "; ".join(
+        f"{show_score(lane.run.score('validation'), metric, 1)} for {lane.name}" for lane in lanes
+    )
+    text = (
+        f"On one graph, split and seed, the validation scores are {scores}. "
+        "One seed cannot rank them."
+    )
+    notes = [Note(text, button="Run a sweep", action=panels.turn(view="sweep"))]
+    if pins:
+        text = f"{counted(pins.count(';') + 1, 'run')} pinned."
+        notes.append(Note(text, button="Clear the pins", action=panels.turn(pins="")))
+    yield Notes(notes)
+
+
+def _curves(lanes: Sequence[Lane], last: int) -> list[Panel]:
+    metric = lanes[0].run.settings.metric
+    losses, scores = [], []
+    for number, lane in enumerate(lanes):
+        history = np.array(lane.run.history[: lane.epoch + 1]).reshape(-1, 4)
+        style = lane.name, palette.series(number), ("solid", "dash", "dot", "dashdot")[number]
+        losses.append(charts.line(range(len(history)), history[:, 1], *style))
+        scores.append(charts.line(range(len(history)), history[:, 3], *style))
+    epochs, name = charts.axis("epoch", 0, max(last, 1)), METRIC_NAMES[metric]
+    return [
+        charts.chart(
+            f"Validation {name}",
+            scores,
+            epochs,
+            charts.score_axis(name, metric),
+            help=CURVES_HELP,
+            size="low",
+        ),
+        charts.chart(
+            "Validation loss",
+            losses,
+            epochs,
+            charts.axis("loss", log=True),
+            help=CURVES_HELP,
+            size="low",
+        ),
+    ]
+
+
+def _lead(experiment: Experiment, rules: tuple[str, ...], pins: str) -> str:
+    if pins:
+        return (
+            "The pinned settings, then the sidebar's if they differ and there is room. All use the "
+            "sidebar's graph, split and seed. **Change a setting** to see it beside the pins."
+        )
+    return (
+        "The same graph, split and seed, under different rules. **Move Depth to 8** and see which "
+        "one gives way first. To compare anything else, pin runs in the playground."
+    )
+
+
+SIDE_BY_SIDE = View(
+    "Side by side",
+    _lead,
+    side_by_side,
+    {
+        "rules": Knob(
+            label="Rules",
+            help="Two to four. Every other setting is the sidebar's.",
+            choices=RULES,
+            several=True,
+            default=("renormalized", "random-walk", "sum"),
+            when=lambda values: not values["pins"],
+        ),
+        "pins": Knob(
+            label="Pins", help="Runs pinned in the playground.", text=True, default="", hidden=True
+        ),
+    },
+    uses=lambda values: [name for name in OPTIONS if name != "rule" or values["pins"]],
+)

@@ -1,0 +1,219 @@
+"""A sweep over one or two settings, as a heat map, lines and a ranking."""
+
+from collections.abc import Collection, Generator, Mapping, Sequence
+from typing import Any
+
+from gcnviz.analysis.diagnosis import show_score
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.options import OPTIONS
+from gcnviz.runs.cells import Cell
+from gcnviz.runs.sweep import Sweep, describe
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.batches import PRESSED, Results, filling, interval, seeds_knob
+from gcnviz.views.reel import Note, Notes, Panel
+from gcnviz.views.view import Knob, View
+
+SWEPT = {
+    spelled(name): name for name in OPTIONS if name not in ("graph", "seed", "metric", "device")
+}
+SUGGESTED = {
+    "rule": "renormalized, random-walk, symmetric, sum, mlp",
+    "model": "gcn, residual, jknet, gcnii, appnp",
+    "depth": "1, 2, 4, 8",
+    "self_loop": "0, 0.5, 1, 2, 5",
+    "homophily": "0.1, 0.3, 0.5, 0.7, 0.9",
+    "dropout": "0, 0.25, 0.5, 0.75",
+    "learning_rate": "0.001, 0.01, 0.1",
+    "weight_decay": "0, 5e-5, 5e-4, 5e-3",
+    "propagating": "0, 1, 2, 4",
+}
+MOST_VALUES = 16
+_CELLS = {"type": "heatmap", "showscale": False, "xgap": 3, "ygap": 3}
+
+
+def suggested(name: str, experiment: Experiment) -> list[Any]:
+    option = OPTIONS[name]
+    if name in SUGGESTED:
+        return SUGGESTED[name].split(",")
+    if option.low is None or option.high is None:
+        return list(option.choices or ("false", "true"))
+    values = (type(option.low)(experiment.default(name) * factor) for factor in (0.5, 1, 2, 4))
+    return [value for value in values if option.low <= value <= option.high]
+
+
+def make_sweep(
+    experiment: Experiment, across: str, across_values: str, down: str, down_values: str, seeds: int
+) -> Sweep:
+    if across == down:
+        raise UserError(f"Both axes are {across}. Choose two settings, or nothing for the rows.")
+    axes = {}
+    for name, text in ((down, down_values), (across, across_values)):
+        if name in SWEPT:
+            axes[SWEPT[name]] = text.replace(",", " ").split() or suggested(SWEPT[name], experiment)
+            if len(axes[SWEPT[name]]) > MOST_VALUES:
+                raise UserError(f"An axis can have up to {MOST_VALUES} values on this page.")
+    return Sweep(experiment, axes, seeds)
+
+
+def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
+    plan, metric = make_sweep(experiment, **axes), experiment["metric"]
+    *down, across = plan.axes
+    width = len(plan.axes[across])
+    columns = [OPTIONS[across].format(value) for value in plan.axes[across]]
+    names = [OPTIONS[name].format(value) for name in down for value in plan.axes[name]] or ["all"]
+    x = charts.axis(spelled(across), -0.5, width - 0.5, type="category", showgrid=False)
+    score = f"validation {METRIC_NAMES[metric]}"
+
+    def draw(results: Results) -> tuple[list[Panel], Notes]:
+        cells = plan.cells(results)
+        rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+        y = charts.axis(
+            spelled(down[0]) if down else "", type="category", autorange="reversed", showgrid=False
+        )
+        about = "Means over seeds, with 95% t-intervals. Click a cell or a point to open its run."
+        shown = [
+            charts.chart(
+                f"Mean {score}",
+                [_empty_cells(columns, names), _heat_map(rows, columns, names, metric)],
+                x,
+                y,
+                help=about,
+                size="medium",
+                showlegend=False,
+            ),
+            charts.chart(
+                "The same, with 95% intervals",
+                [
+                    _line(row, columns, name, number)
+                    for number, (row, name) in enumerate(zip(rows, names, strict=True))
+                ],
+                x,
+                charts.score_axis(score, metric) | {"range": _extent(cells)},
+                help=about,
+                size="medium",
+            ),
+        ]
+        if not any(results):
+            return shown, Notes()
+        notes = Notes([Note(" ".join(plan.summary(results)))])
+        return [*shown, _ranking(plan, results, metric)], notes
+
+    yield from filling(plan.experiments, draw, pressed)
+
+
+def _extent(cells: Sequence[Cell]) -> list[float]:
+    """Room for the intervals, as far as scores can reach."""
+    scores = [cell.validation for cell in cells if cell.validation]
+    ends = [score.mean + sign * (score.margin or 0) for score in scores for sign in (-1, 1)]
+    return [max(min(ends, default=0), 0) - 0.02, min(max(ends, default=1), 1) + 0.02]
+
+
+def _empty_cells(x: list[str], y: list[str]) -> charts.Trace:
+    """What lies under the heat map, so that a sweep has its shape before any run."""
+    faint = {"colorscale": [[0, charts.GRID], [1, charts.GRID]], "hoverinfo": "skip"}
+    return {**_CELLS, "x": x, "y": y, "z": [[0] * len(x)] * len(y), **faint}
+
+
+def _heat_map(
+    rows: Sequence[Sequence[Cell]], x: list[str], y: list[str], metric: str
+) -> charts.Trace:
+    def words(cell: Cell) -> str:
+        if cell.validation is None:
+            return "refused" if cell.error else ""
+        return show_score(cell.validation.mean, metric) + ("<br>diverged" if cell.diverged else "")
+
+    means = [[cell.validation.mean if cell.validation else None for cell in row] for row in rows]
+    known = [mean for row in means for mean in row if mean is not None] or [0.0, 1.0]
+    low = min(min(known), max(known) - 0.1)  # A narrow range would dress noise up as contrast.
+    trace = {
+        **_CELLS,
+        "x": x,
+        "y": y,
+        "z": means,
+        "zmin": low,
+        "zmax": max(known),
+        "text": [list(map(words, row)) for row in rows],
+        "hovertext": [[interval(cell.validation, metric) for cell in row] for row in rows],
+        "hoverinfo": "text",
+        "texttemplate": "%{text}",
+        "textfont": {"color": "#101418"},
+        "colorscale": [[0, "#e8e8ee"], [1, "#9d82e6"]],
+    }
+    return charts.clickable(
+        trace, [[panels.open_run(cell.experiment) for cell in row] for row in rows]
+    )
+
+
+def _line(row: Sequence[Cell], x: list[str], name: str, number: int) -> charts.Trace:
+    means = [cell.validation.mean if cell.validation else float("nan") for cell in row]
+    margins = [(cell.validation and cell.validation.margin) or 0 for cell in row]
+    marker = {"size": 8, "symbol": ["x" if cell.diverged else number % 4 for cell in row]}
+    bars = {"array": margins, "thickness": 1.2, "width": 3}
+    trace = charts.line(
+        x, means, name, palette.series(number), mode="lines+markers", marker=marker, error_y=bars
+    )
+    return charts.clickable(trace, [panels.open_run(cell.experiment) for cell in row])
+
+
+def _ranking(plan: Sweep, results: Results, metric: str) -> Panel:
+    verdicts = {True: "within the noise", False: "worse", None: "too few seeds to tell"}
+    rows = [
+        [
+            rank.place,
+            panels.cell(describe(rank.cell.values), action=panels.open_run(rank.cell.experiment)),
+            interval(rank.cell.validation, metric),
+            interval(rank.cell.test, metric),
+            "the best"
+            if rank.place == 1
+            else f"{interval(rank.gap, metric)}: {verdicts[rank.within_noise]}",
+        ]
+        for rank in plan.ranking(results)
+    ]
+    about = (
+        "Runs with the same seed share a split, so gaps are paired differences, with 95% intervals."
+    )
+    columns = ["", "cell", "validation", "test", "gap to the best"]
+    return panels.table("Ranked by validation score", columns, rows, help=about, size="list")
+
+
+def _settings(values: Mapping[str, Any]) -> Collection[str]:
+    return [name for name in OPTIONS if spelled(name) not in (values["across"], values["down"])]
+
+
+_VALUES = "Separated by commas. Leave it empty for a suggestion."
+SWEEP = View(
+    "Sweep",
+    "One run cannot say which setting is better. A **sweep** trains every combination over several "
+    "seeds. **Press Start.** It goes on while you use other pages.",
+    sweep,
+    {
+        "down": Knob(
+            label="Rows",
+            help="A setting to vary.",
+            choices=("nothing", *SWEPT),
+            default="rule",
+            resets=("down_values",),
+        ),
+        "down_values": Knob(
+            label="Their values",
+            help=_VALUES,
+            text=True,
+            default="",
+            when=lambda values: values["down"] != "nothing",
+        ),
+        "across": Knob(
+            label="Columns",
+            help="A setting to vary.",
+            choices=SWEPT,
+            default="depth",
+            resets=("across_values",),
+        ),
+        "across_values": Knob(label="Their values", help=_VALUES, text=True, default=""),
+        "seeds": seeds_knob(5),
+        "pressed": PRESSED,
+    },
+    uses=_settings,
+    batch=True,
+)

@@ -1,0 +1,154 @@
+"""Accuracy against depth, with its controls and its remedies."""
+
+from collections.abc import Generator, Sequence
+from statistics import fmean
+
+from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.experiment import Experiment
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.models import MODELS
+from gcnviz.nn.rules import RULES
+from gcnviz.options import OPTIONS
+from gcnviz.runs.cells import Cell, gathered, repeated
+from gcnviz.runs.controls import guessing_score, probe_score, smoothed_features, two_layers
+from gcnviz.runs.run import THUMBNAIL_NODES
+from gcnviz.runs.steps import Steps
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
+from gcnviz.views.reel import Note, Notes, Panel
+from gcnviz.views.view import Knob, View
+
+DEPTHS = (1, 2, 4, 8, 16, 32, 64)
+
+
+def accuracy(
+    experiment: Experiment,
+    models: tuple[str, ...],
+    lines: tuple[str, ...],
+    seeds: int,
+    pressed: str,
+) -> Generator:
+    graph, metric = experiment.load_graph(), experiment["metric"]
+    names = list(dict.fromkeys([experiment.model, *models]))
+    firsts = [experiment.change(model=model, depth=depth) for model in names for depth in DEPTHS]
+    firsts += [two_layers(experiment).change(rule="mlp")] * ("mlp" in lines)
+    repeats = repeated([experiment], seeds)
+    controls = []
+    if "guess" in lines:
+        guess = fmean(guessing_score(each, "test") for each in repeats)
+        controls.append(_level(guess, "commonest class", "dot"))
+    if "no-weights" in lines and RULES[experiment.rule].smooths:
+        scores = yield from no_weights(repeats)
+        controls.append(
+            charts.line(DEPTHS, scores, "no weights", palette.NEUTRAL, mode="lines+markers")
+        )
+    nodes = panels.describe(graph, drawn_nodes(graph, THUMBNAIL_NODES))
+
+    def draw(results: Results) -> tuple[list[Panel], Notes]:
+        cells = [
+            Cell({}, *pair) for pair in zip(firsts, gathered(results, len(firsts)), strict=True)
+        ]
+        traces, notes = list(controls), []
+        if "mlp" in lines and (mlp := cells[-1].test):
+            traces.append(_level(mlp.mean, "MLP, no graph", "dash"))
+        for number, name in enumerate(names):
+            own = cells[number * len(DEPTHS) :][: len(DEPTHS)]
+            traces += _curve(own, name, palette.series(number), "training" in lines)
+            notes += [Note(error, name, "bad") for error in {cell.error for cell in own} if error][
+                :1
+            ]
+        chart = charts.chart(
+            "What depth does to the score",
+            traces,
+            charts.axis("depth", 0.9, 72, log=True, tickvals=DEPTHS),
+            charts.score_axis(f"test {METRIC_NAMES[metric]}", metric),
+            help="The line is the mean over seeds, and the band runs from the worst seed to the "
+            "best. A cross marks runs that overflowed. No weights is a logistic regression on the "
+            "smoothed features, with rows of length 1. Click a point to open its run.",
+            size="full",
+            showlegend=True,
+        )
+        views = []
+        for depth, cell in zip(DEPTHS, cells, strict=False):
+            first = cell.results[0]
+            picture = (
+                "…" if first is None else "none" if first.thumbnail is None else first.thumbnail
+            )
+            label = f"depth {depth}" + (
+                f", epoch {first.epoch}" if first and not first.error else ""
+            )
+            views.append(panels.thumbnail(label, picture, panels.open_run(cell.experiment)))
+        title = (
+            f"The last hidden layer of {names[0]} at a fixed scale: the first seed, "
+            "at the epoch that is scored"
+        )
+        return [chart, panels.strip(title, nodes, views)], Notes(notes)
+
+    yield from filling(repeated(firsts, seeds), draw, pressed, starts_by_itself=True)
+
+
+def no_weights(repeats: Sequence[Experiment], part: str = "test") -> Steps[list[float]]:
+    """The mean score of a probe on the smoothed features, at each of DEPTHS."""
+    scores = []
+    for hop, (x, _) in zip(range(DEPTHS[-1] + 1), smoothed_features(repeats[0]), strict=False):
+        if hop in DEPTHS:
+            scores.append(fmean(probe_score(each, x, part) for each in repeats))
+        yield None
+    return scores
+
+
+def _level(score: float, name: str, dash: str) -> charts.Trace:
+    return charts.line([0.9, 72], [score] * 2, name, palette.NEUTRAL, dash)
+
+
+def _curve(cells: Sequence[Cell], name: str, colour: str, training: bool) -> list[charts.Trace]:
+    cells = [cell for cell in cells if cell.scored]
+    depths = [cell.experiment["depth"] for cell in cells]
+    scores = [[result.test for result in cell.scored.values()] for cell in cells]
+    marker = {"size": 10, "symbol": ["x" if cell.diverged else "circle" for cell in cells]}
+    mean = charts.line(
+        depths, list(map(fmean, scores)), name, colour, mode="lines+markers", marker=marker
+    )
+    traces = [
+        charts.band(depths, list(map(min, scores)), list(map(max, scores)), colour),
+        charts.clickable(mean, [panels.open_run(cell.experiment) for cell in cells]),
+    ]
+    if training:
+        fits = [cell.train.mean for cell in cells if cell.train]
+        traces.insert(0, charts.line(depths, fits, f"{name}, training nodes", colour, "dash"))
+    return traces
+
+
+ACCURACY = View(
+    "Accuracy against depth",
+    "Each point is a trained network, and a click opens it. Once the plain GCN has fallen, "
+    "**add a remedy** such as `gcnii` or `appnp`.",
+    accuracy,
+    {
+        "models": Knob(
+            label="Remedies",
+            help="Other models, each with its own defaults.",
+            choices=MODELS,
+            several=True,
+            default=(),
+        ),
+        "lines": Knob(
+            label="Controls",
+            help="training: the score on the training nodes. no-weights: smoothing alone. "
+            "mlp: two layers that ignore the graph. guess: always the commonest class.",
+            choices=("training", "no-weights", "mlp", "guess"),
+            several=True,
+            default=("mlp", "guess"),
+        ),
+        "seeds": seeds_knob(3, 20),
+        "pressed": PRESSED,
+    },
+    more="| model | idea | one layer |\n|---|---|---|\n"
+    + "\n".join(
+        f"| `{name}` | {model.about} | ${model.latex.replace('LAYER', 'P H W')}$ |"
+        for name, model in MODELS.items()
+    )
+    + "\n\n$P$ is the rule's operator, and $\\sigma$ the activation.",
+    uses=lambda _: [name for name in OPTIONS if name != "depth"],
+    batch=True,
+)

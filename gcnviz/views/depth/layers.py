@@ -1,0 +1,187 @@
+"""Inside a trained network: measures of every layer, epoch by epoch."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from gcnviz.experiment import Experiment
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.runs import anatomy
+from gcnviz.runs.controls import guessing_score
+from gcnviz.runs.run import Run, shared_run
+from gcnviz.views import charts, palette
+from gcnviz.views.playground import Strip, standing, with_diagnosis
+from gcnviz.views.reel import Frame, Header, Panel
+from gcnviz.views.view import Knob, View
+
+MEASURES = ("nothing", "dirichlet-energy", "effective-rank", "norms", "singular-values")
+
+
+def layers(experiment: Experiment, measure: str) -> Generator:
+    run = shared_run(experiment)
+    yield Header("epoch", run.schedule, story=experiment.digest)
+    strip, metric = Strip(run, None), experiment["metric"]
+    guess = guessing_score(experiment, "validation")
+    size = "medium" if measure == "nothing" else "low"
+    for epoch in run.key_epochs():
+        if epoch is None:
+            yield None
+            continue
+        table = anatomy.measure_layers(run, epoch)
+        kept = [charts.line(table.layer, table.variety, "variety", palette.SIGNAL, mode=_MARKED)]
+        read = [
+            charts.line(table.layer, table.probe, "probe", palette.VALIDATION, mode=_MARKED),
+            charts.line([0, run.output], [guess] * 2, "commonest class", palette.NEUTRAL, "dash"),
+        ]
+        limit = "its rule's limit" if run.network.rule.smooths else "the smoothest signal"
+        row = [
+            charts.chart(
+                f"How far each layer is from {limit}",
+                kept,
+                _layer_axis(run),
+                charts.axis("distance (0 is collapsed)", 0, 1.03),
+                help="‖H − ΠH‖ / ‖H‖, where Π projects on what endless smoothing by this rule "
+                "leaves in each component. It does not depend on the size of H.",
+                size=size,
+            ),
+            charts.chart(
+                "How well the classes can still be read",
+                read,
+                _layer_axis(run),
+                charts.score_axis(f"validation {METRIC_NAMES[metric]}", metric),
+                help="A logistic regression (C = 10) is fitted to each layer's training rows, "
+                "scaled to length 1. Differences that have become tiny count as lost.",
+                size=size,
+            ),
+            *_more(run, epoch, table, measure),
+            strip.panel(run.layers(epoch, strip.layers)),
+        ]
+        yield Frame(row, epoch, standing(run, epoch))
+    yield from with_diagnosis(run)
+
+
+_MARKED = "lines+markers"
+
+
+def _layer_axis(run: Run) -> dict:
+    name = "step" if run.counts_steps else "layer"
+    every = 1 if run.output <= 8 else None
+    return charts.axis(
+        f"{name} (0 is the input)", -0.03 * run.output, 1.03 * run.output, dtick=every
+    )
+
+
+def _more(run: Run, epoch: int, table: anatomy.Layers, measure: str) -> list[Panel]:
+    def chart(
+        title: str, y: str, help: str, lines: dict[str, np.ndarray], log: bool = True
+    ) -> Panel:
+        styles = [(palette.SIGNAL, "solid"), (palette.RESPONSE, "dash")]
+        traces = [
+            charts.line(np.arange(len(values)), values, name, *style, mode=_MARKED)
+            for (name, values), style in zip(lines.items(), styles, strict=False)
+        ]
+        return charts.chart(
+            title, traces, _layer_axis(run), charts.axis(y, log=log), help=help, size="low"
+        )
+
+    if measure == "dirichlet-energy":
+        formula = "tr(Hᵀ(I − Â)H), with the default rule's Laplacian whatever the rule"
+        return [
+            chart(
+                "The Dirichlet energy falls if H merely shrinks",
+                "energy",
+                f"{formula}.",
+                {"energy": table.energy},
+            ),
+            chart(
+                "The Rayleigh quotient does not",
+                "quotient",
+                f"{formula}, over ‖H‖².",
+                {"quotient": table.rayleigh},
+            ),
+        ]
+    if measure == "effective-rank":
+        about = (
+            "The exponential of the entropy of H's singular values. 1 means all rows are parallel."
+        )
+        return [
+            chart(
+                "How many directions each layer uses",
+                "effective rank",
+                about,
+                {"rank": table.rank},
+                False,
+            )
+            | {"size": "full-low"}
+        ]
+    if measure == "norms":
+        gradients = anatomy.gradient_norms(run, epoch)
+        return [
+            chart(
+                "The signal's size, going forward",
+                "‖H‖",
+                "The Frobenius norm.",
+                {"activations": table.norm},
+            ),
+            chart(
+                "The gradient's size, coming back",
+                "‖∂loss/∂H‖",
+                "Of the training loss, without dropout.",
+                {"gradient": gradients},
+            ),
+        ]
+    if measure == "singular-values":
+        if run.counts_steps:
+            return []
+        largest, smallest, factors = anatomy.singular_values(run, epoch)
+        about = "s is the most that W can stretch a row. Several matrices count as one stack."
+        lines = {"measured": table.distance}
+        title = "The Oono-Suzuki bound does not cover this network"
+        if factors is not None:
+            lines["bound"] = table.distance[0] * np.cumprod(factors)
+            title = "The Oono-Suzuki bound " + (
+                "promises collapse" if factors[1:].prod() < 1 else "promises no collapse"
+            )
+        bound = (
+            "In a plain stack with one fixed operator, ReLU and no bias, a layer multiplies the "
+            "distance from the limit by at most sμ, where μ is the largest gain off the limit."
+        )
+        return [
+            chart(
+                "The weights' singular values",
+                "singular value",
+                about,
+                {"largest, s": largest, "smallest": smallest},
+                False,
+            ),
+            chart(title, "‖H − ΠH‖", bound, lines),
+        ]
+    return []
+
+
+LAYERS = View(
+    "Inside the network",
+    "Each point is one layer of the network in the sidebar. **Set Depth to 16**, and see where the "
+    "classes are lost. Then lower **Layers that propagate** to 2: as many layers, but fewer hops.",
+    layers,
+    {
+        "measure": Knob(
+            label="Also show",
+            help="More measures of each layer.",
+            choices=MEASURES,
+            default="nothing",
+        )
+    },
+    more=r"""
+A deep network can fail in several ways at once, and they look alike in the accuracy:
+
+| fault | what is seen | what tells it apart |
+|---|---|---|
+| over-smoothing | rows approach the rule's limit | fewer propagating layers cure it |
+| vanishing | the signal shrinks at every layer | smoothing with no weights still scores well |
+| exploding | the signal grows at every layer | normalising the rule cures it |
+| failing to train | even the training nodes are wrong | another initialisation often helps |
+
+A **probe** is a simple classifier fitted to one layer, to see what can still be read from it.
+""",
+)

@@ -1,0 +1,202 @@
+"""Smoothing alone: the features after k hops, with no weights and no training."""
+
+from collections.abc import Generator
+from typing import Any
+
+import numpy as np
+
+from gcnviz.analysis import smoothness
+from gcnviz.analysis.decay import Decay
+from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.projection import fixed_scale, unit_rows
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.graph import Graph
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.rules import RULES
+from gcnviz.runs.controls import probe_score, smoothed_features
+from gcnviz.spectral import bands, eigen
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.reel import Frame, Header, Panel
+from gcnviz.views.response import amplitude
+from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, View
+
+HOPS = (*range(13), 14, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256)
+TICKS = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256)
+FLOOR = 1e-12
+
+
+def smoothing(experiment: Experiment) -> Generator:
+    graph, rule = experiment.load_graph(), RULES[experiment.rule]
+    if not rule.smooths:
+        fixed = ", ".join(name for name, each in RULES.items() if each.smooths)
+        raise UserError(f"The rule {experiment.rule} has no fixed smoothing. These do: {fixed}.")
+    L, ids = rule.laplacian(graph, experiment["self_loop"]), drawn_nodes(graph)
+    yield Header("hops", HOPS, 0, f"smoothing {graph.digest}")
+    start, _ = next(smoothed_features(experiment))
+    decay, colours = Decay(L, *rule.line(L), start), Colours(experiment)
+    yield None
+    reached, nodes = receptive_share(graph), panels.drawn(graph)
+    mixed = (
+        ""
+        if start.shape == graph.features.shape
+        else f"{start.shape[1]} random mixtures of the features. "
+    )
+    measured, probed, xy = [], [], None
+    for hop, (x, size) in zip(range(HOPS[-1] + 1), smoothed_features(experiment), strict=False):
+        if hop not in HOPS:
+            yield None
+            continue
+        measured.append(decay.measured(x, size, hop))
+        if graph.classes > 1 and graph.labelled > 2:
+            probed.append(probe_score(experiment, x))
+        xy = fixed_scale(x[ids], xy)
+        drawing = panels.drawing(
+            "Each node's features, as a colour",
+            graph,
+            help="The three principal components of a node's features set its red, green and "
+            "blue, at one scale for all hops. Grey is the average. Shapes are the classes.",
+            size="main",
+            caption=mixed,
+            rgb=colours.of(x[ids]),
+        )
+        heights = amplitude(L, x)
+        spectrum = charts.chart(
+            "Spectrum",
+            [
+                charts.bars(
+                    np.linspace(*bands.axis(L), bands.BANDS), heights, "signal", palette.SIGNAL
+                )
+            ],
+            charts.frequency_axis(L, narrow=True),
+            charts.axis(
+                "√energy" + ("" if graph.nodes <= bands.INSTANT_NODES else ", est."),
+                0,
+                1,
+            ),
+            help=f"λ is an eigenvalue of {L.symbol}. "
+            f"Each hop multiplies the part at λ by {rule.gain}, "
+            "which squeezes the signal into the smoothest frequency.",
+            size="side",
+        )
+        row = [drawing, panels.fixed(nodes, xy, x[ids]), _decay_chart(decay, measured)]
+        row += [spectrum, _reach_chart(reached, probed, hop, experiment["metric"]), panels.key()]
+        status = (
+            f"mean frequency {smoothness.rayleigh_quotient(L, x):.3g}" if L.is_normalized else ""
+        )
+        yield Frame(row, hop, status)
+
+
+class Colours:
+    """A fixed map from rows to colours, fitted where two hops have removed most of the noise."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        x = next(x for hop, (x, _) in enumerate(smoothed_features(experiment)) if hop == 2)
+        rows = self._centred(x[drawn_nodes(experiment.load_graph())])
+        sketch = rows.T @ np.random.default_rng(0).standard_normal((len(rows), 8))
+        for _ in range(3):
+            sketch = np.linalg.qr(rows.T @ (rows @ sketch)).Q
+        axes = sketch @ np.linalg.svd(rows @ sketch, full_matrices=False).Vh.T
+        self.axes = np.pad(axes, ((0, 0), (0, 3)))[:, :3]
+        self.axes *= 70 / max(float((rows @ self.axes).std()), 1e-3)
+
+    def of(self, x: np.ndarray) -> np.ndarray:
+        return (150 + self._centred(x) @ self.axes).clip(20, 240).astype(np.uint8)
+
+    @staticmethod
+    def _centred(x: np.ndarray) -> np.ndarray:
+        rows = np.asarray(unit_rows(x))
+        return rows - rows.mean(axis=0)
+
+
+def receptive_share(graph: Graph) -> list[float]:
+    """The share of the graph within each of HOPS from a node: the median over a few nodes."""
+    starts = drawn_nodes(graph, 15 if graph.edges < 200_000 else 3)
+    hops = np.array([smoothness.reach(graph, int(node)) for node in starts])
+    return [float(np.median((hops <= k).mean(axis=1))) for k in HOPS]
+
+
+def _hop_axis() -> dict:
+    """The slider's own spacing: even at first, then ever wider."""
+    places = [HOPS.index(tick) for tick in TICKS]
+    return charts.axis(
+        "hops", -0.5, len(HOPS) - 0.5, tickvals=places, ticktext=list(map(str, TICKS))
+    )
+
+
+def _decay_chart(decay: Decay, measured: list[float]) -> Panel:
+    places, hops = np.arange(len(HOPS)), np.array(HOPS)
+    names: dict[str, Any] = {
+        "text": list(map(str, HOPS)),
+        "hovertemplate": "%{text} hops: %{y:.3g}",
+    }
+    traces = [
+        charts.line(places, decay.bound(hops), "gap's bound", palette.NEUTRAL, "dash", **names)
+    ]
+    if eigen.is_exact(decay.laplacian):
+        traces.append(
+            charts.line(places, decay.spectral_sum(hops), "exact sum", palette.RESPONSE, **names)
+        )
+    traces.append(
+        charts.dots(places[: len(measured)], measured, "measured", palette.SIGNAL, **names)
+    )
+    name = "Dirichlet energy" if decay.laplacian.is_normalized else "distance² from limit"
+    lowest = np.clip(min(np.min(trace["y"]) for trace in traces[:-1]), FLOOR, 0.01)
+    return charts.chart(
+        "Differences between neighbours die away",
+        traces,
+        _hop_axis(),
+        charts.axis(name, lowest / 2, 2, log=True, nticks=4),
+        help="Relative to hop 0, and with the rule's overall growth divided out. After k hops the "
+        "energy is exactly Σ λ g(λ)^2k x̂², and at most μ^2k, where μ is the largest gain apart "
+        "from the limit's. A graph too large to solve in full has no exact sum.",
+        size="chart",
+    )
+
+
+def _reach_chart(reached: list[float], probed: list[float], hop: int, metric: str) -> Panel:
+    traces = [charts.line(range(len(HOPS)), reached, "graph in reach", palette.NEUTRAL)]
+    if probed:
+        name = f"probe's {METRIC_NAMES[metric]}"
+        traces.append(
+            charts.line(
+                range(len(probed)),
+                probed,
+                name,
+                palette.VALIDATION,
+                mode="lines+markers",
+                marker={"size": 5},
+            )
+        )
+    return charts.chart(
+        "Can the classes still be read?",
+        traces,
+        _hop_axis(),
+        charts.axis("share", 0, 1.03, tickformat=".0%"),
+        help="The receptive field is the share of the graph within so many hops of a typical node. "
+        "The probe is a logistic regression on rows of length 1, scored on the validation nodes.",
+        size="chart",
+        marker=HOPS.index(hop),
+    )
+
+
+SMOOTHING = View(
+    "Smoothing alone",
+    "No weights and no training: each **hop** only mixes every node with its neighbours. "
+    "**Drag the hops.** A few remove noise. Many make all nodes alike: that is **over-smoothing**.",
+    smoothing,
+    more=r"""
+The **Dirichlet energy** $\operatorname{tr}(X^\top L X)$ adds up how much neighbours differ. It also
+falls when $X$ merely shrinks, so the **Rayleigh quotient** divides it by $\lVert X \rVert^2$.
+That is the signal's mean frequency.
+
+The **limit** is what endless smoothing leaves. Under `renormalized`, each row becomes a multiple
+of $\sqrt{1 + \text{degree}}$ within its component, not a constant. The **spectral gap**, the least
+eigenvalue above 0, bounds how slowly that can happen. The first hops are much faster than that.
+
+Smoothing shrinks the differences between nodes long before it erases them. "The rows have aligned"
+and "the classes are lost" are two claims, so watch the probe as well as the colours. It reads small
+differences that a deep network, which must also pass them through its weights, loses sooner.
+""",
+    uses=lambda _: (*GRAPH_SETTINGS, *SPLIT_SETTINGS, "rule", "self_loop", "normalize", "seed"),
+)

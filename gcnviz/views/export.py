@@ -1,0 +1,119 @@
+"""Taking a run away: as a page that replays it, as tables, and as a script."""
+
+import json
+from base64 import b64encode
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+import numpy as np
+import pandas as pd
+
+from gcnviz.data.files import Choices
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.graph import UNLABELLED, dense
+from gcnviz.nn.training import Epoch
+from gcnviz.runs.run import Run
+from gcnviz.runs.steps import Steps, finish
+from gcnviz.views.playground import PLAYGROUND, diagnosis, film
+from gcnviz.views.reel import Reel
+
+PLAYER = Path(__file__).with_name("player")
+PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
+MAX_CSV_CELLS = 20_000_000
+
+
+def to_html(run: Run, layer: int | None = None) -> str:
+    """One file that replays the playground offline, with the app's own player."""
+    return finish(writing_html(run, layer))
+
+
+def writing_html(run: Run, layer: int | None) -> Steps[str]:
+    reel = Reel(run.settings.depth, source := PLAYGROUND.source(run.experiment, {}))
+    for item in film(run, layer):
+        if item is not None:
+            reel.add(item)
+        yield None
+    reel.add((yield from diagnosis(run)))
+    # A module in a data URL has no folder, so its imports go by name, through an import map.
+    modules = {
+        f"gcnviz/{path.name}": "data:text/javascript;base64,"
+        + b64encode(path.read_bytes().replace(b'from "./', b'from "gcnviz/')).decode()
+        for path in PLAYER.glob("*.js")
+    }
+    return Template((PLAYER / "page.html").read_text(encoding="utf-8")).substitute(
+        title=escape(source),
+        style=(PLAYER / "player.css").read_text(encoding="utf-8"),
+        plotly=PLOTLY.read_text(encoding="utf-8"),
+        imports=json.dumps({"imports": modules}),
+        reel=reel.since(0)[0].replace("<", "\\u003c"),
+    )
+
+
+def to_iframe(run: Run) -> str:
+    """The same page, for a notebook."""
+    style = "width: 100%; height: 800px; border: 0"
+    return f'<iframe title="gcnviz run" style="{style}" srcdoc="{escape(to_html(run))}"></iframe>'
+
+
+def predictions_csv(run: Run) -> str:
+    """Each node's predicted class and class probabilities, at the reported epoch."""
+    graph, names = run.graph, np.array([*map(inert, run.graph.class_names), ""])
+    part = np.where(graph.labels == UNLABELLED, "unlabelled", "unused").astype(object)
+    for name, nodes in run.split._asdict().items():
+        part[nodes] = name
+    scores = _layer(run, run.output)
+    table = pd.DataFrame(run.chances(scores))
+    table.columns = [f"p({name})" for name in graph.class_names]
+    first = {"part": part, "class": names[graph.labels], "predicted": names[scores.argmax(axis=1)]}
+    return _by_node(run, pd.concat([pd.DataFrame(first), table], axis=1))
+
+
+def embedding_csv(run: Run, layer: int | None = None) -> str:
+    """A layer's activations for every node, at the reported epoch."""
+    table = pd.DataFrame(_layer(run, run.check_layer(layer)))
+    return _by_node(run, table.rename(columns=lambda unit: f"unit_{unit + 1}"))
+
+
+def curves_csv(run: Run) -> str:
+    table = pd.DataFrame(run.history, columns=Epoch._fields)
+    return table.to_csv(index_label="epoch", float_format="%.6g", lineterminator="\n")
+
+
+def to_script(
+    experiment: Experiment, paths: tuple[str, ...] = (), choices: Choices | None = None
+) -> str:
+    """Python that repeats the run. A user's graph is read from `paths` with `choices`."""
+    settings = {name: repr(value) for name, value in experiment.chosen.items()}
+    lines = ["import gcnviz", ""]
+    if experiment.data is not None:
+        chosen = vars(choices or Choices()).items()
+        columns = [f"{name}={value!r}" for name, value in chosen if value is not None]
+        lines.append(f"graph = gcnviz.load({', '.join([*map(repr, paths), *columns])})")
+        settings["graph"] = "graph"
+    arguments = ", ".join(f"{name}={value}" for name, value in settings.items())
+    lines.append(f"run = gcnviz.train(gcnviz.Experiment({arguments}))")
+    return "\n".join([*lines, 'print(f"test accuracy {run.accuracy:.4f}")', ""])
+
+
+def inert(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    is_number = text.lstrip("+-").replace(".", "", 1).isdigit() and text[1:2] not in ("+", "-")
+    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") and not is_number else text
+
+
+def _layer(run: Run, layer: int) -> np.ndarray:
+    h = run.layers(run.reported, [layer]).get(layer)
+    if h is None:
+        raise UserError(f"The {run.layer_name(layer)} overflowed, so there is nothing to save.")
+    if np.prod(h.shape) > MAX_CSV_CELLS:
+        raise UserError(f"A table can have up to {MAX_CSV_CELLS:,} cells. Choose a narrower layer.")
+    return dense(h)
+
+
+def _by_node(run: Run, table: pd.DataFrame) -> str:
+    if run.graph.node_names:
+        table.index = pd.Index(list(map(inert, run.graph.node_names)))
+    return table.to_csv(index_label="node", float_format="%.6g", lineterminator="\n")

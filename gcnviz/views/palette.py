@@ -1,0 +1,27 @@
+"""One colour for one thing, on every page and in both themes.
+
+The classes start with Okabe and Ito's colour-blind-safe set, and each also has its own shape.
+"""
+
+CLASSES = (
+    *("#1683c9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9"),
+    *("#8e6bd8", "#b0a000", "#a0644f", "#e0457b", "#7a8b99"),
+)
+NEUTRAL = "#8b95a1"
+SPECTRUM = "rgba(139,149,161,0.45)"
+RESPONSE = "#8e6bd8"
+SIGNAL = "#e69f00"
+TRAIN = "#8b95a1"
+VALIDATION = "#1683c9"
+TEST = "#d55e00"
+NEGATIVE, POSITIVE = "#1672c9", "#d9480f"
+
+
+def series(number: int) -> str:
+    """For lines that stand for experiments."""
+    return CLASSES[number % len(CLASSES)]
+
+
+def faded(colour: str, opacity: float = 0.18) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"

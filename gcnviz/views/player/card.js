@@ -1,0 +1,55 @@
+/** What surrounds every panel: its title, its help, its caption and the buttons that save it. */
+
+import { Chart } from "./chart.js";
+import { el, write } from "./dom.js";
+import { Key } from "./key.js";
+import { Points, Strip } from "./points.js";
+import { save } from "./svg.js";
+import { Table } from "./table.js";
+
+/** @typedef {import("./reel.js").Panel} Panel */
+
+/** @type {Record<string, any>} */
+const KINDS = { points: Points, strip: Strip, chart: Chart, key: Key, table: Table };
+
+export class Card {
+  /** @param {string} kind @param {import("./marks.js").Look} look */
+  constructor(kind, look) {
+    this.kind = kind;
+    const body = el("div", { class: "gv-body" });
+    this.content = new KINDS[kind](body, look);
+    this.title = el("span");
+    this.help = el("p");
+    this.caption = el("div", { class: "gv-caption" });
+    const saves = (this.content.svg ? ["png", "svg"] : []).map((format) => {
+      const onclick = async () => save(await this.content.svg(), this.title.textContent ?? "", format);
+      return el("button", { onclick }, `Save ${format.toUpperCase()}`);
+    });
+    const words = this.content.svg ? "What this shows, and saving it" : "What this shows";
+    const summary = el("summary", { "aria-label": words, title: words }, "?");
+    const popup = el("div", { tabindex: -1 }, this.help, ...saves);
+    const onfocusout = (/** @type {FocusEvent} */ { relatedTarget }) => {
+      if (!this.more.contains(/** @type {Node} */ (relatedTarget))) this.more.open = false;
+    };
+    /** @type {HTMLDetailsElement} */
+    this.more = el("details", { onfocusout }, summary, popup);
+    this.head = el("div", { class: "gv-head" }, this.title, this.more);
+    this.element = el("section", { "data-kind": kind }, this.head, body, this.caption);
+  }
+
+  /** Words first, for every card: they decide how much room the pictures have. @param {Panel} panel */
+  label(panel) {
+    const name = `gv-card gv-${panel.size}`;
+    if (this.element.className !== name) this.element.className = name;
+    write(this.title, panel.title ?? "");
+    write(this.help, panel.help ?? "");
+    write(this.caption, panel.caption ?? "");
+    this.head.hidden = !panel.title;
+    this.more.hidden = !panel.help;
+  }
+
+  close() {
+    this.content.close?.();
+    this.element.remove();
+  }
+}

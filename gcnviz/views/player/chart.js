@@ -1,0 +1,91 @@
+/** Chart panels. Plotly is large, so it loads while the nodes are already being drawn. */
+
+import { el } from "./dom.js";
+import { INK, escaped } from "./svg.js";
+
+/**
+ * @typedef {import("./marks.js").Look} Look
+ * @typedef {import("./reel.js").Panel} Panel
+ */
+
+const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
+
+/** @type {Promise<any> | undefined} */
+let loading;
+
+/** An exported page has Plotly already. The server has it beside this module. */
+function plotly() {
+  const page = /** @type {any} */ (window);
+  return (loading ??= page.Plotly
+    ? Promise.resolve(page.Plotly)
+    : new Promise((resolve, reject) => {
+        const onerror = () => reject(void (loading = undefined));
+        const src = new URL("plotly.min.js", import.meta.url).href;
+        document.head.append(el("script", { src, onload: () => resolve(page.Plotly), onerror }));
+      }));
+}
+
+export class Chart {
+  /** @param {HTMLElement} body @param {Look} look */
+  constructor(body, look) {
+    this.body = body;
+    this.look = look;
+    /** @type {any} */
+    this.plot = body.appendChild(el("div", { class: "gv-plot" }));
+    /** @type {Panel} */
+    this.panel = {};
+    this.drawn = "";
+    this.busy = this.listening = false;
+  }
+
+  /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh */
+  draw(panel, next, share, fresh) {
+    if (!fresh) return;
+    const drawn = `${this.body.clientWidth} ${this.body.clientHeight} ${this.look.ink} ${this.look.font}`;
+    if (drawn === this.drawn && panel.data === this.panel.data && panel.layout === this.panel.layout) return;
+    [this.panel, this.drawn] = [panel, drawn];
+    if (!this.busy) void this.render();
+  }
+
+  /** Draws whatever is newest by the time that it can, so a fast drag builds no backlog. */
+  async render() {
+    this.busy = true;
+    const Plotly = await plotly().catch(() => null);
+    await new Promise((resolve) => setTimeout(resolve));
+    this.busy = false;
+    const { clientWidth: width, clientHeight: height } = this.body;
+    if (!Plotly || !width || !height) return;
+    const { data, layout } = this.figure(this.look.ink, 0.78 * this.look.font, "rgba(0,0,0,0)");
+    await Plotly.react(this.plot, data, { ...layout, width, height, uirevision: this.panel.title }, CONFIG);
+    if (this.listening || !this.plot.on) return;
+    this.listening = true;
+    this.plot.on("plotly_click", (/** @type {any} */ { points: [point] }) => {
+      const action = [point.pointIndex].flat().reduce((part, i) => part?.[i], point.data.meta?.actions);
+      if (action) this.look.act(action);
+    });
+  }
+
+  /** Plotly writes into what it is given, so it gets a copy. @param {string} color @param {number} size @param {string} paper */
+  figure(color, size, paper) {
+    const { data, layout } = structuredClone({ data: this.panel.data, layout: this.panel.layout });
+    const font = { color, size, family: getComputedStyle(this.body).fontFamily };
+    for (const [name, part] of Object.entries(layout)) {
+      if (/^.axis/.test(name) && part.title) part.title.font = { size };
+    }
+    const margin = { l: 3.4 * size, r: size, t: (layout.showlegend ? 2.2 : 0.8) * size, b: 3 * size };
+    return { data, layout: { font, margin, paper_bgcolor: paper, plot_bgcolor: paper, ...layout } };
+  }
+
+  async svg() {
+    const { data, layout } = this.figure(INK, 14, "white");
+    const subtitle = { text: escaped(`${this.look.source}. ${this.panel.caption ?? ""}`) };
+    const title = { text: escaped(this.panel.title), x: 0.01, y: 0.97, yanchor: "top", subtitle };
+    const titled = { ...layout, title, margin: { ...layout.margin, t: 100 } };
+    const options = { format: "svg", width: 860, height: 520, imageDataOnly: true };
+    return (await plotly()).toImage({ data, layout: titled }, options);
+  }
+
+  close() {
+    void loading?.then((Plotly) => Plotly.purge(this.plot), () => {});
+  }
+}

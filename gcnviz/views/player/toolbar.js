@@ -1,0 +1,82 @@
+/** The player's controls. They live in the browser, so they answer at once. */
+
+import { el, icon, write } from "./dom.js";
+
+const ICONS = {
+  play: "M8 5v14l11-7z",
+  pause: "M6 5h4v14H6zm8 0h4v14h-4z",
+  back: "M6 6h2v12H6zm3.5 6 8.5 6V6z",
+  forward: "M6 18l8.5-6L6 6zm10-12h2v12h-2z",
+};
+const SPEEDS = [0.25, 0.5, 1, 2, 4];
+
+export class Toolbar {
+  /** @param {import("./player.js").Player} player */
+  constructor(player) {
+    const button = (/** @type {string} */ name, /** @type {string} */ path, /** @type {() => void} */ onclick) => {
+      return el("button", { "aria-label": name, title: name, onclick }, icon(path));
+    };
+    this.play = button("Play", ICONS.play, () => player.toggle());
+    this.play.className = "gv-play";
+    this.slider = el("input", { type: "range", min: 0, step: 1, oninput: () => player.seek(this.slider.valueAsNumber) });
+    this.reading = el("span", { class: "gv-reading" });
+    const speeds = SPEEDS.map((value) => el("option", { value }, `${value}×`));
+    const speed = el("select", { "aria-label": "Speed", onchange: () => (player.speed = Number(speed.value)) }, ...speeds);
+    speed.value = "1";
+    this.knob = "";
+    this.menu = el("select", { onchange: () => player.look.act({ set: { [this.knob]: this.menu.value } }) });
+    this.status = el("span", { class: "gv-status" });
+    this.progress = el("progress", { "aria-label": "Progress" });
+    /** @type {import("./reel.js").Action} */
+    this.action = {};
+    this.button = el("button", { class: "gv-go", onclick: () => player.look.act(this.action) });
+    this.clock = el(
+      "div",
+      { class: "gv-clock" },
+      this.play,
+      button("Step back", ICONS.back, () => player.step(-1)),
+      button("Step forward", ICONS.forward, () => player.step(1)),
+      this.reading,
+      this.slider,
+      speed,
+    );
+    this.element = el("div", { class: "gv-toolbar", hidden: "" }, this.clock, this.menu, this.button, this.progress, this.status);
+  }
+
+  /** @param {Record<string, any>} header @param {boolean} live */
+  set({ clock, menu }, live) {
+    this.clock.hidden = !clock;
+    this.slider.setAttribute("aria-label", clock);
+    this.menu.hidden = !(menu && live);
+    if (!menu) return;
+    this.knob = menu.knob;
+    this.menu.setAttribute("aria-label", menu.label);
+    const options = Object.entries(menu.options).map(([value, words]) => el("option", { value }, words));
+    this.menu.replaceChildren(...options);
+    this.menu.value = menu.value;
+  }
+
+  /** @param {import("./reel.js").Reel} reel @param {number} index @param {boolean} playing */
+  show(reel, index, playing) {
+    const { clock, stops } = reel.header;
+    const { at, status, progress, button } = reel.frames[index];
+    this.element.hidden = !clock && !status && progress === null;
+    write(this.status, status);
+    [this.button.hidden, this.action] = [!button, button?.action];
+    write(this.button, button?.text ?? "");
+    this.progress.hidden = progress === null;
+    this.progress.value = progress ?? 0;
+    if (!clock) return;
+    const name = playing ? "Pause" : "Play";
+    if (this.play.title !== name) {
+      this.play.setAttribute("aria-label", (this.play.title = name));
+      this.play.querySelector("path")?.setAttribute("d", playing ? ICONS.pause : ICONS.play);
+    }
+    const end = reel.complete ? reel.frames[reel.last].at : stops.at(-1);
+    write(this.reading, `${clock} ${at} / ${end}`);
+    this.reading.style.minWidth = `${0.92 * `${clock} ${end} / ${end}`.length}ch`;
+    this.slider.max = String(reel.last);
+    this.slider.value = String(index);
+    this.slider.setAttribute("aria-valuetext", `${clock} ${at}`);
+  }
+}

@@ -1,0 +1,245 @@
+"""The playground: one run as it trains."""
+
+from collections.abc import Generator, Iterator
+from typing import Any
+
+import numpy as np
+
+from gcnviz.analysis.diagnosis import HEALTHY, all_clear, show_score
+from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.projection import fixed_scale, spread
+from gcnviz.analysis.tsne import turned_towards
+from gcnviz.experiment import Experiment
+from gcnviz.graph import Matrix
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.models import MODELS
+from gcnviz.nn.rules import RULES
+from gcnviz.options import MAX_DEPTH
+from gcnviz.runs import run as runs
+from gcnviz.runs.controls import examine, remedy
+from gcnviz.runs.run import THUMBNAIL_NODES, Run, shared_run
+from gcnviz.runs.scheduler import Pace
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.views.response import response_chart
+from gcnviz.views.view import Knob, View
+
+STRIP = 8
+MAGNIFIED = 0.15
+TSNE_HELP = (
+    "Each mark is a node. t-SNE places nodes close together when their activations in this layer "
+    "are alike. Its axes and its scale mean nothing, and it enlarges even tiny differences, so "
+    "read it beside the fixed-scale view. Click a node to inspect it."
+)
+CURVES_HELP = (
+    "An epoch is one training step. The loss is the cross-entropy, −mean log p(true class), "
+    "without dropout. The network learns from the training nodes alone; the validation nodes "
+    "choose the epoch whose test score is reported."
+)
+
+
+class Camera:
+    """Draws one layer of a run, epoch after epoch, so that its points move smoothly."""
+
+    def __init__(self, run: Run, layer: int | None) -> None:
+        self.run, self.asked = run, run.check_layer(layer)
+        self.layer = self.asked
+        self.ids = drawn_nodes(run.graph)
+        self.nodes = panels.describe(run.graph, self.ids, run.split.train)
+        self.activations: dict[int, Matrix] = {}
+        self.frame: runs.Frame | None = None
+        self.fixed: np.ndarray | None = None
+
+    def shoot(
+        self, epoch: int, also: list[int], leader: "Camera | None" = None
+    ) -> tuple[Panel, Panel]:
+        """The t-SNE and the fixed-scale view, turned to match a `leader`'s.
+
+        The layers in `also` are left in `activations`.
+        """
+        run = self.run
+        self.layer = self.asked if run.history else run.last_finite(epoch, self.asked)
+        self.activations = run.layers(epoch, {self.layer, run.output, *also})
+        before, self.frame = self.frame, run.frame(epoch, self.activations[self.layer], self.frame)
+        rows, name = self.frame.activations, run.layer_name(self.layer)
+        if before is None or self.layer:
+            self.fixed = fixed_scale(rows, (leader or self).fixed)
+        assert self.fixed is not None
+        scores = self.activations.get(run.output)
+        shared: dict[str, Any] = {"knob": "node"}
+        if scores is not None:
+            shared["predicted"] = scores[self.ids].argmax(axis=1).astype(np.uint8)
+        title, more = f"{name.capitalize()}: alike nodes lie together (t-SNE)", {}
+        if rows.shape[1] == 2:
+            title, more = f"{name.capitalize()}, drawn directly", {"axes": ["unit 1", "unit 2"]}
+        caption = panels.sampling(run.graph) + self._warning(rows)
+        xy = self.frame.points
+        if leader and leader.frame and not more:
+            xy = turned_towards(xy, leader.frame.points)
+        embedding = panels.points(
+            title, self.nodes, xy, help=TSNE_HELP, size="main", caption=caption
+        )
+        return embedding | shared | more, panels.fixed(self.nodes, self.fixed, rows, **shared)
+
+    def _warning(self, rows: Matrix) -> str:
+        assert self.frame is not None
+        if self.layer != self.asked:
+            return f"Later layers overflowed, so this is {self.run.layer_name(self.layer)}."
+        if not np.ptp(self.frame.points, axis=0).any():
+            return "Every node has the same activations, so all are drawn as one point."
+        if rows.shape[1] > 2 and spread(rows) < MAGNIFIED:
+            return "The nodes are almost alike. t-SNE magnifies what is left."
+        return ""
+
+
+class Strip:
+    """Small fixed-scale pictures of a few layers, from the input to the output."""
+
+    def __init__(self, run: Run, chosen: int | None) -> None:
+        self.run, self.layers = run, spaced_layers(run.output, chosen or 0)
+        self.ids = drawn_nodes(run.graph, THUMBNAIL_NODES)
+        self.nodes = panels.describe(run.graph, self.ids)
+        self._pictures: dict[int, np.ndarray] = {}
+
+    def panel(self, activations: dict[int, Matrix], camera: Camera | None = None) -> Panel:
+        """With a camera, a click chooses its layer. Without one, a click opens the playground."""
+        views, like = [], None
+        for layer in self.layers:
+            chosen = camera is not None and layer == camera.layer
+            if camera and chosen and camera.fixed is not None:
+                like = self._pictures[layer] = camera.fixed[np.searchsorted(camera.ids, self.ids)]
+            elif layer in activations and (layer or not self._pictures):
+                rows = activations[layer][self.ids]
+                like = self._pictures[layer] = fixed_scale(rows, self._pictures.get(layer, like))
+            picture = self._pictures[layer] if layer in activations else "overflow"
+            action = panels.turn(layer=layer) | ({} if camera else {"page": "playground"})
+            views.append(panels.thumbnail(self.run.layer_name(layer), picture, action, chosen))
+        return panels.strip("Layer by layer, at one fixed scale", self.nodes, views)
+
+
+def playground(experiment: Experiment, layer: int | None = None) -> Generator:
+    run = shared_run(experiment)
+    yield from film(run, layer)
+    yield from with_diagnosis(run)
+
+
+def with_diagnosis(run: Run) -> Generator:
+    """The end of a reel. Control runs wait for everybody's live work."""
+    yield Notes([Note("Checking this run against its control runs…")])
+    yield Pace.BACKGROUND
+    yield (yield from diagnosis(run))
+
+
+def film(run: Run, layer: int | None) -> Iterator[Header | Frame | None]:
+    camera = Camera(run, layer)
+    names = {str(number): run.layer_name(number) for number in range(run.output + 1)}
+    menu = {"knob": "layer", "label": "Show", "value": str(camera.asked), "options": names}
+    yield Header("epoch", run.schedule, story=run.experiment.digest, menu=menu)
+    strip = Strip(run, camera.asked)
+    for epoch in run.key_epochs():
+        if epoch is None:
+            yield None
+            continue
+        embedding, fixed = camera.shoot(epoch, strip.layers)
+        row = [
+            embedding,
+            fixed,
+            curves_chart(run, epoch),
+            panels.key("side"),
+            response_chart(run, epoch, camera.layer, camera.activations),
+            strip.panel(camera.activations, camera),
+        ]
+        yield Frame(row, epoch, f"{standing(run, epoch)} · {run.network.device.type.upper()}")
+
+
+def diagnosis(run: Run) -> Generator[None, None, Notes]:
+    measurements, findings = yield from examine(run)
+    if not findings:
+        verdict, sentence = all_clear(measurements)
+        return Notes([Note(sentence, verdict, "good" if verdict == HEALTHY else "plain")])
+    notes, offered = [], {run.experiment.digest}
+    for kind, evidence in findings:
+        words, experiment = remedy(run.experiment, kind)
+        if experiment.digest in offered:
+            words = ""
+        offered.add(experiment.digest)
+        notes.append(Note(evidence, kind, "bad", words, panels.open_run(experiment, None)))
+    return Notes(notes)
+
+
+def standing(run: Run, epoch: int) -> str:
+    """The validation score while a run plays, and the test score once it ends."""
+    metric = run.settings.metric
+    if not run.history:
+        return "overflowed"
+    if not run.is_last(epoch):
+        return f"validation {show_score(run.history[epoch].validation_score, metric)}"
+    when = f" (best epoch {run.reported})" if run.reported != epoch else ""
+    ending = "overflowed · " if run.diverged else ""
+    return f"{ending}test {METRIC_NAMES[metric]} {show_score(run.score('test'), metric, 1)}{when}"
+
+
+def spaced_layers(last: int, chosen: int) -> list[int]:
+    """The input, the output, the chosen layer, and others at growing distances."""
+    layers, wanted = {0, last, chosen}, min(STRIP, last + 1)
+    for count in range(2, 4 * STRIP):
+        if len(layers | (more := set(np.geomspace(1, last, count).round().astype(int)))) >= wanted:
+            return sorted(map(int, layers | more))
+    return sorted(layers)
+
+
+def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
+    """Loss and score up to `epoch`, side by side."""
+    metric = run.settings.metric
+    history = np.array(run.history[: epoch + 1]).reshape(-1, 4)
+    at = np.arange(len(history))
+    traces = []
+    for column, (name, colour) in enumerate(
+        (("train", palette.TRAIN), ("validation", palette.VALIDATION))
+    ):
+        style: dict[str, Any] = {"legendgroup": name, "mode": "lines" if epoch else "markers"}
+        second: dict[str, Any] = {"xaxis": "x2", "yaxis": "y2", "showlegend": False}
+        traces.append(charts.line(at, history[:, column], name, colour, **style))
+        traces.append(charts.line(at, history[:, column + 2], name, colour, **style, **second))
+    last, worst = max(run.schedule[-1], 1), history[:, :2].max(initial=0)
+    loss = (
+        charts.axis("loss", log=True) if worst > 30 else charts.axis("loss", 0, 1.05 * worst or 1)
+    )
+    return charts.chart(
+        "Is it learning?",
+        traces,
+        charts.axis("epoch", 0, last, domain=[0, 0.4]),
+        loss,
+        help=CURVES_HELP,
+        size=size,
+        xaxis2=charts.axis("epoch", 0, last, domain=[0.6, 1], anchor="y2"),
+        yaxis2=charts.score_axis(METRIC_NAMES[metric], metric, anchor="x2"),
+    )
+
+
+def _lead(experiment: Experiment, layer: int | None) -> str:
+    if experiment.model != "gcn":
+        return f"**{experiment.model}.** {MODELS[experiment.model].about}"
+    if experiment.rule != "renormalized":
+        return f"**{experiment.rule}.** {RULES[experiment.rule].about}"
+    if experiment["depth"] < 8:
+        return (
+            "Each layer of this network averages every node with its neighbours. "
+            "Watch the classes part, then **move Depth to 16**. Click a node to inspect it."
+        )
+    return (
+        "Every layer smooths once more. "
+        "**Follow the strip of layers** to see what is left of the classes."
+    )
+
+
+LAYER = Knob(
+    label="Layer",
+    help="0 is the input.",
+    low=0,
+    high=MAX_DEPTH + 1,
+    default=None,
+    most=lambda experiment: experiment["depth"] + MODELS[experiment.model].head,
+    hidden=True,
+)
+PLAYGROUND = View("Playground", _lead, playground, {"layer": LAYER})

@@ -1,0 +1,144 @@
+"""A reel: what a view yields, in the form that the player reads.
+
+A view yields one Header, then Frames, and perhaps Notes. The server and an exported file hand the
+player the same list of JSON items. Arrays travel as base64 bytes, in Plotly's typed-array form.
+"""
+
+import json
+import math
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from gcnviz.views import palette
+
+Panel: TypeAlias = dict[str, Any]
+Action: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Header:
+    """With a `clock`, there is a frame for each of `stops`, and a slider that answers as it moves.
+    Without one, each frame replaces the last, which suits a still picture or one that fills in.
+
+    story       reels with the same story keep the slider's place when one replaces another
+    start       the index of the stop to rest at; None plays from the beginning
+    menu        a choice in the toolbar: {"knob", "label", "value", "options": {value: words}}
+    """
+
+    clock: str = ""
+    stops: Sequence[float] = ()
+    start: int | None = None
+    story: str = ""
+    menu: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Panels at one stop of the clock. `progress`, from 0 to 1, shows a bar.
+
+    `button` is {"text", "action"}, for the toolbar.
+    """
+
+    panels: Sequence[Panel]
+    at: float = 0
+    status: str = ""
+    progress: float | None = None
+    button: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Note:
+    """A sentence under the pictures, perhaps with a button. `tone` is good, bad or plain."""
+
+    text: str
+    label: str = ""
+    tone: str = "plain"
+    button: str = ""
+    action: Action | None = None
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Replaces earlier notes. On a clock, it also says that no more frames will come."""
+
+    notes: Sequence[Note] = field(default_factory=tuple)
+
+
+class Reel:
+    """Encodes items as they come. On a clock, a panel's unchanged parts are sent only once."""
+
+    def __init__(self, depth: int, source: str = "") -> None:
+        """`source` says, on a saved picture, what it was made from."""
+        self._facts = {"depth": depth, "source": source}
+        self._log: list[str] = []
+        self._timed = False
+        self._before: list[dict[str, tuple[Any, str]]] = []
+        self._replaced: int | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return sum(map(len, self._log))
+
+    def add(self, item: Header | Frame | Notes) -> None:
+        if isinstance(item, Header):
+            self._timed = bool(item.clock)
+            colours = {"classes": palette.CLASSES, "neutral": palette.NEUTRAL}
+            colours |= {"negative": palette.NEGATIVE, "positive": palette.POSITIVE}
+            self._log.append(_json({"header": {**vars(item), **self._facts, **colours}}))
+        elif isinstance(item, Notes):
+            self._log.append(_json({"notes": [vars(note) for note in item.notes]}))
+        else:
+            facts = _json({key: value for key, value in vars(item).items() if key != "panels"})
+            self._log.append(f'{{"frame":{facts},"panels":[{self._changes(item.panels)}]}}')
+            if not self._timed:
+                if self._replaced is not None:
+                    self._log[self._replaced] = ""
+                self._replaced = len(self._log) - 1
+
+    def has_news(self, cursor: int) -> bool:
+        """A header alone is not worth a round trip."""
+        return len(self._log) > max(cursor, 1)
+
+    def since(self, cursor: int) -> tuple[str, int]:
+        """The items from `cursor` on as a JSON list, and the cursor to ask with next."""
+        items = self._log[cursor:]
+        return f"[{','.join(filter(None, items))}]", cursor + len(items)
+
+    def _changes(self, panels: Sequence[Panel]) -> str:
+        now, encoded = [], []
+        for number, panel in enumerate(panels):
+            before = self._before[number] if number < len(self._before) else {}
+            own = {}
+            for key, value in (dict.fromkeys(before) | panel).items():
+                same = key in before and before[key][0] is value
+                own[key] = before[key] if same else (value, _json(value))
+            now.append(own)
+            changed = [k for k in own if k not in before or before[k][1] != own[k][1]]
+            encoded.append("{" + ",".join(f'"{key}":{own[key][1]}' for key in changed) + "}")
+        self._before = now if self._timed else []
+        return ",".join(encoded)
+
+
+def _json(value: Any) -> str:
+    return json.dumps(_plain(value), separators=(",", ":"))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(part) for part in value]
+    if isinstance(value, np.ndarray):
+        return _typed(value)
+    value = value.item() if isinstance(value, np.generic) else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _typed(array: np.ndarray) -> dict[str, str]:
+    kind = {"b1": "u1", "i8": "i4", "u8": "u4"}.get(array.dtype.str[1:], array.dtype.str[1:])
+    typed = {"dtype": kind, "bdata": b64encode(array.astype(f"<{kind}").tobytes()).decode()}
+    return typed | {"shape": ",".join(map(str, array.shape))}

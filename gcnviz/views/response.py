@@ -1,0 +1,106 @@
+"""A run's filter: the Laplacian's spectrum, the response over it, and a layer's own spectrum."""
+
+import numpy as np
+
+from gcnviz.cache import DERIVED
+from gcnviz.graph import Matrix
+from gcnviz.nn.layers import Spectral
+from gcnviz.runs.run import Run
+from gcnviz.spectral import bands, eigen
+from gcnviz.spectral.laplacians import Laplacian, reciprocal
+from gcnviz.views import charts, palette
+from gcnviz.views.reel import Panel
+
+HELP = (
+    "An eigenvalue λ is a frequency: at the end of the axis marked smooth, neighbours agree. "
+    "Grey bars count the eigenvalues. "
+    "The line is the gain at each λ of the propagation alone, without weights or "
+    "activations. A learned filter is a matrix at each λ, and the line is its norm. A model with "
+    "no formula shows its measured gain, √(output energy / input energy). Orange bars are √energy "
+    "of the real activations. Each set of bars is scaled to its own peak."
+)
+
+
+def response_chart(
+    run: Run, epoch: int, layer: int, activations: dict[int, Matrix], size: str = "chart"
+) -> Panel:
+    """`activations` holds `layer`, and the output unless it overflowed."""
+    laplacian = run.network.laplacian
+    exact = run.graph.nodes <= bands.INSTANT_NODES
+    density = bands.density(laplacian, exact)
+    title, response = _response(run, epoch, activations.get(run.output))
+    low, high = bands.axis(laplacian)
+    title += "" if exact else " (spectra estimated)"
+    traces = [
+        charts.bars(density.centres, _peaked(density.share), "spectrum", palette.SPECTRUM),
+        charts.bars(
+            density.centres,
+            _peaked(amplitude(laplacian, activations[layer])),
+            run.layer_name(layer),
+            palette.SIGNAL,
+            width=(high - low) / 90,
+        ),
+        *response,
+    ]
+    dips = response and np.nanmin(response[0]["y"], initial=0) < -0.02
+    x = charts.frequency_axis(laplacian)
+    y = charts.axis("relative size", -1.05 if dips else 0, 1.05)
+    return charts.chart(title, traces, x, y, help=HELP, size=size)
+
+
+def support(laplacian: Laplacian) -> tuple[float, float]:
+    """From the least eigenvalue to the greatest. A response means nothing outside them."""
+    if eigen.is_exact(laplacian) or not laplacian.is_normalized:
+        return eigen.extremes(laplacian)
+    density = bands.density(laplacian, False)
+    return 0.0, float(density.centres[density.share > 1e-4].max())
+
+
+def _response(run: Run, epoch: int, output: Matrix | None) -> tuple[str, list[charts.Trace]]:
+    laplacian, rule, settings = run.network.laplacian, run.network.rule, run.settings
+    model = run.network.model
+    free = rule.layer is Spectral
+    at = eigen.basis(laplacian).values if free else np.linspace(*support(laplacian), 161)
+    g = rule.response(laplacian, at)
+    if not rule.learned and (gain := model.response(g, settings)) is not None:
+        hops = min(settings.depth, settings.propagating)
+        name = (
+            f"({rule.gain}){charts.raised(hops)}" if np.array_equal(gain, g**hops) else "response"
+        )
+        peak = np.abs(gain).max()
+        if not 0.2 < peak <= 1.001:
+            gain, name = _peaked(gain), f"{name} ÷ {peak:.3g}"
+        return "Which frequencies pass", [charts.line(at, gain, name, palette.RESPONSE)]
+    if len(at) * max(settings.hidden, run.graph.classes) ** 2 < 4_000_000:
+        with run.rewound(epoch) as network:
+            gain = network.model.learned_response(g)
+        if gain is not None:
+            name = "learned response" if not rule.learned else "‖learned response‖"
+            trace = charts.line(at, _peaked(gain), name, palette.RESPONSE)
+            if free:  # Inside a repeated eigenvalue the basis is arbitrary, so no curve joins them.
+                trace = charts.dots(at, _peaked(gain), name, palette.RESPONSE, 3)
+            return "The filter being learned", [trace]
+    if output is None:
+        return "Which frequencies pass", []
+    key = "input spectrum", run.experiment.digest
+    before = DERIVED.obtain(key, lambda: amplitude(laplacian, run.network.input))
+    gain = np.where(before > 0.02, amplitude(laplacian, output) * reciprocal(before), np.nan)
+    centres = np.linspace(*bands.axis(laplacian), bands.BANDS)
+    trace = charts.line(centres, _peaked(gain), "measured gain", palette.RESPONSE, connectgaps=True)
+    return "Which frequencies pass, as measured", [trace]
+
+
+def amplitude(laplacian: Laplacian, h: Matrix) -> np.ndarray:
+    """√(share of energy) in each band. An estimate takes a few random mixtures of the columns."""
+    nodes, width = h.shape
+    exact = nodes <= bands.INSTANT_NODES
+    most = 256 if exact else 16 if nodes < 30_000 else 2
+    if width > most:
+        h = h @ np.random.default_rng(0).standard_normal((width, most))
+    centres, share, _ = bands.energy(laplacian, h, exact)
+    # An estimate leaks a little past the last eigenvalue, and the square root would show it.
+    return np.sqrt(share) * (centres - (centres[1] - centres[0]) / 2 <= support(laplacian)[1])
+
+
+def _peaked(values: np.ndarray) -> np.ndarray:
+    return values / (np.nanmax(np.abs(values), initial=0) or 1)

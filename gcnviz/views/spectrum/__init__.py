@@ -1,0 +1,20 @@
+"""The Spectrum page's views, from the Laplacian to the GCN layer."""
+
+from gcnviz.views.spectrum.bench import CHEBYSHEV, FILTER_BENCH
+from gcnviz.views.spectrum.derivation import DERIVATION
+from gcnviz.views.spectrum.eigenvectors import EIGENVECTORS
+from gcnviz.views.spectrum.labels import LABELS
+from gcnviz.views.spectrum.matrices import MATRICES
+from gcnviz.views.spectrum.transform import FOURIER
+from gcnviz.views.spectrum.trick import TRICK
+
+VIEWS = {
+    "laplacian": MATRICES,
+    "eigenvectors": EIGENVECTORS,
+    "fourier": FOURIER,
+    "filters": FILTER_BENCH,
+    "chebyshev": CHEBYSHEV,
+    "derivation": DERIVATION,
+    "renormalization": TRICK,
+    "labels": LABELS,
+}

@@ -1,0 +1,206 @@
+"""The road from the convolution theorem to the GCN layer, one step at a time."""
+
+import inspect
+import textwrap
+from collections.abc import Generator
+from timeit import repeat
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from gcnviz.analysis.diagnosis import show_score
+from gcnviz.data.synthetic import ring
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.nn.device import steady
+from gcnviz.nn.layers import Spectral
+from gcnviz.nn.rules import RULES
+from gcnviz.runs.run import Run, shared_run
+from gcnviz.spectral import filters
+from gcnviz.spectral.laplacians import Laplacian
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.playground import curves_chart
+from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.views.response import response_chart
+from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
+
+
+class Stage(NamedTuple):
+    rule: str
+    idea: str
+    gives_up: str
+
+
+STAGES = {
+    "convolution": Stage(
+        "spectral",
+        "Convolving is multiplying in the Fourier basis. On a ring this is the ordinary DFT. "
+        "On any other graph it is the definition.",
+        "sliding a kernel along, since a graph has no left or right",
+    ),
+    "spectral": Stage(
+        "spectral",
+        "Learn the gain of every eigenvector.",
+        "nothing yet, but it needs all N eigenvectors, is not local, and can fit any labels",
+    ),
+    "polynomial": Stage(
+        "polynomial",
+        "Make the gain a polynomial in λ. The eigenvectors cancel, and a layer reaches K hops.",
+        "sharp responses",
+    ),
+    "chebyshev": Stage(
+        "chebyshev",
+        "Write the same polynomial in Chebyshev's basis, whose terms all stay within ±1.",
+        "no filter at all, but it must know the largest eigenvalue",
+    ),
+    "first-order": Stage(
+        "first-order",
+        "Stop at K = 1, and take the largest eigenvalue to be 2. Stacked layers give more hops.",
+        "every response of one layer but a straight line",
+    ),
+    "single-parameter": Stage(
+        "single-parameter",
+        "Use the same weights for both terms.",
+        "learning the response, which is now 2 − λ and doubles the smoothest signal at each layer",
+    ),
+    "renormalized": Stage(
+        "renormalized",
+        "Add the self-loops before normalising. No gain exceeds 1, and this is the GCN.",
+        "the original spectrum: λ now belongs to I − Â",
+    ),
+}
+
+
+def derivation(experiment: Experiment, stage: str) -> Generator:
+    own = experiment.change(rule=STAGES[stage].rule)
+    yield Header()
+    action = panels.open_run(own)
+    if stage == "convolution":
+        shown, gap = ring_panels()
+        yield Frame(shown)
+        text = f"The two ways differ by at most {gap:.0e}. Next, let a network learn the gains."
+        yield Notes([Note(text, button=f"Train {own.rule}", action=action)])
+        return
+    run = yield from shared_run(own).training()
+    last = len(run.history) - 1
+    activations = run.layers(run.reported, {0, run.output})
+    shown = [
+        response_chart(run, run.reported, 0, activations, "low"),
+        curves_chart(run, last, "low"),
+    ]
+    yield Frame(shown)
+    scores = [show_score(run.score(part), run.settings.metric) for part in ("train", "validation")]
+    text = "Two such layers score {} on the training nodes, and {} on validation.".format(*scores)
+    yield Notes([Note(text, button=f"Train {own.rule} in the playground", action=action)])
+    rows = []
+    for name, step in list(STAGES.items())[1:]:
+        cells = _cost(experiment.change(rule=step.rule))
+        rows.append([panels.cell(name, 0.4 * (name == stage), panels.turn(stage=name)), *cells])
+        yield None
+    hidden = experiment["hidden"]
+    columns = ["step", "parameters", "multiplications by the graph", "measured time"]
+    about = "A dense basis costs 2N² for each unit, and a sparse product one for each stored entry."
+    title = f"What one layer of {hidden} × {hidden} units costs on this graph"
+    yield Frame([*shown, panels.table(title, columns, rows, help=about)])
+
+
+def ring_panels(nodes: int = 16) -> tuple[list[Panel], float]:
+    """One smoothing on a ring: by the graph Fourier transform, and by sliding a kernel."""
+    L, at = Laplacian(ring(nodes), "combinatorial"), np.arange(nodes)
+    x = 1.0 * (abs(at - nodes // 3) < 2)
+    frequencies = 2 - 2 * np.cos(2 * np.pi * at / nodes)
+    kernel = np.fft.ifft(np.exp(-frequencies)).real
+    slid = sum(weight * np.roll(x, shift) for shift, weight in enumerate(kernel))
+    filtered = filters.apply_exactly(L, lambda value: np.exp(-value), x)
+    values = np.linalg.eigvalsh(L.matrix.toarray())
+    signal = [
+        charts.bars(at, x, "signal", palette.SPECTRUM),
+        charts.line(at, slid, "kernel slid around", palette.SIGNAL),
+        charts.dots(at, filtered, "U g(Λ) Uᵀ x", palette.RESPONSE, 9),
+    ]
+    response = [
+        charts.dots(frequencies, np.fft.fft(kernel).real, "the kernel's DFT", palette.SIGNAL, 14),
+        charts.dots(values, np.exp(-values), "g at the ring's eigenvalues", palette.RESPONSE),
+    ]
+    return [
+        charts.chart(
+            f"On a ring of {nodes} nodes, both ways agree",
+            signal,
+            charts.axis("node"),
+            charts.axis("value"),
+            help="Circular convolution: yᵢ = Σ kernel_s x_(i−s).",
+            size="medium",
+        ),
+        charts.chart(
+            "The response is the kernel's DFT",
+            response,
+            charts.axis("frequency λ (eigenvalues of D − A)"),
+            charts.axis("gain g(λ)"),
+            help="A ring's eigenvalues are 2 − 2 cos(2πk/n). Here g(λ) = exp(−λ).",
+            size="medium",
+        ),
+    ], float(np.abs(slid - filtered).max())
+
+
+def counts(experiment: Experiment) -> tuple[int, int]:
+    """The parameters of a layer between hidden units, and its multiplications by the graph."""
+    graph, width = experiment.load_graph(), experiment["hidden"]
+    kind = RULES[experiment.rule].layer
+    dense = kind is Spectral
+    parameters = kind.terms(experiment.settings) * width**2 + dense * graph.nodes
+    entries = (
+        2 * graph.nodes**2
+        if dense
+        else kind.hops(experiment.settings) * (2 * graph.edges + graph.nodes)
+    )
+    return parameters, entries * width
+
+
+def _cost(experiment: Experiment) -> list[str]:
+    """The time is that of the middle layer of three."""
+    graph, width = experiment.load_graph(), experiment["hidden"]
+    parameters, products = counts(experiment)
+    kind = "dense" if RULES[experiment.rule].layer is Spectral else "sparse"
+    cells = [f"{parameters:,}", f"{products:,} ({kind})"]
+    try:
+        network = Run(experiment.change(depth=3)).network
+    except UserError:
+        return [*cells, "too large to run"]
+    with steady(), torch.no_grad():
+        h, layer = torch.ones(graph.nodes, width, device=network.device), network.model.layers[1]
+        times = repeat(lambda: float(layer(network.operator, h)[0, 0]), number=1, repeat=5)
+    return [*cells, f"{1000 * min(times):.2g} ms"]
+
+
+def _lead(experiment: Experiment, stage: str) -> str:
+    step, rule = STAGES[stage], RULES[STAGES[stage].rule]
+    formula, code = rule.latex, inspect.getsource(rule.layer.filter)
+    if stage == "convolution":
+        formula, code = (
+            r"g \star x = U\, g(\Lambda)\, U^\top x",
+            inspect.getsource(filters.apply_exactly),
+        )
+    number = list(STAGES).index(stage) + 1
+    return (
+        f"**Step {number} of {len(STAGES)}.** {step.idea} **It gives up** {step.gives_up}.\n\n"
+        f"$\\displaystyle {formula}$\n\n```python\n{textwrap.dedent(code)}```"
+    )
+
+
+DERIVATION = View(
+    "To the GCN",
+    _lead,
+    derivation,
+    {"stage": Knob(label="Step", help="", choices=STAGES, default="convolution", stepper=True)},
+    more=r"""
+$H$ holds a row of numbers for each node, and the **weights** $W$ mix them. The code is the layer
+that gcnviz trains: `dot(P, h, W)` is $P H W$. The last two steps run the same line, with another
+operator $P$: first $I + S$, then $\hat A$. The steps follow Bruna et al. (2014), Defferrard et al.
+(2016), and Kipf and Welling (2017).
+""",
+    uses=lambda values: (
+        (() if values["stage"] == "convolution" else (*SPLIT_SETTINGS, "seed", "device", "metric"))
+        + GRAPH_SETTINGS
+    ),
+)

@@ -1,0 +1,85 @@
+"""Eigenvectors, painted on the graph."""
+
+from collections.abc import Generator
+
+import numpy as np
+
+from gcnviz.experiment import Experiment
+from gcnviz.graph import MAX_NODES
+from gcnviz.spectral import eigen, fourier
+from gcnviz.spectral.laplacians import Laplacian
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.reel import Frame, Header
+from gcnviz.views.spectrum import signals
+from gcnviz.views.view import Knob, View
+
+FEW = 12
+
+
+def known_basis(laplacian: Laplacian) -> eigen.Basis:
+    """Every eigenvector, or of a large graph the lowest few."""
+    return eigen.basis(laplacian) if eigen.is_exact(laplacian) else eigen.lowest(laplacian, FEW)
+
+
+def eigenvectors(experiment: Experiment, laplacian: str, number: int | None) -> Generator:
+    graph = experiment.load_graph()
+    L = signals.laplacian_of(graph, laplacian)
+    values, vectors = known_basis(L)
+    count = len(values)
+    first = min(int((values < 1e-6).sum()) + 1, count)
+    chosen = min(number or first, count)
+    spaced = np.linspace(1, count, min(count, 24)).round().astype(int)
+    stops = sorted({*map(int, spaced), *range(first, min(first + 12, count)), chosen})
+    yield Header("eigenvector", stops, stops.index(chosen), f"{L.digest} {chosen}")
+    numbers = np.arange(1, count + 1)
+    shown = np.unique(np.r_[numbers[:: 1 + count // 300], stops])
+    spectrum = charts.dots(
+        shown, values[shown - 1], "eigenvalue", palette.RESPONSE, 9 if count < 50 else 5
+    )
+    traces = [charts.clickable(spectrum, [panels.turn(number=int(k)) for k in shown])]
+    about = f"Only the {count} lowest, of the largest components, are solved for, approximately."
+    for k in stops:
+        vector = L.backward(vectors[:, k - 1])
+        repeats = int((np.abs(values - values[k - 1]) < fourier.SAME_EIGENVALUE).sum())
+        caption = f"Total variation over the edges: {fourier.variation_over_edges(L, vector):.3g}."
+        caption += signals.isolated_share(L, vector)
+        if repeats > 1:
+            caption += f" This λ occurs {repeats} times, so the vector is one choice of many."
+        title = f"Eigenvector {k}: λ = {values[k - 1]:.3g}"
+        chart = charts.chart(
+            "Higher eigenvalues, rougher vectors",
+            traces,
+            charts.axis("eigenvector number"),
+            charts.axis(f"eigenvalue λ of {L.symbol}"),
+            help="For an eigenvector of length 1, the total variation uᵀLu is λ. Click a point.",
+            caption="" if eigen.is_exact(L) else about,
+            marker=k,
+        )
+        yield Frame([signals.signal_drawing(title, graph, vector, caption=caption), chart], k)
+
+
+EIGENVECTORS = View(
+    "Eigenvectors",
+    "An **eigenvector** of the Laplacian is a wave on the graph. "
+    "Its **eigenvalue** λ says how much "
+    "neighbours differ, so it is a frequency. **Drag the slider** from smooth to rough.",
+    eigenvectors,
+    {
+        "laplacian": signals.LAPLACIAN,
+        "number": Knob(
+            label="Go to eigenvector",
+            help="Its number, from 1. The slider stops only at some.",
+            low=1,
+            high=MAX_NODES,
+            default=None,
+            most=lambda e: n if (n := e.load_graph().nodes) <= eigen.MAX_EXACT_NODES else FEW,
+        ),
+    },
+    more=r"""
+The **total variation** of a signal $x$ is $x^\top L x$. For $L = D - A$ it is
+$\sum (x_i - x_j)^2$ over the edges; the normalised Laplacians first divide each $x_i$ by
+$\sqrt{d_i}$. For an eigenvector of length 1 it equals $\lambda$. On `ring` and `path` the
+eigenvectors are sampled sines and cosines.
+""",
+    uses=signals.graph_only,
+)

@@ -1,0 +1,196 @@
+"""The Laplacian, worked out on a graph small enough to edit by hand."""
+
+import re
+from collections.abc import Generator
+from dataclasses import replace
+
+import numpy as np
+import scipy.sparse as sp
+from scipy.sparse.csgraph import breadth_first_order, connected_components
+
+from gcnviz.analysis.layout import layout
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.graph import UNLABELLED, Graph, compact, counted
+from gcnviz.spectral import eigen
+from gcnviz.spectral.laplacians import Laplacian
+from gcnviz.views import charts, palette, panels
+from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.views.spectrum import signals
+from gcnviz.views.view import Knob, View
+
+WHOLE = 16
+PIECE = 9
+
+
+def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
+    whole = experiment.load_graph()
+    original = whole if whole.nodes <= WHOLE else piece(whole)
+    toggled = parse_edits(edits, original.nodes)
+    graph = edited(original, toggled)
+    small, large = (signals.laplacian_of(each, laplacian) for each in (graph, whole))
+    is_piece, values = original is not whole, eigen.eigenvalues(small)
+    size = "low-third" if is_piece else "low"
+    title = f"A piece of {whole.name}" if is_piece else "The graph"
+    drawing = panels.drawing(title, graph, help="Numbers are the matrices' rows.", size=size)
+    stems = charts.chart(
+        "Its spectrum: the eigenvalues of L",
+        [charts.dots(np.arange(1, graph.nodes + 1), values, "eigenvalue", palette.RESPONSE, 9)],
+        charts.axis("eigenvalue number"),
+        charts.axis(
+            "λ", -0.06 * (top := 2 if small.is_normalized else max(values[-1], 1)), 1.06 * top
+        ),
+        help="L u = λ u. A graph of n nodes has n eigenvalues, and they are its frequencies.",
+        size=size,
+        caption=f"The second is {values[1]:.3g}, and the largest {values[-1]:.4g}."
+        if len(values) > 1
+        else "",
+    )
+    tables = _tables(small, toggled)
+    notes = [Note(properties(small), "the piece" if is_piece else "read off")]
+    if toggled:
+        notes[0] = replace(notes[0], button="Undo the edits", action=panels.turn(edits=""))
+    yield Header()
+    yield Notes(notes)
+    if not is_piece:
+        yield Frame([drawing, stems, *tables])
+        return
+    for exact in (False, True)[: 1 + eigen.is_exact(large)]:
+        density = charts.chart(
+            "The whole graph's spectrum" + ("" if exact else " (estimated)"),
+            [signals.density_bars(large, exact)],
+            charts.frequency_axis(large),
+            charts.axis("share of eigenvalues", tickformat=".0%"),
+            help="How many eigenvalues lie in each band. An estimate uses Chebyshev moments.",
+            size=size,
+        )
+        yield Frame([drawing, stems, density, *tables])
+    yield Notes([*notes, Note(properties(large), "the whole graph")])
+
+
+def properties(laplacian: Laplacian) -> str:
+    """What the spectrum says of the graph, beside a count made from the edges."""
+    graph = laplacian.graph
+    isolated = int((laplacian.degrees == 0).sum()) if laplacian.is_normalized else 0
+    parts = counted(graph.components, "connected component")
+    if isolated:
+        parts += f", less {counted(isolated, 'isolated node')}, whose eigenvalue is 1"
+    if not eigen.is_exact(laplacian):
+        return f"Too large to solve in full. It has a zero eigenvalue for each of its {parts}."
+    values = eigen.eigenvalues(laplacian)
+    text = f"{counted(int((values < 1e-9).sum()), 'eigenvalue')} at 0, for {parts}. "
+    if not laplacian.is_normalized:
+        return text + f"The largest is {values[-1]:.3g}, at most twice the largest degree."
+    if laplacian.self_loop:
+        return text + f"The largest is {values[-1]:.3g}: with self-loops, none can reach 2."
+    if values[-1] < 2 - 1e-9:
+        return text + f"The largest is {values[-1]:.4g}: only a bipartite component reaches 2."
+    twos = counted(int((values > 2 - 1e-9).sum()), "eigenvalue")
+    sides = counted(bipartite_components(graph), "bipartite component")
+    return text + f"{twos} at 2, for {sides}: one whose edges all run between two sides."
+
+
+def bipartite_components(graph: Graph) -> int:
+    """Those with an edge. In the double cover, a bipartite component falls into two."""
+    cover = sp.block_array([[None, graph.adjacency], [graph.adjacency, None]])
+    isolated = int((np.diff(graph.adjacency.indptr) == 0).sum())
+    return int(connected_components(cover, directed=False)[0]) - graph.components - isolated
+
+
+def piece(graph: Graph) -> Graph:
+    """The nodes nearest to one of ordinary degree in the largest component, as a graph."""
+    members = np.flatnonzero(graph.component_of == np.bincount(graph.component_of).argmax())
+    start = members[np.abs(np.diff(graph.adjacency.indptr)[members] - 3).argmin()]
+    nodes = breadth_first_order(graph.adjacency, start, return_predecessors=False)[:PIECE]
+    block = compact(graph.adjacency[nodes][:, nodes])
+    return Graph(
+        graph.name, block, np.ones((len(nodes), 1)), graph.labels[nodes], graph.class_names
+    )
+
+
+def parse_edits(edits: str, nodes: int) -> set[tuple[int, int]]:
+    pairs = set()
+    for part in filter(None, edits.split(",")):
+        match = re.fullmatch(r"([0-9]{1,2})-([0-9]{1,2})", part)
+        if not match or not int(match[1]) < int(match[2]) < nodes:
+            raise UserError(f"edits must be pairs like 0-3, below {nodes}, not {part[:40]!r}.")
+        pairs.add((int(match[1]), int(match[2])))
+    return pairs
+
+
+def edited(graph: Graph, toggled: set[tuple[int, int]]) -> Graph:
+    """With these edges added or removed, and no names or classes. The nodes stay in place."""
+    adjacency = graph.adjacency.toarray()
+    for i, j in toggled:
+        adjacency[i, j] = adjacency[j, i] = not adjacency[i, j]
+    bare: dict = {"node_names": (), "class_names": (), "labels": np.full(graph.nodes, UNLABELLED)}
+    return replace(graph, adjacency=compact(adjacency), positions=layout(graph), **bare)
+
+
+def _tables(laplacian: Laplacian, toggled: set[tuple[int, int]]) -> list[Panel]:
+    graph = laplacian.graph
+    adjacency, identity = graph.adjacency.toarray(), np.eye(graph.nodes)
+    L = laplacian.backward(laplacian.matrix @ laplacian.forward(identity))
+
+    def toggle(i: int, j: int) -> dict | None:
+        pairs = sorted(toggled ^ {(min(i, j), max(i, j))})
+        return None if i == j else panels.turn(edits=",".join(f"{a}-{b}" for a, b in pairs))
+
+    def table(title: str, matrix: np.ndarray, help: str) -> Panel:
+        top = np.abs(matrix).max() or 1
+        rows = [
+            [i]
+            + [
+                panels.cell(
+                    _short(value), value / top, toggle(i, j) if matrix is adjacency else None
+                )
+                for j, value in enumerate(row)
+            ]
+            for i, row in enumerate(matrix)
+        ]
+        columns = ["", *map(str, range(graph.nodes))]
+        return panels.table(title, columns, rows, help=help, size="third", matrix=True)
+
+    return [
+        table("A: click a cell", adjacency, "A is 1 where two nodes are joined."),
+        table("D: the degrees", np.diag(adjacency.sum(axis=1)), "A degree is a row's sum in A."),
+        table(f"L = {laplacian.symbol}", L, "(Lx)ᵢ compares node i with its neighbours."),
+    ]
+
+
+def _short(value: float) -> str:
+    text = f"{value:.2g}" if abs(value) >= 1 else f"{value:.2f}".rstrip("0").replace("0.", ".")
+    return "0" if text in (".", "-.") else text.replace("-", "−")
+
+
+MATRICES = View(
+    "Laplacian",
+    "The **Laplacian** L compares each node with its neighbours. It is built from the adjacency "
+    "matrix A and the degrees D. **Click a cell of A** to add or remove an edge, and try to cut "
+    "the graph in two.",
+    matrices,
+    {
+        "laplacian": replace(signals.LAPLACIAN, default="combinatorial"),
+        "edits": Knob(
+            label="Edits", help="Edges added or removed.", text=True, default="", hidden=True
+        ),
+    },
+    more=r"""
+With $S = D^{-1/2} A D^{-1/2}$, and $\hat A$ the same matrix after adding a self-loop to every node:
+
+| Laplacian | formula | eigenvalues |
+|---|---|---|
+| combinatorial | $D - A$ | from 0 to at most twice the largest degree |
+| normalized | $I - S$ | from 0 to 2 |
+| random-walk | $I - D^{-1} A$ | the same as the normalized one's |
+| renormalized | $I - \hat A$ | from 0 to below 2 |
+
+An **eigenvector** $u$ is a signal that $L$ only rescales: $Lu = \lambda u$. The factor $\lambda$ is
+its **eigenvalue**, and all of them together are the **spectrum**.
+
+Some tutorials call $\hat A$ or $S$ "the normalised Laplacian". They are normalised *adjacency*
+matrices, and the Laplacian is $I$ minus one of them. The graphs `path`, `ring`, `star`, `complete`,
+`bipartite` and `barbell` are small enough to be shown whole.
+""",
+    uses=signals.graph_only,
+)

@@ -1,0 +1,107 @@
+"""A View is one picture of an experiment, with its knobs. Pages and lessons both show Views."""
+
+from collections.abc import Callable, Collection, Generator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.options import GRAPH, OPTIONS, Option
+
+MAX_TEXT = 2000
+SPLIT_SETTINGS = ("split", "labels")
+GRAPH_SETTINGS = (
+    "graph",
+    *(n for n, option in OPTIONS.items() if option.group == GRAPH and n not in SPLIT_SETTINGS),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Knob(Option):
+    """A view's own control. It takes a choice, a number or a switch as an Option does, or `text`.
+
+    several  it takes a comma list of `choices`, and its value is a tuple
+    stepper  its choices stand in a row, in order
+    resets   the knobs that go back to their defaults when it changes
+    most     its upper limit for an experiment, where that is below `high`
+    when     whether it applies, given the values of the view's knobs
+    hidden   it is set by clicks in the picture, and has no widget
+    """
+
+    default: Any
+    group: str = "View"
+    text: bool = False
+    several: bool = False
+    stepper: bool = False
+    resets: tuple[str, ...] = ()
+    most: Callable[[Experiment], int] | None = None
+    when: Callable[[Mapping[str, Any]], bool] = lambda _: True
+    hidden: bool = False
+
+    def within(self, experiment: Experiment) -> "Knob":
+        if self.most is None or self.high is None:
+            return self
+        high = min(self.most(experiment), self.high)
+        return replace(self, high=high, default=self.default and min(self.default, high))
+
+    def parse(self, name: str, value: Any) -> Any:
+        if self.several:
+            parts = filter(None, self.format(value).split(","))
+            return tuple(dict.fromkeys(Option.parse(self, name, part) for part in parts))
+        if not self.text:
+            return super().parse(name, value)
+        if len(str(value)) > MAX_TEXT:
+            raise UserError(f"{spelled(name)} can have up to {MAX_TEXT:,} characters.")
+        return str(value).strip()
+
+    def format(self, value: Any) -> str:  # type: ignore[override]
+        if isinstance(value, list | tuple):
+            return ",".join(value)
+        return str(value) if self.text else Option.format(value)
+
+
+@dataclass(frozen=True)
+class View:
+    """`reel(experiment, **knobs)` yields a Header, Frames and Notes, and None between steps.
+
+    lead       what to try first, in Markdown; a function gets the same arguments as `reel`
+    more       Markdown that folds away under the picture: terms, formulas, sources
+    uses       given the knobs' values, the settings that the picture depends on
+    batch      it shows runs from the pool and the disk, so it is never answered from memory
+    """
+
+    title: str
+    lead: str | Callable[..., str]
+    reel: Callable[..., Generator]
+    knobs: Mapping[str, Knob] = field(default_factory=dict)
+    more: str = ""
+    uses: Callable[[Mapping[str, Any]], Collection[str]] = lambda _: OPTIONS
+    batch: bool = False
+
+    def knobs_for(self, experiment: Experiment) -> dict[str, Knob]:
+        return {name: knob.within(experiment) for name, knob in self.knobs.items()}
+
+    def values(self, experiment: Experiment, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Every knob's value: the checked one from `given`, or else its default."""
+        return {
+            name: knob.parse(name, given[spelled(name)]) if spelled(name) in given else knob.default
+            for name, knob in self.knobs_for(experiment).items()
+        }
+
+    def subject(self, experiment: Experiment, values: Mapping[str, Any]) -> Experiment:
+        """The experiment without the settings that make no difference to this view."""
+        used = {name: getattr(experiment, name) for name in self.uses(values)}
+        return Experiment(**used, data=experiment.data)
+
+    def source(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
+        """The main settings that this view depends on, and any other that was changed."""
+        used, named = self.uses(values), ("rule", "model", "depth", *experiment.chosen)
+        words = [
+            f"{spelled(name)} {OPTIONS[name].format(experiment[name])}"
+            for name in used
+            if name in named and name != "graph"
+        ]
+        return ", ".join([experiment.load_graph().name, *words] if "graph" in used else words)
+
+    def lead_for(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
+        return self.lead if isinstance(self.lead, str) else self.lead(experiment, **values)
