@@ -1,0 +1,74 @@
+"""A lesson is a row of steps. A step is a view, its settings, and a question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from gcnviz.data.catalog import at_hand
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.options import OPTIONS
+from gcnviz.views.catalog import VIEWS
+from gcnviz.views.view import View
+
+
+class Scene(NamedTuple):
+    """What a step shows: a view of an experiment, with the values of the view's knobs."""
+
+    view: View
+    experiment: Experiment
+    values: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Step:
+    """Settings are named as in a link, and belong to the experiment or to the view.
+
+    controls   the settings that get a widget
+    reveal     the settings that change when the answer is shown
+    offline    the settings that stand in when the graph would need a download
+    """
+
+    title: str
+    text: str
+    view: str
+    question: str
+    answer: str
+    settings: Mapping[str, str] = field(default_factory=dict)
+    controls: tuple[str, ...] = ()
+    reveal: Mapping[str, str] = field(default_factory=dict)
+    offline: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def missing(self) -> str:
+        """The graph for which `offline` is standing in, if it is."""
+        graph = self.settings.get("graph", "communities")
+        return graph if self.offline and not at_hand(graph) else ""
+
+    def params(self, revealed: bool = False) -> dict[str, str]:
+        offline = self.offline if self.missing else {}
+        return {**self.settings, **offline, **(self.reveal if revealed else {})}
+
+    def scene(self, revealed: bool = False, changes: Mapping[str, str] | None = None) -> Scene:
+        """`changes` are the student's own."""
+        view, params = VIEWS[self.view], {**self.params(revealed), **(changes or {})}
+        experiment = experiment_of(view, params)
+        return Scene(view, experiment, view.values(experiment, params))
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    steps: tuple[Step, ...]
+
+
+def setting_names(view: View) -> list[str]:
+    return [spelled(name) for name in (*view.knobs, *OPTIONS)]
+
+
+def experiment_of(view: View, params: Mapping[str, str]) -> Experiment:
+    names = setting_names(view)
+    if unknown := [name for name in params if name not in names]:
+        raise UserError(f"{unknown[0][:40]!r} is not a setting. This view has {', '.join(names)}.")
+    knobs = list(map(spelled, view.knobs))
+    return Experiment.from_params({key: text for key, text in params.items() if key not in knobs})

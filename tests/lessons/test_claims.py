@@ -1,0 +1,344 @@
+"""What each step's words claim, checked on that step's own scene, before and after its reveal."""
+
+from functools import cache
+from statistics import fmean
+
+import numpy as np
+import pytest
+
+import gcnviz
+from gcnviz.analysis.projection import spread
+from gcnviz.analysis.smoothness import rayleigh_quotient, reach
+from gcnviz.lessons import all_lessons
+from gcnviz.runs import anatomy, inspection
+from gcnviz.runs.controls import probe_score, smoothed_features
+from gcnviz.runs.steps import finish
+from gcnviz.spectral import eigen, filters, fourier
+from gcnviz.views.response import support
+from gcnviz.views.spectrum import bench, derivation, matrices, signals
+
+SEEDS = (0, 1, 2)
+STEPS = {step.title: step for lesson in all_lessons().values() for step in lesson.steps}
+CLAIMS = {}
+train = cache(gcnviz.train)
+
+
+def claim(title):
+    return lambda check: CLAIMS.setdefault(title, check)
+
+
+def runs(scene, **changes):
+    return [train(scene.experiment.change(seed=seed, **changes)) for seed in SEEDS]
+
+
+def scores(scene, part="validation", **changes):
+    return np.array([run.score(part) for run in runs(scene, **changes)])
+
+
+def laplacian(scene):
+    graph = scene.experiment.load_graph()
+    edits = matrices.parse_edits(scene.values.get("edits", ""), graph.nodes)
+    return signals.laplacian_of(matrices.edited(graph, edits), scene.values["laplacian"])
+
+
+def signal(scene):
+    which = [scene.values[name] for name in ("signal", "which", "node")]
+    return finish(signals.make_signal(scene.experiment, *which)).values
+
+
+def response(scene):
+    knobs = {k: v for k, v in scene.values.items() if k not in ("signal", "which", "node")}
+    return bench.chosen_filter(scene.experiment, **knobs)
+
+
+def filtered(scene):
+    return filters.apply(*response(scene), signal(scene))
+
+
+def vector(scene):
+    return eigen.basis(laplacian(scene)).vectors[:, scene.values["number"] - 1]
+
+
+def stage(scene):
+    return derivation.STAGES[scene.values["stage"]].rule
+
+
+@claim("A graph as three matrices")
+def _(before, after):
+    assert not laplacian(before).matrix.sum(axis=1).any()
+
+
+@claim("Cut the bridge")
+def _(before, after):
+    whole, cut = (eigen.eigenvalues(laplacian(scene)) for scene in (before, after))
+    assert 0 == whole[0] < whole[1] < whole[2] / 10
+    assert 0 == cut[1] < cut[2]
+
+
+@claim("Eigenvectors are waves")
+def _(before, after):
+    assert np.count_nonzero(np.diff(np.sign(vector(before)))) == 1
+    assert np.diff(np.sign(vector(after))).all()
+    assert (
+        abs(np.corrcoef(vector(before), np.cos(np.pi * (np.arange(16) + 0.5) / 16))[0, 1]) > 0.999
+    )
+
+
+@claim("Waves on a real network")
+def _(before, after):
+    assert (vector(before) > 0).all()
+    agree = ((vector(after) > 0) == after.experiment.load_graph().labels).sum()
+    assert max(agree, 34 - agree) >= 32
+
+
+@claim("Every signal is a sum of waves")
+def _(before, after):
+    noise, half = (fourier.transform(laplacian(s), signal(s)) ** 2 for s in (before, after))
+    assert half[:10].sum() > 0.9 * half.sum()
+    assert all(quarter.sum() > 0.1 * noise.sum() for quarter in np.split(noise, 4))
+
+
+@claim("The highest frequency")
+def _(before, after):
+    assert eigen.eigenvalues(laplacian(before))[-1] == pytest.approx(2)
+    assert eigen.eigenvalues(laplacian(after))[-1] < 1.995
+    assert np.trace(np.linalg.matrix_power(laplacian(after).graph.adjacency.toarray(), 3)) > 0
+
+
+@claim("Keep the low frequencies")
+def _(before, after):
+    stages = [signal(before), filtered(before), filtered(after)]
+    assert (np.diff([rayleigh_quotient(laplacian(before), x) for x in stages]) < -0.1).all()
+    assert abs(stages[2]).max() < abs(stages[1]).max() / 2
+
+
+@claim("Keep the high frequencies")
+def _(before, after):
+    rows = abs(filtered(after)).reshape(12, 12).mean(axis=1)
+    assert rows[5:7].min() > 2 * np.delete(rows, [5, 6]).max()
+    assert ((filtered(before) > 0.5) == signal(before)).all()
+
+
+@claim("Heat spreads")
+def _(before, after):
+    assert after.values["time"] == 10 * before.values["time"]
+    own, other = np.split(filtered(after), 2)
+    assert own.min() > 0.8 * own.max()
+    assert own.sum() > 3 * other.sum()
+
+
+@claim("A filter without eigenvectors")
+def _(before, after):
+    hops = reach(before.experiment.load_graph(), before.values["node"])
+    assert [hops[abs(filtered(scene)) > 1e-9].max() for scene in (before, after)] == [1, 3]
+
+
+@claim("Any filter, nearly")
+def _(before, after):
+    def order_needed(scene):
+        (L, g), at = response(scene), np.linspace(0, 2, 200)
+        errors = [abs(filters.approximation(L, g, k)(at) - g(at)).max() for k in range(31)]
+        return next(k for k, error in enumerate(errors) if error < 0.02)
+
+    assert order_needed(after) >= 3 * order_needed(before)
+
+
+@claim("A GCN layer is a filter")
+def _(before, after):
+    (L, one), (_, eight) = response(before), response(after)
+    at = eigen.eigenvalues(L)
+    assert np.allclose(one(at), 1 - at)
+    assert (abs(one(at[1:])) < 1).all()
+    assert eight(at)[0] == 1
+    assert eight(at[at > 0.3]).max() < 0.1
+
+
+@claim("The convolution theorem")
+def _(before, after):
+    assert derivation.ring_panels()[1] < 1e-12
+
+
+@claim("Learn every gain")
+def _(before, after):
+    assert (scores(before, "train", rule=stage(before)) > 0.95).all()
+    assert (scores(after, rule=stage(after)) > scores(before, rule=stage(before)) + 0.1).all()
+
+
+@claim("A polynomial instead")
+def _(before, after):
+    def growth(rule):
+        small, large = (derivation.counts(s.experiment.change(rule=rule)) for s in (before, after))
+        return np.divide(large, small)
+
+    assert growth("spectral")[1] == 16
+    for rule in ("polynomial", "chebyshev", "first-order", "single-parameter", "renormalized"):
+        assert growth(rule) == pytest.approx([1, 4], rel=0.03)
+
+
+@claim("One hop, and one set of weights")
+def _(before, after):
+    assert fmean(scores(before, rule=stage(before)) - scores(after, rule=stage(after))) < 0.05
+    two, one = (runs(scene, rule=stage(scene))[0].network.weights() for scene in (before, after))
+    assert two.nbytes == 2 * one.nbytes
+
+
+@claim("The renormalisation trick")
+def _(before, after):
+    graph = after.experiment.load_graph()
+    plain, looped = (signals.laplacian_of(graph, kind) for kind in ("normalized", "renormalized"))
+    power = after.values["power"]
+    assert ((2 - eigen.eigenvalues(plain)) ** power).max() == 2**20
+    assert ((1 - eigen.eigenvalues(looped)) ** power).max() == 1
+    assert support(looped)[1] < support(plain)[1] - 0.1
+
+
+@claim("The GCN")
+def _(before, after):
+    assert (scores(after) > scores(before) + 0.3).all()
+
+
+@claim("Four labels")
+def _(before, after):
+    for run in runs(before):
+        assert len(run.split.train) == run.graph.classes == 4
+        assert run.layers(0, [run.last_hidden])[run.last_hidden].shape == (34, 2)
+        assert run.accuracy > 0.5
+
+
+@claim("One node under the microscope")
+def _(before, after):
+    for scene in (before, after):
+        node = scene.values["node"]
+        for run in runs(scene):
+            shares = inspection.contributions(run, run.reported, node)[1]
+            assert reach(run.graph, node)[shares != 0].max() == scene.experiment["depth"]
+
+
+@claim("Features without edges")
+def _(before, after):
+    assert all(max(epoch.train_score for epoch in run.history) > 0.85 for run in runs(before))
+    assert (scores(after) > scores(before) + 0.15).all()
+
+
+@claim("Edges without features")
+def _(before, after):
+    assert (scores(after, "test", rule="mlp") < scores(before, "test")).all()
+    assert (scores(before, "test") < scores(after, "test")).all()
+
+
+@claim("Fewer still")
+def _(before, after):
+    for scene in (before, after):
+        assert (scores(scene) > scores(scene, rule="mlp") + 0.1).all()
+    for rule in after.values["rules"]:
+        assert (scores(after, rule=rule) < scores(before, rule=rule)).all()
+
+
+@claim("Sum or average")
+def _(before, after):
+    summed, normalised = (inspection.working(runs(s)[0], 0, 1, 33) for s in (before, after))
+    degrees = before.experiment.load_graph().adjacency.sum(axis=1) + 1
+    assert degrees.argmax() == before.values["node"]
+    assert (summed.coefficients == 1).all()
+    expected = (degrees[33] * degrees[normalised.neighbours]) ** -0.5
+    assert np.allclose(normalised.coefficients, expected)
+
+
+@claim("Sums explode")
+def _(before, after):
+    for run in runs(after):
+        sizes = anatomy.measure_layers(run, 0).norm
+        assert sizes[-1] > 1000 * sizes[0]
+    assert (scores(after) < 0.3).all()
+
+
+@claim("Two ways to average")
+def _(before, after):
+    assert (abs(scores(after) - scores(after, rule="random-walk")) < 0.05).all()
+    assert (scores(after) > scores(after, rule="sum") + 0.2).all()
+
+
+@claim("Why self-loops")
+def _(before, after):
+    side = signal(before) == 1
+    assert np.allclose(filtered(before)[~side], 0) and np.allclose(filtered(after)[side], 0)
+    assert filtered(before)[side].min() > 0.5 and filtered(after)[~side].min() > 0.5
+    looped = [
+        s._replace(experiment=s.experiment.change(rule="renormalized")) for s in (before, after)
+    ]
+    assert np.allclose(*map(filtered, looped), atol=0.01)
+
+
+@claim("Heavier self-loops")
+def _(before, after):
+    assert (scores(before) < scores(before, depth=2) - 0.15).all()
+    assert (scores(after) > scores(before) + 0.05).all()
+
+
+@claim("Smoothing alone")
+def _(before, after):
+    hops = dict(zip(range(257), smoothed_features(before.experiment), strict=False))
+    for seed in SEEDS:
+        split = before.experiment.change(seed=seed)
+        probe = {k: probe_score(split, hops[k][0]) for k in (0, 3, 16, 256)}
+        assert probe[3] > probe[0] + 0.2 and probe[256] < 0.3
+        assert probe[16] > 0.8
+    assert spread(hops[16][0]) < spread(hops[0][0]) / 20
+
+
+@claim("A deep network")
+def _(before, after):
+    assert (scores(before) > 0.9).all()
+    assert (scores(after) < 0.3).all() and (scores(after, "train") < 0.3).all()
+    assert all(spread(run.layers(200, [15])[15]) < 0.1 for run in runs(after))
+
+
+@claim("Too many hops, or too many layers?")
+def _(before, after):
+    assert fmean(scores(after) - scores(before)) > 0.3
+    assert (scores(after) > scores(before)).all()
+    assert all(anatomy.measure_layers(run, 200).probe[-2] > 0.5 for run in runs(after))
+
+
+@claim("A look-alike")
+def _(before, after):
+    assert (scores(before) < 0.4).all() and (scores(after) > 0.7).all()
+    for run in runs(before):
+        first, last = (np.linalg.norm(h) for h in run.layers(0, [1, 31]).values())
+        assert last < first / 1000
+
+
+@claim("A cure")
+def _(before, after):
+    assert (scores(before) < 0.3).all() and (scores(after) > 0.88).all()
+    assert runs(after, model="gcnii")[0].score("validation") > 0.6
+    model, gains = runs(after)[0].network.model, np.linspace(-0.99, 1, 50)
+    for depth in (32, 64):
+        assert model.response(gains, after.experiment.change(depth=depth).settings).min() > 0.02
+
+
+@claim("When low-pass is wrong")
+def _(before, after):
+    assert (scores(before) > scores(before, rule="mlp")).all()
+    assert (scores(after) < scores(after, rule="mlp") - 0.05).all()
+    assert (scores(after, model="gpr") > scores(after) + 0.05).all()
+
+
+def test_every_step_has_its_claims_checked():
+    assert CLAIMS.keys() == STEPS.keys()
+    assert len(STEPS) == sum(len(lesson.steps) for lesson in all_lessons().values())
+
+
+@pytest.mark.parametrize("title", STEPS)
+def test_the_claims_hold_with_no_download(title, monkeypatch):
+    monkeypatch.setattr("gcnviz.lessons.lesson.at_hand", lambda _: False)
+    before, after = STEPS[title].scene(), STEPS[title].scene(revealed=True)
+    assert "cora" not in (before.experiment.graph, after.experiment.graph)
+    CLAIMS[title](before, after)
+
+
+@pytest.mark.parametrize("title", [title for title, step in STEPS.items() if step.offline])
+def test_the_claims_hold_on_cora(title, real_data):
+    before, after = STEPS[title].scene(), STEPS[title].scene(revealed=True)
+    assert before.experiment.graph == "cora"
+    CLAIMS[title](before, after)
