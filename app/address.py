@@ -1,0 +1,149 @@
+"""The URL holds the experiment, the view and its knobs. Widgets and clicks edit it here.
+
+The session keeps a fuller copy, with the values of settings that do not apply just now.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from secrets import token_hex
+from typing import Any
+
+import streamlit as st
+import uploads
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.options import OPTIONS, Option
+from gcnviz.views.view import View
+
+SETTINGS = {spelled(name): name for name in OPTIONS}
+EVERYWHERE = ("presenter", "pins")
+"""What goes along from page to page, apart from the experiment."""
+_OF_THE_GRAPH = ("classes", "split", "labels", "node", "which", "number", "edits")
+
+
+@dataclass
+class _State:
+    params: dict[str, str]
+    written: dict[str, str] | None = None
+    edited: bool = False
+    complaints: tuple[str, ...] = ()
+
+
+def _state() -> _State:
+    return st.session_state.setdefault("address", _State({}))
+
+
+def adopt_url() -> None:
+    """Take over a URL that was changed from outside, by a link or the Back button.
+
+    After an edit the browser's URL may lag behind, so it is not believed.
+    """
+    state, url = _state(), st.query_params.to_dict()
+    if state.edited:
+        state.complaints = ()
+    elif url != state.written:
+        state.params = {spelled(name.lower()): value for name, value in url.items()}
+        state.complaints, state.written = (), None
+    for key in [key for key in state.params if key in SETTINGS]:
+        try:
+            state.params[key] = OPTIONS[SETTINGS[key]].format(
+                OPTIONS[SETTINGS[key]].parse(key, state.params[key])
+            )
+        except UserError as error:
+            refuse(key, str(error))
+
+
+def write_url(known: Collection[str]) -> None:
+    """Put the state in the URL, with those of the page's own parameters that are `known`."""
+    state = _state()
+    for key in [key for key in state.params if key not in {*SETTINGS, *EVERYWHERE, *known}]:
+        refuse(key, f"{key[:40]!r} is not a setting of this view.", "It was left out.")
+    params = {**experiment().params, **extras()}
+    if params != st.query_params.to_dict():
+        st.query_params.from_dict(params)
+    state.written, state.edited = params, False
+
+
+def refuse(key: str, why: str, instead: str = "The default is used instead.") -> None:
+    """Drop a parameter. If it came from a link, rather than an edit that outdated it, say so."""
+    state = _state()
+    del state.params[key]
+    if not state.edited:
+        state.complaints += (f"In the link, {why} {instead}",)
+
+
+def complaints() -> tuple[str, ...]:
+    return _state().complaints
+
+
+def experiment() -> Experiment:
+    params = {key: value for key, value in _state().params.items() if key in SETTINGS}
+    upload = uploads.find(params.get("graph", ""))
+    return Experiment.from_params(params, upload.reading.graph if upload else None)
+
+
+def extras() -> dict[str, str]:
+    """The parameters that are not the experiment's."""
+    return {key: value for key, value in _state().params.items() if key not in SETTINGS}
+
+
+def carried() -> dict[str, str]:
+    return {key: value for key, value in extras().items() if key in EVERYWHERE}
+
+
+def take(name: str, option: Option, default: Any) -> Any:
+    """The checked value of one of the page's own parameters."""
+    try:
+        return option.parse(name, extras()[name]) if name in extras() else default
+    except UserError as error:
+        refuse(name, str(error))
+        return default
+
+
+def knob_values(view: View, subject: Experiment) -> dict[str, Any]:
+    knobs = view.knobs_for(subject)
+    return {name: take(spelled(name), knob, knob.default) for name, knob in knobs.items()}
+
+
+def edit(changes: Mapping[str, str | None]) -> None:
+    """Set parameters. None removes one."""
+    state = _state()
+    if changes.get("graph", state.params.get("graph")) != state.params.get("graph"):
+        changes = {**dict.fromkeys(_OF_THE_GRAPH), **changes}
+    merged = {**state.params, **changes}
+    state.params = {key: value for key, value in merged.items() if value is not None}
+    state.edited = True
+
+
+def take_up(params: Mapping[str, str]) -> None:
+    """Replace the whole experiment."""
+    edit({**dict.fromkeys(SETTINGS), **params})
+
+
+def is_presenting() -> bool:
+    return extras().get("presenter", "").lower() in ("true", "1", "yes", "on")
+
+
+def widget_key(name: str, value: Any) -> str:
+    """The key of a widget that is to show `value`.
+
+    When something else has changed the value, the widget is replaced. The browser may yet send the
+    old one's value, and that would pass for the user's choice.
+    """
+    key = st.session_state.get(f"key of {name}", name)
+    if st.session_state.get(key, value) != value:
+        key = st.session_state[f"key of {name}"] = f"{name}-{token_hex(4)}"
+    st.session_state[key] = value
+    return str(key)
+
+
+def plain(text: str) -> str:
+    """Text that Markdown will show as it is."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+
+
+def forget() -> None:
+    """Let the next URL decide everything."""
+    del st.session_state["address"]

@@ -1,0 +1,51 @@
+"""The download buttons. Each file is made when its button is pressed."""
+
+from collections.abc import Callable
+
+import stage
+import streamlit as st
+import uploads
+
+from gcnviz.experiment import Experiment
+from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.steps import Steps
+from gcnviz.views import export
+
+
+def buttons(experiment: Experiment, layer: int | None) -> None:
+    run = shared_run(experiment)
+    layer = run.check_layer(layer)
+
+    def trained(write: Callable[[Run], str]) -> Callable[[], str]:
+        def steps() -> Steps[str]:
+            return write((yield from run.training()))
+
+        return lambda: stage.compute(experiment, steps())
+
+    upload = uploads.find(str(experiment.graph))
+    source = (tuple(upload.files), upload.reading.choices) if upload else ()
+    tables = {
+        "predictions.csv": trained(export.predictions_csv),
+        "curves.csv": trained(export.curves_csv),
+    }
+    if layer or run.network.input.shape[0] * run.network.input.shape[1] <= export.MAX_CSV_CELLS:
+        tables["embedding.csv"] = trained(lambda done: export.embedding_csv(done, layer))
+    files: dict[str, tuple[str, str | Callable[[], str]]] = {
+        "run.html": (
+            "A page that replays offline",
+            lambda: stage.compute(experiment, export.writing_html(run, layer)),
+        ),
+        **{
+            name: (name[:-4].capitalize(), make)
+            for name, make in tables.items()
+            if run.history or not run.diverged
+        },
+        "experiment.json": (
+            "The experiment",
+            experiment.to_json(vars(upload.reading.choices) if upload else None),
+        ),
+        "experiment.py": ("A Python script", export.to_script(experiment, *source)),
+    }
+    for name, (words, content) in files.items():
+        st.download_button(f"{words} ({name})", content, name, on_click="ignore", width="stretch")
+    st.caption("To save one picture as PNG or SVG, press its **?**.")

@@ -1,0 +1,100 @@
+"""What the pages share: a choice of views, then the chosen one with its knobs."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import address
+import controls
+import stage
+import streamlit as st
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.options import Option
+from gcnviz.views.view import View
+
+
+def choose(views: Mapping[str, View]) -> View:
+    """The view that the URL names, by default the first."""
+    first = next(iter(views))
+    name = address.take("view", Option("", "", "", views), first)
+
+    def changed() -> None:
+        chosen = st.session_state[key]
+        address.edit({"view": None if chosen == first else chosen})
+
+    key = address.widget_key("view", name)
+    st.segmented_control(
+        "View",
+        list(views),
+        format_func=lambda each: views[each].title,
+        required=True,
+        key=key,
+        on_change=changed,
+        label_visibility="collapsed",
+    )
+    return views[name]
+
+
+def show(view: View, also: Collection[str] = ("view",), **playing: Any) -> dict[str, Any] | None:
+    """The view, and the sidebar that goes with it. `also` names the page's other parameters.
+
+    Returns the knobs' values, or None if there is nothing to play.
+    """
+    experiment = address.experiment()
+    values = present(view, experiment, with_depth=address.is_presenting(), **playing)
+    address.write_url({*map(spelled, view.knobs), *also})
+    defaults = {name: knob.default for name, knob in view.knobs.items()}
+    controls.sidebar(experiment, view.uses(values or defaults))
+    if view.more:
+        with st.expander("Terms and formulas"):
+            st.markdown(view.more)
+    return values
+
+
+def present(
+    view: View, experiment: Experiment, with_depth: bool = False, **playing: Any
+) -> dict[str, Any] | None:
+    """`with_depth` brings the depth slider out of a folded sidebar."""
+    # The player has a container of its own, so that it stays mounted whatever stands above it.
+    above, stand = st.container(), st.container()
+    try:
+        with above:
+            if "graph" in view.uses({name: knob.default for name, knob in view.knobs.items()}):
+                stage.fetch_graph(experiment)
+            values = address.knob_values(view, experiment)
+            shown = view.knobs_for(experiment)
+            controls.knobs({name: knob for name, knob in shown.items() if knob.stepper}, values)
+            with st.container(
+                horizontal=True, vertical_alignment="center", gap="medium", wrap=False
+            ):
+                if with_depth and "depth" in view.uses(values):
+                    with st.container(width=300):
+                        controls.setting(experiment, "depth")
+                st.container().markdown(view.lead_for(experiment, values))
+            if row := {name: k for name, k in shown.items() if not (k.stepper or k.hidden)}:
+                with st.container(horizontal=True, vertical_alignment="bottom"):
+                    controls.knobs(row, values)
+            if "metric" in view.uses(values) and _offer_communities(experiment):
+                stage.release(playing.get("slot", "main"))
+                return None
+        with stand:
+            stage.play(view, experiment, values, **playing)
+    except UserError as error:
+        stage.release(playing.get("slot", "main"))
+        above.error(address.plain(str(error)))
+        return None
+    return values
+
+
+def _offer_communities(experiment: Experiment) -> bool:
+    """Whether the graph has no classes to train on."""
+    if experiment.load_graph().classes > 1 or experiment["classes"] == "detected":
+        return False
+    st.info(
+        "This graph has no classes to learn. The Spectrum page and Smoothing alone work without "
+        "them. A network can also learn communities that are detected from the edges."
+    )
+    changes = {"classes": "detected"}
+    st.button("Learn detected communities", type="primary", on_click=address.edit, args=[changes])
+    return True

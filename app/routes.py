@@ -1,0 +1,63 @@
+"""What the player fetches: its own files, plotly.js, and the frames of its reel."""
+
+import asyncio
+import json
+from importlib.resources import files
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.routing import Route
+from startup import SCHEDULER
+
+PREFIX = "/gcnviz"
+HOLD_SECONDS = 1.0
+_FILES = {path.name: path for path in (files("gcnviz.views") / "player").iterdir()}
+_FILES["plotly.min.js"] = files("plotly") / "package_data" / "plotly.min.js"
+
+
+async def inner_page(_: Request) -> Response:
+    """Streamlit's own page, with base.js ahead of its scripts."""
+    page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
+    script = Path(__file__).with_name("base.js").read_text(encoding="utf-8")
+    page = page.replace("<script", f"<script>{script}</script><script", 1)
+    return HTMLResponse(page, headers={"cache-control": "no-cache"})
+
+
+async def player_file(request: Request) -> Response:
+    name = request.path_params["name"]
+    if name not in _FILES or not name.endswith(".js"):
+        return Response(status_code=404)
+    # Windows' registry can give .js a type that browsers refuse for modules.
+    headers = {"cache-control": "max-age=600"}
+    return FileResponse(str(_FILES[name]), media_type="text/javascript", headers=headers)
+
+
+async def reel(request: Request) -> Response:
+    """The items from `cursor` on, held back a moment if there are none. Asking renews the lease."""
+    job = SCHEDULER.find(request.path_params["token"], request.query_params.get("watcher"))
+    digits = request.query_params.get("cursor", "")
+    cursor = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
+    while job is not None:
+        changed = job.changed
+        if job.done or job.dropped or job.output.has_news(cursor):
+            break
+        if not (await asyncio.wait([asyncio.wrap_future(changed)], timeout=HOLD_SECONDS))[0]:
+            break
+    if job is None or job.dropped:
+        return _answer("[]", state="gone")
+    state = "done" if job.done else "working"
+    items, cursor = job.output.since(cursor)
+    return _answer(items, state=state, cursor=cursor, error=job.error, place=SCHEDULER.place(job))
+
+
+def _answer(items: str, **facts: object) -> Response:
+    body = f'{{"items":{items},{json.dumps(facts)[1:]}'
+    return Response(body, media_type="application/json", headers={"cache-control": "no-store"})
+
+
+ROUTES = [
+    Route(PREFIX + "/player/{name}", player_file),
+    Route(PREFIX + "/reel/{token}", reel),
+    *(Route(f"/{s.stem}", inner_page) for s in Path(__file__).parent.glob("screens/[!_]*.py")),
+]

@@ -1,0 +1,162 @@
+"""Guided lessons. A step shows one of the pages' own views, and leaves the sidebar's run alone."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import address
+import controls
+import stage
+import streamlit as st
+import viewer
+
+from gcnviz.data.catalog import GRAPHS
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.lessons import Lesson, Scene, Step, all_lessons
+from gcnviz.options import OPTIONS, Option
+from gcnviz.views.catalog import PAGE_OF
+
+OWN = "my-"
+"""Starts the names of a student's own changes to a step, in its link."""
+READING_SECONDS = 600.0
+
+
+def show() -> None:
+    lessons = all_lessons()
+    name = address.take("lesson", Option("", "", "", lessons), next(iter(lessons)))
+    lesson = lessons[name]
+    number = address.take("step", Option("", "", "", low=1, high=len(lesson.steps)), 1)
+    revealed = address.take("revealed", Option("", "", ""), False)
+    step = lesson.steps[number - 1]
+    order = [(key, i + 1) for key, each in lessons.items() for i in range(len(each.steps))]
+    place = order.index((name, number))
+    before, after = (order[i] if 0 <= i < len(order) else None for i in (place - 1, place + 1))
+
+    _contents(lessons, name)
+    _heading(lesson, number, before, after)
+    scene = _scene(step, revealed)
+    address.write_url({"lesson", "step", "revealed", *(OWN + key for key in _changes())})
+    _words(step, scene, revealed)
+    stage.play(*scene, act=partial(_act, step, scene))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        words = f"Explore this on the {PAGE_OF[step.view].capitalize()} page"
+        st.button(words, on_click=_explore, args=[step, scene])
+        if step.missing:
+            st.caption(
+                f"{step.missing} is not on this computer, so {scene.experiment.graph} stands in. "
+                f"`gcnviz fetch {step.missing}` downloads it."
+            )
+    _prepare("reveal", step, True)
+    if after:
+        _prepare("next", lessons[after[0]].steps[after[1] - 1], False)
+
+
+def _contents(lessons: Mapping[str, Lesson], name: str) -> None:
+    menu = address.widget_key("lesson-name", name)
+    st.sidebar.radio(
+        "Lessons, of about ten minutes each",
+        list(lessons),
+        format_func=lambda key: address.plain(
+            f"{list(lessons).index(key) + 1}. {lessons[key].title}"
+        ),
+        key=menu,
+        on_change=lambda: _go(st.session_state[menu], 1),
+    )
+    st.sidebar.caption("Page Down and Page Up, or a presenter's clicker, turn the steps.")
+
+
+def _heading(lesson: Lesson, number: int, before: tuple | None, after: tuple | None) -> None:
+    step, count = lesson.steps[number - 1], len(lesson.steps)
+    with st.container(horizontal=True, vertical_alignment="center", key="lesson-heading"):
+        where = address.plain(f"{lesson.title}, {number} of {count}")
+        st.markdown(
+            f"#### {address.plain(step.title)} &nbsp; :small[:gray[{where}]]", anchors=False
+        )
+        last = "Next lesson" if after and number == count else "Next"
+        for words, key, target in (("Back", "PageUp", before), (last, "PageDown", after)):
+            st.button(words, key, shortcut=key, disabled=not target, on_click=_go, args=target)
+
+
+def _words(step: Step, scene: Scene, revealed: bool) -> None:
+    def named(text: str) -> str:
+        return text.replace("{graph}", f"`{scene.experiment.graph}`")
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.markdown(named(step.text))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for name in step.controls:
+                _control(scene, name.replace("-", "_"))
+    with right.container(key="question"):
+        st.markdown(f"**{named(step.question)}**")
+        if revealed:
+            st.markdown(named(step.answer))
+        else:
+            changes = {**_undone(), "revealed": "true"}
+            st.button("Reveal", type="primary", on_click=address.edit, args=[changes])
+
+
+def _control(scene: Scene, name: str) -> None:
+    if name in scene.view.knobs:
+        controls.knobs({name: scene.view.knobs_for(scene.experiment)[name]}, scene.values, OWN)
+    else:
+        with st.container(width=controls.WIDTH):
+            controls.setting(scene.experiment, name, OWN, scene.experiment["depth"])
+
+
+def _scene(step: Step, revealed: bool) -> Scene:
+    """With those of the student's changes that can be made."""
+    if (graph := (step.params(revealed) | _changes()).get("graph")) in GRAPHS:
+        stage.fetch_graph(Experiment(graph))
+    kept: dict[str, str] = {}
+    for key, text in _changes().items():
+        try:
+            step.scene(revealed, {**kept, key: text})
+            kept[key] = text
+        except UserError as error:
+            address.refuse(OWN + key, str(error), "The lesson's own is used instead.")
+    return step.scene(revealed, kept)
+
+
+def _changes() -> dict[str, str]:
+    own = [(key, text) for key, text in address.extras().items() if key.startswith(OWN)]
+    return {key.removeprefix(OWN): text for key, text in own}
+
+
+def _undone() -> dict[str, None]:
+    return {OWN + key: None for key in _changes()}
+
+
+def _go(name: str, number: int) -> None:
+    address.edit({**_undone(), "lesson": name, "step": str(number), "revealed": None})
+
+
+def _act(step: Step, scene: Scene, action: dict[str, Any]) -> None:
+    """A click changes the step where its view can show the change, and otherwise leaves it."""
+    changes = {str(key): str(value) for key, value in action.get("set", {}).items()}
+    if action.get("page") or changes.keys() - map(spelled, scene.view.knobs):
+        page = action.get("page") or PAGE_OF[step.view]
+        stage.follow({"experiment": scene.experiment.params, **action, "page": page})
+        return
+    if "experiment" in action:
+        other = Experiment.from_params(action["experiment"])
+        differing = [name for name in OPTIONS if other[name] != scene.experiment[name]]
+        changes = {spelled(name): OPTIONS[name].format(other[name]) for name in differing}
+    address.edit({OWN + key: text for key, text in changes.items()})
+
+
+def _explore(step: Step, scene: Scene) -> None:
+    page, knobs = PAGE_OF[step.view], scene.view.knobs
+    own = {} if page == "playground" else {"view": step.view}
+    for name, value in scene.values.items():
+        if value != knobs[name].default or (name == "node" and page == "playground"):
+            own[spelled(name)] = knobs[name].format(value)
+    stage.follow({"experiment": scene.experiment.params, "set": own, "page": page})
+
+
+def _prepare(slot: str, step: Step, revealed: bool) -> None:
+    """Work ahead while this step is read. A fault there is shown when its own step is reached."""
+    with suppress(UserError):
+        stage.prepare(*step.scene(revealed), f"{viewer.tab()}-{slot}", READING_SECONDS)

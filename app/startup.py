@@ -1,0 +1,36 @@
+"""The server's one scheduler, and loading torch while the browser is still opening."""
+
+import gc
+import os
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from typing import Any
+
+from gcnviz.runs.scheduler import Scheduler
+from gcnviz.runs.workers import POOL
+
+# Idle BLAS threads would spin for a tenth of a second after each product, on the browser's core.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+
+IMPORTED = threading.Event()
+SCHEDULER = Scheduler(memory=0)  # Its budget is set once the libraries have taken their share.
+
+
+@asynccontextmanager
+async def lifespan(_: Any) -> AsyncIterator[None]:
+    threading.Thread(target=_warm_up, daemon=True).start()
+    yield
+    POOL.stop()
+
+
+def _warm_up() -> None:
+    try:
+        stage = import_module("stage")
+        import_module("screens")
+        SCHEDULER.memory = import_module("gcnviz.nn.cost").available_memory() // 2
+    finally:
+        IMPORTED.set()
+    gc.freeze()  # Full collections need not walk the libraries' objects again and again.
+    stage.prepare_first_screen()

@@ -1,0 +1,43 @@
+"""Uploaded graphs, kept in memory for their uploader's browser alone."""
+
+from dataclasses import dataclass
+
+import viewer
+
+from gcnviz.cache import MB, Cache
+from gcnviz.data.files import Choices, Reading
+from gcnviz.experiment import own_name
+
+_STORE = Cache(768 * MB)
+
+
+@dataclass(frozen=True)
+class Upload:
+    """The files stay, so that they can be read again with other choices."""
+
+    files: dict[str, bytes]
+    asked: Choices
+    reading: Reading
+
+    @property
+    def name(self) -> str:
+        return own_name(self.reading.graph)
+
+    @property
+    def title(self) -> str:
+        """A menu tells its options apart by their words, so each reading needs its own."""
+        graph = self.reading.graph
+        return f"{graph.name} ({self.reading.choices.label or 'no class'}, {graph.digest[:4]})"
+
+
+def keep(upload: Upload) -> None:
+    _STORE.put((viewer.browser(), upload.name), upload)
+    _STORE.put(viewer.browser(), upload.name)
+
+
+def find(name: str) -> Upload | None:
+    return _STORE.get((viewer.browser(), name))
+
+
+def latest() -> Upload | None:
+    return find(_STORE.get(viewer.browser()))

@@ -1,0 +1,37 @@
+"""Telling browsers apart, so that an upload outlives a reload and stays with its uploader."""
+
+import secrets
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+COOKIE = "gcnviz_viewer"
+
+
+class ViewerCookie:
+    """Gives each browser an unguessable token with its first page."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                cookie = f"{COOKIE}={secrets.token_hex(16)}; Path=/; HttpOnly; SameSite=Lax"
+                MutableHeaders(scope=message).append("set-cookie", cookie)
+            await send(message)
+
+        is_new = scope["type"] == "http" and COOKIE not in HTTPConnection(scope).cookies
+        await self.app(scope, receive, with_cookie if is_new else send)
+
+
+def tab() -> str:
+    """A token for this browser tab."""
+    return st.session_state.setdefault("tab", secrets.token_hex(16))
+
+
+def browser() -> str:
+    """A token for this browser, or for the tab if it keeps no cookies."""
+    return st.context.cookies.get(COOKIE) or tab()

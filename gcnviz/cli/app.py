@@ -1,0 +1,134 @@
+"""`gcnviz app`."""
+
+import ipaddress
+import os
+import socket
+import sys
+import threading
+import time
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import psutil
+import typer
+
+from gcnviz.errors import UserError
+
+PACKAGE = Path(__file__).parents[1]
+EVERY_ADDRESS = ("0.0.0.0", "::")
+_START_SECONDS = 60
+
+
+def command(
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 serves everyone on your network.")
+    ] = "localhost",
+    port: Annotated[int, typer.Option(min=1, max=65535, metavar="NUMBER")] = 8501,
+    lessons: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Add the lessons in this folder.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+) -> None:
+    script = main_script()
+    if lessons is not None:
+        if not lessons.is_dir():
+            raise UserError(f"There is no folder {lessons}.")
+        from gcnviz.lessons import read_lessons
+
+        read_lessons(lessons)
+        os.environ["GCNVIZ_LESSONS"] = str(lessons.resolve())
+    _check_free(host, port)
+    print(*announcement(host, port), "Press Ctrl-C to stop.", sep="\n", flush=True)
+    if browser:
+        own = "localhost" if host in EVERY_ADDRESS else host
+        threading.Thread(target=_open_when_ready, args=(own, port), daemon=True).start()
+    _serve(streamlit_arguments(script, host, port))
+
+
+def main_script() -> Path:
+    """Inside the package in a wheel, and beside it in a checkout."""
+    for script in (PACKAGE / "app" / "main.py", PACKAGE.parent / "app" / "main.py"):
+        if script.is_file():
+            return script
+    raise UserError("The app's files are missing from this installation. Install gcnviz again.")
+
+
+def streamlit_arguments(script: Path, host: str, port: int) -> list[str]:
+    """Headless, Streamlit asks for no e-mail. Told its address, it asks no outside service."""
+    settings = {
+        "server.address": host,
+        "server.port": port,
+        "server.headless": "true",
+        "server.fileWatcherType": "none",
+        "browser.serverAddress": _shared_hosts(host)[0],
+        "browser.gatherUsageStats": "false",
+        "logger.hideWelcomeMessage": "true",
+    }
+    return ["run", str(script), *(f"--{name}={value}" for name, value in settings.items())]
+
+
+def announcement(host: str, port: int) -> list[str]:
+    if _is_local(host):
+        return [f"gcnviz is at {_url(host, port)}, for this computer alone."]
+    return [
+        "Share this address: " + " or ".join(_url(own, port) for own in _shared_hosts(host)),
+        "Anyone on the network can use the app, and this computer's processor through it. "
+        "There is no password.",
+    ]
+
+
+def _is_local(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host.lower() == "localhost"
+
+
+def _shared_hosts(host: str) -> list[str]:
+    """What others type to reach `host`, read from the network interfaces with no traffic."""
+    if host not in EVERY_ADDRESS:
+        return [host]
+    up = {name for name, status in psutil.net_if_stats().items() if status.isup}
+    found = [
+        entry.address
+        for name, entries in psutil.net_if_addrs().items()
+        for entry in entries
+        if name in up and entry.family == socket.AF_INET
+        if not entry.address.startswith(("127.", "169.254."))
+    ]
+    return found or [socket.gethostname()]
+
+
+def _url(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _check_free(host: str, port: int) -> None:
+    if not host.strip():
+        raise UserError("--host must be an address, such as localhost or 0.0.0.0.")
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise UserError(
+            f"The app cannot listen at {_url(host, port)}: {cause}. Try another --host or --port."
+        ) from error
+
+
+def _open_when_ready(host: str, port: int) -> None:
+    deadline = time.monotonic() + _START_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(OSError), socket.create_connection((host, port), timeout=1):
+            webbrowser.open(_url(host, port))
+            return
+        time.sleep(0.2)
+
+
+def _serve(arguments: list[str]) -> None:
+    """As `python -m streamlit`, but in this process, so that ending it ends the server."""
+    import runpy
+
+    sys.argv = ["streamlit", *arguments]
+    runpy.run_module("streamlit", run_name="__main__")

@@ -1,0 +1,83 @@
+"""What the commands that train many runs share: workers, progress and the words for a score."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack
+from typing import Annotated, Any
+
+import typer
+
+from gcnviz.cli.output import note, progress
+from gcnviz.experiment import Experiment
+from gcnviz.graph import counted
+from gcnviz.runs.batch import Batch, Result
+from gcnviz.runs.budget import duration, prices
+from gcnviz.runs.cells import Cell, Estimate
+from gcnviz.runs.cluster import Cluster
+from gcnviz.runs.workers import POOL, InProcess, Workers
+
+Seeds = Annotated[int, typer.Option(metavar="NUMBER", help="Repeats, each with the next seed.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Train on this Dask cluster, not on this machine."),
+]
+# Work that is estimated to be shorter than this is over before the pool has started.
+POOL_START_SECONDS = 6
+
+
+def compute(experiments: Sequence[Experiment], scheduler: str | None = None) -> list[Result | None]:
+    with ExitStack() as stack:
+        workers: Workers
+        if scheduler is not None:
+            # Dask logs a traceback for a lost connection, which the results say in words.
+            logging.getLogger("distributed.client").disabled = True
+            workers = stack.enter_context(Cluster(scheduler))
+        elif sum(price.seconds for price in prices(experiments)) < POOL_START_SECONDS:
+            workers = InProcess()
+        else:
+            workers = POOL
+            stack.callback(POOL.stop)
+        batch, total = Batch(experiments, workers), len(experiments)
+        with progress("Training") as show:
+            results = batch.wait(lambda _: show(batch.finished / total, _remark(batch)))
+    if batch.recalled:
+        note(f"Reused {counted(batch.recalled, 'run')} that had finished before.")
+    return results
+
+
+def _remark(batch: Batch) -> str:
+    left = "" if batch.done else f", about {duration(batch.seconds_left)} left"
+    return f"{batch.finished:,} of {counted(len(batch.results), 'run')}{left}"
+
+
+def scores(cell: Cell) -> dict[str, Any]:
+    """A cell in JSON. Its scores are null if no run gave any."""
+    return {
+        "accuracy": cell.accuracy and cell.accuracy.mean,
+        "std": cell.accuracy and cell.accuracy.std,
+        "metric": cell.experiment["metric"],
+        "validation": interval(cell.validation),
+        "test": interval(cell.test),
+        "seeds": len(cell.scored),
+        "diverged": cell.diverged,
+        "error": cell.error or None,
+    }
+
+
+def interval(score: Estimate | None) -> dict[str, float | None] | None:
+    return {"mean": score.mean, "std": score.std, "margin": score.margin} if score else None
+
+
+def percent(score: Estimate | None) -> str:
+    """'81.5 ± 0.3', the mean and its 95% interval."""
+    if score is None:
+        return "-"
+    return f"{100 * score.mean:.1f}" + (
+        "" if score.margin is None else f" ± {100 * score.margin:.1f}"
+    )
+
+
+def trouble(cell: Cell) -> str:
+    failed = len(cell.results) - len(cell.scored)
+    counts = {"diverged": cell.diverged, "failed": failed}
+    return ", ".join(f"{count} {what}" for what, count in counts.items() if count)

@@ -1,0 +1,151 @@
+"""Flags built from the tables of settings and columns, and the Experiment that they describe."""
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from gcnviz.cli.fetch import download
+from gcnviz.cli.output import note
+from gcnviz.data.catalog import GRAPHS
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment, saved_columns, spelled
+from gcnviz.graph import Graph
+from gcnviz.options import OPTIONS, OWN_GRAPH, Option
+from gcnviz.runs.presets import PRESETS
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+SETTINGS = tuple(name for name in OPTIONS if name != "graph")
+COLUMNS = {
+    "label": 'The column that holds the class, or "" for none.',
+    "source": "The column that holds an edge's first end.",
+    "target": "The column that holds its other end.",
+    "weight": 'The column that holds its weight, or "" for none.',
+    "node": "The node table's column of ids.",
+    "features": 'The feature columns, as a comma list, or "" for none.',
+}
+_GRAPH_HELP = (
+    f"A file, a folder, or one of {', '.join(GRAPHS)}. Repeat it for files that belong together."
+)
+_PRESET = Option("Preset", "", "Start from a well-known experiment.", PRESETS)
+_MAX_EXPERIMENT_BYTES = 2**20
+
+
+def with_flags(settings: Iterable[str] = SETTINGS, starts: bool = True) -> Callable:
+    """Declare what a command's `**flags` holds: --graph, `settings`, and the column flags.
+
+    With `starts`, it also holds --preset and --experiment. Values stay text for Experiment to
+    check, so that a flag and a link give the same message.
+    """
+    added = [_flag("graph", list[str], "NAME|PATH", _GRAPH_HELP)]
+    added += [_flag(name, str, _metavar(OPTIONS[name]), _help(name)) for name in settings]
+    added += [_flag(name, str, "COLUMN", text) for name, text in COLUMNS.items()]
+    if starts:
+        added.append(_flag("preset", str, "NAME", f"Start from {_PRESET.allowed}."))
+        added.append(_flag("experiment", Path, "FILE", "Start from a saved experiment."))
+
+    def declare(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        every = [added[0], *(p.replace(kind=p.KEYWORD_ONLY) for p in own), *added[1:]]
+        command.__signature__ = inspect.Signature(every)  # type: ignore[attr-defined]
+        command.__annotations__ = {p.name: p.annotation for p in every}
+        return command
+
+    return declare
+
+
+def _flag(name: str, kind: Any, metavar: str, text: str) -> inspect.Parameter:
+    option = typer.Option(f"--{spelled(name)}", metavar=metavar, help=text, show_default=False)
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )
+
+
+def _metavar(option: Option) -> str:
+    return "NAME" if option.choices else "true|false" if option.low is None else "NUMBER"
+
+
+def _help(name: str) -> str:
+    option = OPTIONS[name]
+    default = option.format(Experiment().default(name))
+    allowed = option.allowed[0].upper() + option.allowed[1:]
+    return f"{option.help} {allowed} (usually {default})."
+
+
+def given_settings(flags: Mapping[str, Any]) -> dict[str, str]:
+    return {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
+
+
+def read_experiment(flags: Mapping[str, Any]) -> Experiment:
+    """The preset or the saved experiment, if any, with the other flags on top."""
+    experiment = _start(flags).change(**given_settings(flags))
+    if (graph := _read_graph(flags)) is not None:
+        before, experiment = str(experiment.graph), experiment.change(graph=graph)
+        if before.startswith(OWN_GRAPH) and before != experiment.graph:
+            note("This is not the graph that the experiment was saved with.")
+    download(str(experiment.graph))
+    return experiment
+
+
+def note_unused(names: Iterable[str], experiments: Iterable[Experiment]) -> None:
+    experiments = list(experiments)
+    for name in names:
+        if not any(experiment.applies(name) for experiment in experiments):
+            note(f"--{spelled(name)} has no effect with this graph, rule, model and training.")
+
+
+def _start(flags: Mapping[str, Any]) -> Experiment:
+    preset, path = flags.get("preset"), flags.get("experiment")
+    if preset is not None and path is not None:
+        raise UserError("Give either --preset or --experiment, not both.")
+    if preset is not None:
+        return PRESETS[_PRESET.parse("preset", preset)].experiment
+    return Experiment() if path is None else _saved(path)[0]
+
+
+def _saved(path: Path) -> tuple[Experiment, dict[str, Any]]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MAX_EXPERIMENT_BYTES)
+        return Experiment.from_json(content), saved_columns(content)
+    except OSError as error:
+        raise UserError(f"{path} cannot be read: {error.strerror}.") from error
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from error
+
+
+def chosen_columns(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """The saved experiment's columns, if any, with the column flags on top."""
+    columns = {name: flags[name] for name in COLUMNS if flags[name] is not None}
+    if "features" in columns:
+        columns["features"] = list(filter(None, map(str.strip, columns["features"].split(","))))
+    return (_saved(flags["experiment"])[1] if flags.get("experiment") else {}) | columns
+
+
+def _read_graph(flags: Mapping[str, Any]) -> str | Graph | None:
+    """A built-in name wins over a folder of that name, which ./cora reaches."""
+    sources = flags["graph"] or []
+    columns = [name for name in COLUMNS if flags[name] is not None]
+    names = [source for source in sources if source.lower() in GRAPHS]
+    if names and len(sources) > 1:
+        raise UserError(f"{names[0]} is a whole graph. Repeat --graph only for one graph's files.")
+    if names or not sources:
+        if columns:
+            raise UserError(f"--{columns[0]} names a column, so it needs files given with --graph.")
+        return names[0] if names else None
+    for source in sources:
+        if not os.path.exists(os.path.expanduser(source)):  # noqa: PTH110, PTH111 (never raises)
+            raise UserError(
+                f"There is no file or folder {source[:200]!r}, and no graph of that name. "
+                f"The graphs are {', '.join(GRAPHS)}."
+            )
+    from gcnviz.data.files import load
+
+    return load(*sources, **chosen_columns(flags))

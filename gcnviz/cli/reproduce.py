@@ -1,0 +1,59 @@
+"""`gcnviz reproduce`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from gcnviz.cli.batches import Scheduler, Seeds, compute, percent, scores, trouble
+from gcnviz.cli.fetch import comma_list, download
+from gcnviz.cli.output import AsJson, emit, say, table
+from gcnviz.errors import UserError
+from gcnviz.graph import counted
+from gcnviz.options import OPTIONS
+from gcnviz.runs.paper import PAPER_GRAPHS, PAPER_SEEDS, QUOTED, PaperCell, Reproduction
+
+_GRAPH_HELP = f"Any of {', '.join(PAPER_GRAPHS)}, as a comma list. Without it, the first two."
+
+
+def command(
+    graph: Annotated[list[str] | None, typer.Option(metavar="NAME", help=_GRAPH_HELP)] = None,
+    seeds: Seeds = PAPER_SEEDS,
+    device: Annotated[str, typer.Option(metavar="NAME", help=OPTIONS["device"].help)] = "auto",
+    scheduler: Scheduler = None,
+    as_json: AsJson = False,
+) -> None:
+    paper = Reproduction(comma_list(graph) if graph else PAPER_GRAPHS[:2], seeds, device)
+    for name in paper.graphs:
+        download(name)
+    cells = paper.cells(compute(paper.experiments, scheduler))
+    if not any(cell.scored for cell in cells):
+        raise UserError(cells[0].error)
+    tables = {number: [cell for cell in cells if cell.row.table == number] for number in (3, 2)}
+    if as_json:
+        described = {number: list(map(_described, own)) for number, own in tables.items()}
+        emit({"cells": described[3], "table2": described[2], "source": QUOTED})
+        return
+    for number, own in tables.items():
+        if own:
+            headings = (f"Table {number}", "graph", "measured", "published", "difference", "")
+            table(headings, map(_row, sorted(own, key=lambda cell: paper.graphs.index(cell.graph))))
+            say("")
+    say(f"Test accuracy in percent, with 95% intervals, over {counted(seeds, 'seed')}.", QUOTED)
+    say(*dict.fromkeys(cell.error for cell in cells if cell.error))
+
+
+def _described(cell: PaperCell) -> dict[str, Any]:
+    experiment = cell.experiment
+    return {
+        "title": cell.row.title,
+        **{name: experiment[name] for name in ("graph", "rule", "model", "split")},
+        "order": experiment["order"] if experiment.applies("order") else None,
+        **scores(cell),
+        "published": cell.published,
+    }
+
+
+def _row(cell: PaperCell) -> list[str]:
+    difference = "-" if cell.difference is None else f"{100 * cell.difference:+z.1f}"
+    numbers = percent(cell.accuracy), f"{100 * cell.published:.1f}", difference
+    return [cell.row.title, cell.graph, *numbers, trouble(cell)]

@@ -1,0 +1,88 @@
+"""`gcnviz sweep`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gcnviz.cli.batches import Scheduler, Seeds, compute, interval, percent, scores, trouble
+from gcnviz.cli.fetch import comma_list, download
+from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
+from gcnviz.cli.output import AsJson, check_writable, emit, say, table, write
+from gcnviz.data.catalog import GRAPHS
+from gcnviz.errors import UserError
+from gcnviz.experiment import spelled
+from gcnviz.options import OPTIONS
+from gcnviz.runs.sweep import Cell, Rank, Sweep
+
+_VERDICTS = {True: "within noise", False: "worse", None: "too few seeds"}
+
+
+@with_flags()
+def command(
+    as_json: AsJson = False,
+    seeds: Seeds = 3,
+    scheduler: Scheduler = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one row for each run.")
+    ] = None,
+    **flags: Any,
+) -> None:
+    sweep = _read_sweep(flags, seeds)
+    check_writable(csv)
+    results = compute(sweep.experiments, scheduler)
+    cells, ranking = sweep.cells(results), sweep.ranking(results)
+    if not ranking:
+        raise UserError(cells[0].error)
+    if csv:
+        write(csv, sweep.to_csv(results))
+    if as_json:
+        ranks = {rank.cell.experiment.digest: rank for rank in ranking}
+        described = [_described(cell, ranks.get(cell.experiment.digest)) for cell in cells]
+        emit({"cells": described, "summary": sweep.summary(results)})
+        return
+    rows = [_row(rank.cell, rank) for rank in ranking]
+    rows += [_row(cell, None) for cell in cells if not cell.scored]
+    headings = ["seeds", "validation %", "test %", "gap to the best", ""]
+    table([*map(spelled, sweep.axes), *headings], rows)
+    intervals = ["Each ± gives a 95% interval."] if sweep.seeds > 1 else []
+    say("", *intervals, *sweep.summary(results))
+
+
+def _read_sweep(flags: dict[str, Any], seeds: int) -> Sweep:
+    """A flag with a comma is an axis. The others set the base."""
+    axes = {name: text.split(",") for name, text in given_settings(flags).items() if "," in text}
+    graphs = comma_list(flags["graph"] or [])
+    if len(graphs) > 1 and graphs[0] in GRAPHS:
+        axes = {"graph": graphs, **axes}
+    base = read_experiment(flags | dict.fromkeys(axes))
+    sweep = Sweep(base, axes, seeds)
+    note_unused(given_settings(flags), sweep.experiments)
+    for name in sweep.axes.get("graph", ()):
+        download(name)
+    return sweep
+
+
+def _described(cell: Cell, rank: Rank | None) -> dict[str, Any]:
+    names = ("graph", "rule", "model", "depth", *cell.values)
+    return {
+        **{
+            name: cell.experiment[name] if cell.experiment.applies(name) else None for name in names
+        },
+        **scores(cell),
+        "rank": rank and rank.place,
+        "gap": interval(rank.gap) if rank else None,
+        "within_noise": rank and rank.within_noise,
+    }
+
+
+def _row(cell: Cell, rank: Rank | None) -> list[str]:
+    values = [
+        OPTIONS[name].format(value) if cell.experiment.applies(name) else "-"
+        for name, value in cell.values.items()
+    ]
+    gap = "-" if rank is None else "best"
+    if rank and rank.place > 1:
+        gap = f"{percent(rank.gap)}, {_VERDICTS[rank.within_noise]}"
+    numbers = str(len(cell.scored)), percent(cell.validation), percent(cell.test)
+    return [*values, *numbers, gap, trouble(cell)]

@@ -1,0 +1,99 @@
+"""`gcnviz train`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from gcnviz.cli.batches import Scheduler, Seeds, compute, percent, scores
+from gcnviz.cli.flags import (
+    chosen_columns,
+    given_settings,
+    note_unused,
+    read_experiment,
+    with_flags,
+)
+from gcnviz.cli.output import AsJson, check_writable, emit, progress, say, table, write
+from gcnviz.errors import UserError
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.runs.cells import Cell, check_repeats, repeated
+from gcnviz.runs.result import Result, result_of
+from gcnviz.runs.run import Run
+
+
+def _file(text: str) -> Any:
+    return typer.Option(metavar="FILE", help=text)
+
+
+@with_flags()
+def command(
+    as_json: AsJson = False,
+    seeds: Seeds = 1,
+    html: Annotated[
+        Path | None, _file("Write the first seed's run as a page that replays.")
+    ] = None,
+    save: Annotated[
+        Path | None, _file("Write the experiment, for --experiment or the app.")
+    ] = None,
+    findings: Annotated[
+        bool, typer.Option(help="Diagnose the first seed's run. This may train control runs.")
+    ] = True,
+    scheduler: Scheduler = None,
+    **flags: Any,
+) -> None:
+    experiment = read_experiment(flags)
+    note_unused(given_settings(flags), [experiment])
+    check_writable(html, save)
+    _, *others = repeated([experiment], check_repeats(experiment, 1, seeds))
+    run = Run(experiment)  # Whatever would refuse every seed is said before any is trained.
+    results = compute(others, scheduler) if others else []
+    with progress(f"Training seed {experiment.seed}") as show:
+        for _ in run.key_epochs():
+            epoch = max(len(run.history) - 1, 0)
+            show(epoch / (run.settings.epochs + 1), f"epoch {epoch} of {run.settings.epochs}")
+    cell = Cell({}, experiment, (result_of(run), *results))
+    if cell.error:
+        raise UserError(cell.error)
+    found = run.findings if findings else []
+    if save:
+        write(save, experiment.to_json(chosen_columns(flags) if experiment.data else None))
+    if html:
+        from gcnviz.views.export import to_html
+
+        write(html, to_html(run))
+    runs = {experiment.seed + place: result for place, result in cell.scored.items()}
+    if as_json:
+        emit(
+            {
+                **scores(cell),
+                "experiment": experiment.params,
+                "runs": [_run(seed, result) for seed, result in runs.items()],
+                "findings": [{"kind": each.kind, "evidence": each.evidence} for each in found],
+                "notes": run.graph.notes,
+            }
+        )
+        return
+    if experiment.data is not None and run.graph.notes:
+        say(*run.graph.notes, "")
+    _show(cell, runs)
+    say(*(f"Seed {experiment.seed}, {each.kind}: {each.evidence}" for each in found))
+
+
+def _run(seed: int, result: Result) -> dict[str, Any]:
+    names = ("accuracy", "train", "validation", "test", "epoch", "diverged")
+    return {"seed": seed, **{name: getattr(result, name) for name in names}}
+
+
+def _show(cell: Cell, runs: dict[int, Result]) -> None:
+    rows = [
+        (
+            seed,
+            f"{result.epoch} (diverged)" if result.diverged else result.epoch,
+            *(f"{score:.1%}" for score in (result.train, result.validation, result.test)),
+        )
+        for seed, result in runs.items()
+    ]
+    table(("seed", "epoch", "train", "validation", "test"), rows)
+    over = f" (mean and 95% interval over {len(runs)} seeds)" if len(runs) > 1 else ""
+    means = {METRIC_NAMES[cell.experiment["metric"]]: cell.test, "accuracy": cell.accuracy}
+    say("", *(f"Test {name}: {percent(score)}%{over}" for name, score in means.items()))
