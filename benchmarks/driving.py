@@ -1,0 +1,126 @@
+"""The real server and a real browser, for the benchmarks, the pictures and tests/browser."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import psutil
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
+
+ROOT = Path(__file__).parents[1]
+STREAMLIT = (sys.executable, "-m", "streamlit", "run", "app/main.py", "--server.headless=true")
+CHROMIUM = os.environ.get("GCNVIZ_CHROMIUM") or next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+PATIENCE_MS = 90_000
+
+
+class Server(NamedTuple):
+    url: str
+    process: psutil.Popen
+
+    def gigabytes(self) -> float:
+        """The memory of the server and its workers."""
+        family = [self.process, *self.process.children(recursive=True)]
+        return sum(member.memory_info().rss for member in family) / 2**30
+
+
+@contextmanager
+def serve(
+    command: Sequence[str] = (*STREAMLIT, "--server.port"),
+    folder: Path = ROOT,
+    environment: Mapping[str, str] | None = None,
+    log: IO | int = subprocess.DEVNULL,
+) -> Iterator[Server]:
+    """Start `command` with a free port as its last word, and wait until it listens."""
+    with socket.create_server(("localhost", 0)) as probe:
+        port = probe.getsockname()[1]
+    variables = {**os.environ, **(environment or {})}
+    process = psutil.Popen([*command, str(port)], cwd=folder, env=variables, stdout=log, stderr=log)
+    try:
+        while not _listens(port):
+            if process.poll() is not None:
+                raise RuntimeError(f"The server ended with code {process.returncode}.")
+            time.sleep(0.05)
+        yield Server(f"http://localhost:{port}", process)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for member in [process, *process.children(recursive=True)]:
+                with suppress(psutil.NoSuchProcess):
+                    member.kill()
+        process.wait()
+
+
+def _listens(port: int) -> bool:
+    with suppress(OSError), socket.create_connection(("localhost", port), timeout=1):
+        return True
+    return False
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+
+
+def new_page(browser: Browser, width: int = 1440, height: int = 900, **options: object) -> Page:
+    """A page in a browser profile of its own."""
+    context = browser.new_context(viewport={"width": width, "height": height}, **options)
+    context.set_default_timeout(PATIENCE_MS)
+    return context.new_page()
+
+
+def drawn(page: Page, **data: object) -> Locator:
+    """The page's first player, once it shows a frame of its present reel that has these `data`."""
+    facts = "".join(f'[data-{name}="{value}"]' for name, value in data.items())
+    page.locator(f"[data-testid=player][data-at]:not(.gv-pending){facts}").first.wait_for()
+    return page.get_by_test_id("player").first
+
+
+def to_the_end(page: Page) -> Locator:
+    """Wait for the last frame, and pause at it."""
+    player = drawn(page)
+    player.locator(".gv-notes p").first.wait_for()
+    player.locator(".gv-clock input").press("End")
+    return drawn(page, state="paused")
+
+
+def diagnosed(page: Page) -> None:
+    """Wait for the diagnosis too, after which the server has nothing left to do for this page."""
+    to_the_end(page).locator(".gv-notes b").first.wait_for()
+
+
+def slider(page: Page, label: str) -> Locator:
+    return page.locator(f'input[type=range][aria-label="{label}"]')
+
+
+def drag(page: Page, label: str, value: float, release: bool = True) -> None:
+    """Drag one of Streamlit's sliders with the mouse."""
+    thumb = slider(page, label)
+    low, high, now = (float(thumb.get_attribute(name) or 0) for name in ("min", "max", "value"))
+    track = page.get_by_test_id("stSlider").filter(has=thumb).locator("[data-orientation]")
+    box = track.last.bounding_box()
+    assert box is not None
+    y = box["y"] + box["height"] / 2
+    start, end = (box["x"] + box["width"] * (at - low) / (high - low) for at in (now, value))
+    page.mouse.move(start, y)
+    page.mouse.down()
+    page.mouse.move(end, y, steps=4)
+    if release:
+        page.mouse.up()
+
+
+def choose(page: Page, label: str, option: str) -> None:
+    """Choose from one of Streamlit's menus."""
+    menu = page.get_by_role("combobox", name=label, exact=True)
+    menu.click()
+    menu.fill(option)
+    page.get_by_role("option", name=option, exact=True).click()

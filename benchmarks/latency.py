@@ -1,0 +1,150 @@
+"""From a click to the pixel: the real server and Chromium, sharing this machine's cores."""
+
+import os
+import tempfile
+import time
+from statistics import median
+
+from playwright.sync_api import Browser, Page
+from sklearn.manifold import TSNE
+
+import gcnviz
+from benchmarks import driving
+from benchmarks.driving import Server, diagnosed, drag, drawn, new_page
+from benchmarks.peers import Row, alone, peer_epoch, row, show
+from gcnviz.cache import cache_folder
+
+DEPTHS = (2, 16, 64)
+REPEATS = 3
+RECORDER = driving.ROOT / "benchmarks" / "recorder.js"
+
+
+def watched(browser: Browser, url: str) -> Page:
+    page = new_page(browser)
+    page.add_init_script(path=RECORDER)
+    page.goto(url)
+    return page
+
+
+def since_input(page: Page, **data: object) -> float:
+    """Seconds from the last click or key to the first frame drawn with these `data`."""
+    drawn(page, **data)
+    return page.evaluate("data => recorder.until(data)", data) / 1000
+
+
+def plain_script(graph: str, depth: int) -> float:
+    """Train with PyG at its best, then call scikit-learn's t-SNE. Imports are not counted."""
+    experiment = gcnviz.Experiment(graph, depth=depth, device="cpu")
+    run = gcnviz.train(experiment)
+    h = run.layers(run.reported, [run.last_hidden])[run.last_hidden]
+    start = time.perf_counter()
+    epoch = peer_epoch(run.graph, run.split, run.settings)
+    for _ in range(run.settings.epochs):
+        epoch()
+    TSNE(random_state=0, n_jobs=-1, init="random").fit_transform(h)
+    return time.perf_counter() - start
+
+
+def slider_rows(browser: Browser, server: Server, graph: str) -> list[Row]:
+    """Each repeat has a seed of its own, so that no run comes from a cache."""
+    firsts: dict[int, list[float]] = {depth: [] for depth in DEPTHS}
+    rows = []
+    for seed in range(1, REPEATS + 1):
+        page = watched(browser, f"{server.url}/?graph={graph}&depth=5&seed={seed}")
+        diagnosed(page)
+        for depth in DEPTHS:
+            drag(page, "Depth", depth)
+            firsts[depth].append(since_input(page, depth=depth))
+            if graph == "cora" and seed == 1 and depth <= 16:
+                drawn(page, depth=depth, epoch=200)
+                played = page.evaluate("recorder.playback()")
+                name = f"Playback on Cora at depth {depth}"
+                rows += [
+                    (f"{name}: frames a second", f"{played['rate']:.0f}", "", ""),
+                    alone(f"{name}: time spent waiting", played["waiting"] / 1000),
+                    alone(f"{name}: the last frame is ready", played["ready"] / 1000),
+                ]
+        page.context.close()
+    name = f"Depth slider to first frame on {graph}, depth"
+    return [
+        row(f"{name} {depth}, beside a plain script", median(times), plain_script(graph, depth))
+        for depth, times in firsts.items()
+    ] + rows
+
+
+def filter_row(browser: Browser, server: Server) -> Row:
+    page = watched(browser, f"{server.url}/spectrum?view=filters&graph=cora")
+    drawn(page)
+    times = []
+    for _ in range(7):
+        page.get_by_test_id("stMain").locator("input[type=range]").first.press("ArrowRight")
+        page.wait_for_function("recorder.answered()")
+        times.append(since_input(page))
+    page.context.close()
+    return alone("A filter slider on Cora, to the new picture", median(times))
+
+
+def first_spectrum_row(browser: Browser, server: Server, graph: str) -> Row:
+    page = watched(browser, f"{server.url}/?graph=karate")
+    diagnosed(page)
+    driving.choose(page, "Graph", graph)
+    page.get_by_text("(spectra estimated)").wait_for()
+    page.wait_for_function("recorder.charted")
+    seconds = page.evaluate("recorder.charted - recorder.input") / 1000
+    page.context.close()
+    return alone(f"Choosing {graph} for the first time, to its spectrum on screen", seconds)
+
+
+def depth_chart_rows(browser: Browser, server: Server) -> list[Row]:
+    page = watched(browser, f"{server.url}/depth")
+    drawn(page, at=0)
+    time.sleep(15)  # The pool's workers start while the first view is read.
+    page.get_by_text("Accuracy against depth").click()
+    start = time.perf_counter()
+    page.locator(".gv-full .scatterlayer .point").first.wait_for()
+    first = time.perf_counter() - start
+    page.get_by_text("24 of 24 runs").wait_for()
+    whole = time.perf_counter() - start
+    page.context.close()
+    name = "The depth chart for 3 seeds"
+    return [alone(f"{name}: its first point", first), alone(f"{name}: complete", whole)]
+
+
+def large_rows(browser: Browser, server: Server) -> list[Row]:
+    start = time.perf_counter()
+    page = watched(browser, f"{server.url}/?nodes=200000&degree=20")
+    drawn(page)
+    name = "A link to 200,000 nodes and 2 million edges"
+    rows = [alone(f"{name}: its first frame", time.perf_counter() - start)]
+    peak = 0.0
+    while not page.locator(".gv-notes p").count():
+        peak = max(peak, server.gigabytes())
+        time.sleep(0.2)
+    page.context.close()
+    return [*rows, (f"{name}: the server's peak memory", f"{peak:.2f} GB", "", "")]
+
+
+def measure() -> list[Row]:
+    with driving.chromium() as browser, tempfile.TemporaryDirectory() as empty:
+        for graph in ("cora", "tolokers"):
+            gcnviz.Experiment(graph).load_graph()  # Any download comes before the clock.
+        # With an empty cache folder, the depth chart finds no finished runs.
+        variables = {"GCNVIZ_DATA": str(cache_folder() / "graphs"), **os.environ}
+        variables["GCNVIZ_CACHE"] = empty
+        with driving.serve(environment=variables) as server:  # The very first start compiles.
+            rows = large_rows(browser, server)
+        start = time.perf_counter()
+        with driving.serve(environment=variables) as server:
+            page = watched(browser, server.url)
+            drawn(page)
+            rows.append(alone("The start command, to the first frame", time.perf_counter() - start))
+            diagnosed(page)
+            page.context.close()
+            rows += [first_spectrum_row(browser, server, graph) for graph in ("cora", "tolokers")]
+            for graph in ("communities", "cora"):
+                rows += slider_rows(browser, server, graph)
+            return [*rows, filter_row(browser, server), *depth_chart_rows(browser, server)]
+
+
+if __name__ == "__main__":
+    show(measure())

@@ -1,0 +1,48 @@
+"""`make pictures`: the README's screenshot and animation, taken from the real app."""
+
+from io import BytesIO
+
+from PIL import Image
+from playwright.sync_api import Page
+
+from benchmarks.driving import ROOT, chromium, diagnosed, drag, drawn, new_page, serve, slider
+
+ASSETS = ROOT / "assets"
+
+
+def shot(page: Page) -> Image.Image:
+    page.evaluate("document.activeElement.blur()")
+    page.wait_for_timeout(500)  # The charts follow the nodes.
+    return Image.open(BytesIO(page.screenshot())).convert("RGB")
+
+
+def film(page: Page) -> list[tuple[Image.Image, int]]:
+    """Pictures and their milliseconds: training at depth 2, then the end of ever deeper runs."""
+    diagnosed(page)
+    frames = []
+    for stop in range(0, 27, 2):
+        slider(page, "epoch").fill(str(stop))
+        frames.append((shot(page), 170))
+    for depth, milliseconds in ((2, 1500), (4, 900), (8, 900), (12, 900), (16, 3000)):
+        drag(page, "Depth", depth)
+        drawn(page, depth=depth)
+        diagnosed(page)
+        frames.append((shot(page), milliseconds))
+    return frames
+
+
+def main() -> None:
+    with serve() as server, chromium() as browser:
+        page = new_page(browser)
+        page.goto(f"{server.url}/?graph=cora")
+        diagnosed(page)
+        shot(page).save(ASSETS / "playground.png", optimize=True)
+        page = new_page(browser, 1280, 760)
+        page.goto(server.url)
+        pictures, durations = zip(*film(page), strict=True)
+    first, *rest = (picture.quantize(128, Image.Quantize.FASTOCTREE) for picture in pictures)
+    first.save(ASSETS / "collapse.gif", append_images=rest, duration=durations, loop=0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+import re
+from xml.etree import ElementTree
+
+from PIL import Image
+from playwright.sync_api import expect
+
+from benchmarks.driving import ROOT, choose, drawn, serve, to_the_end
+
+SAMPLES = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")]
+
+
+def drop(page, files):
+    page.locator("input[type=file]").first.set_input_files(files)
+
+
+def table(name, text):
+    return {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
+
+
+def saved(page, button, folder):
+    with page.expect_download() as download:
+        button.click()
+    download.value.save_as(path := folder / download.value.suggested_filename)
+    return path
+
+
+def test_two_tables_train_and_replay_with_the_server_stopped(open_page, tmp_path):
+    edges, nodes = (path.read_text(encoding="utf-8") for path in SAMPLES)
+    nodes = nodes.replace("coast", "</script><b>x</b>")
+    with serve() as server:
+        page = open_page(server.url + "/data")
+        drop(page, [table("edges.csv", edges), table("nodes.csv", nodes)])
+        page.get_by_role("button", name="Train on it").click()
+        expect(page.get_by_text("Layer 1: alike nodes")).to_be_visible()
+        score = to_the_end(page).locator(".gv-status").inner_text()
+        page.get_by_role("button", name="Export").click()
+        file = saved(page, page.get_by_role("button", name="run.html"), tmp_path)
+        predictions = saved(page, page.get_by_role("button", name="predictions.csv"), tmp_path)
+        page.close()
+    assert "\nÉperholt," in predictions.read_text(encoding="utf-8-sig")
+    page = open_page(file.as_uri(), offline=True)
+    drawn(page, state="playing")
+    expect(to_the_end(page).locator(".gv-status")).to_have_text(score)
+    expect(page.get_by_text("</script><b>x</b>")).to_be_visible()
+    expect(page.get_by_text("(1 − λ)²")).to_be_visible()
+
+
+def test_an_upload_outlives_a_bad_file_and_a_reload_but_stays_private(visit, open_page):
+    page = visit("/data")
+    drop(page, SAMPLES)
+    expect(page).to_have_url(re.compile("graph=file-"))
+    link = page.url
+    drop(page, table("notes.pdf", "%PDF"))
+    expect(page.get_by_test_id("stAlert")).to_contain_text("notes.pdf")
+    assert page.url == link
+    page.reload()
+    expect(page.get_by_role("button", name="Train on it")).to_be_visible()
+    expect(open_page(link).get_by_test_id("stAlert")).to_contain_text("own files")
+
+
+def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tmp_path):
+    page = visit("/data")
+    rows = "".join(f"n{i},{'ab'[i % 2]},{'xyz'[i % 3]}\n" for i in range(30))
+    edges = "source,target\n" + "".join(f"n{i},n{(i + 2) % 30}\n" for i in range(30))
+    drop(page, files := [table("edges.csv", edges), table("nodes.csv", "id,floor,shift\n" + rows)])
+    expect(page.get_by_text("Which column holds the class?")).to_be_visible()
+    choose(page, "Class", "shift")
+    expect(page.locator(".gv-legend li")).to_have_text(["x", "y", "z"])
+    first = page.url
+    choose(page, "Class", "floor")
+    expect(page.locator(".gv-legend li")).to_have_text(["a", "b"])
+    page.goto(first := first.replace("/data", "/") + "&epochs=2")
+    choose(page, "Rule", "sum")
+    expect(page.get_by_text("Add up the neighbours")).to_be_visible()
+    assert page.url.replace("&rule=sum", "") == first
+    page.get_by_role("button", name="Export").click()
+    file = saved(page, page.get_by_role("button", name="experiment.json"), tmp_path)
+
+    other = visit("/data")
+    drop(other, files)
+    expect(other.get_by_text("Which column holds the class?")).to_be_visible()
+    other.get_by_text("Open a saved experiment").click()
+    other.locator("input[type=file]").last.set_input_files(file)
+    expect(other).to_have_url(page.url)
+
+
+def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
+    page = visit("/?graph=karate&depth=3&epochs=5")
+    to_the_end(page)
+    for card in (page.locator(".gv-main"), page.locator(".gv-chart").first):
+        card.locator("summary").click()
+        svg = saved(page, card.get_by_role("button", name="Save SVG"), tmp_path)
+        assert (
+            card.locator(".gv-head > span").inner_text()
+            in ElementTree.parse(svg).getroot().itertext()
+        )
+        assert "karate, depth 3, rule renormalized" in svg.read_text(encoding="utf-8")
+        png = saved(page, card.get_by_role("button", name="Save PNG"), tmp_path)
+        assert len(Image.open(png).getcolors(10**6)) > 20

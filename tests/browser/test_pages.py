@@ -1,0 +1,97 @@
+import re
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from benchmarks.driving import choose, drawn
+from gcnviz.lessons import all_lessons
+
+
+def test_hops_answer_in_the_browser_alone(visit):
+    page = visit("/depth")
+    player = drawn(page, at=0)
+    start = player.locator(".gv-status").inner_text()
+    page.locator(".gv-clock input").press("End")
+    drawn(page, at=256)
+    assert float(player.locator(".gv-status").inner_text().split()[-1]) < 1e-6
+    page.locator(".gv-clock input").press("Home")
+    expect(player.locator(".gv-status")).to_have_text(start)
+
+
+def test_the_depth_chart_fills_in_and_opens_a_run(visit):
+    page = visit("/depth?view=accuracy&graph=karate&epochs=5&seeds=1")
+    expect(drawn(page)).to_contain_text("8 of 8 runs")
+    page.get_by_role("button", name="depth 8").click()
+    expect(page.get_by_text("Layer 7: alike nodes")).to_be_visible()
+    assert "graph=karate" in page.url
+
+
+def test_a_sweep_starts_ranks_and_downloads(visit):
+    page = visit("/compare?view=sweep&graph=karate&epochs=5&seeds=2&across-values=1,2")
+    page.get_by_role("button", name="Start").click()
+    expect(drawn(page)).to_contain_text("20 of 20 runs")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Finished runs (CSV)").click()
+    assert len(Path(download.value.path()).read_text().splitlines()) == 21
+    box = page.locator(".nsewdrag").first.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 4, box["y"] + 0.7 * box["height"], delay=50)
+    expect(page.get_by_role("combobox", name="Rule", exact=True)).to_have_value("sum")
+
+
+def test_a_sweep_can_be_cancelled(visit):
+    page = visit("/compare?view=sweep&seeds=100")
+    page.get_by_role("button", name="Start").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(drawn(page)).to_contain_text(re.compile("of 2,000 runs · about .* to run"))
+
+
+def test_a_pinned_run_plays_beside_the_present_one(visit):
+    page = visit("/?graph=karate&epochs=5&rule=sum")
+    page.get_by_role("button", name="Pin for Compare").click()
+    expect(page).to_have_url(re.compile("pins="))
+    choose(page, "Rule", "mlp")
+    expect(page).to_have_url(re.compile("rule=mlp"))
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_text(re.compile(r"scores are .*% for sum; .*% for mlp"))).to_be_visible()
+
+
+def test_removing_an_edge_opens_a_ring(visit):
+    page = visit("/spectrum?graph=ring")
+    adjacency = drawn(page).locator(".gv-matrix").first
+    ones = adjacency.get_by_role("button", name="1", exact=True)
+    before = ones.count()
+    ones.first.click()
+    expect(ones).to_have_count(before - 2)
+
+
+def test_a_reveal_in_mid_run_is_not_undone_by_the_old_controls(visit):
+    page = visit("/lessons?lesson=over-smoothing&step=5&my-depth=63")
+    drawn(page, depth=63)
+    # The second click leaves before the page has changed, so it carries the old Model.
+    page.get_by_role("button", name="Reveal").evaluate("""reveal => {
+        reveal.click();
+        setTimeout(() => document.querySelector(".st-key-PageUp button").click(), 30);
+    }""")
+    expect(page.get_by_role("heading", level=4)).to_contain_text("A look-alike")
+    drawn(page, depth=32)
+    assert "my-" not in page.url
+
+
+def test_every_step_of_every_lesson_plays(visit):
+    page = visit("/lessons")
+    steps = [step for lesson in all_lessons().values() for step in lesson.steps]
+    for step in steps:
+        expect(page.get_by_role("heading", level=4)).to_contain_text(step.title)
+        for revealed in (False, True):
+            if revealed:
+                page.get_by_role("button", name="Reveal").click()
+                expect(page.get_by_role("button", name="Reveal")).to_have_count(0)
+            assert drawn(page).get_attribute("data-state") != "error"
+            assert page.get_by_test_id("stAlert").count() == 0
+            assert "my-" not in page.url  # No control has changed by itself.
+        if step is not steps[-1]:
+            page.keyboard.press("PageDown")
+    expect(page.get_by_role("button", name="Next")).to_be_disabled()
+    page.get_by_role("button", name="Explore this").click()
+    expect(page).not_to_have_url(re.compile("lessons"))
+    drawn(page)

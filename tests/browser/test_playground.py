@@ -1,0 +1,141 @@
+import re
+
+from playwright.sync_api import expect
+
+import gcnviz
+from benchmarks.driving import choose, drag, drawn, slider, to_the_end
+
+
+def picture(page):
+    return page.locator(".gv-main canvas").first.evaluate("canvas => canvas.toDataURL()")
+
+
+def spread(page):
+    return float(page.get_by_text(re.compile(r"^spread ")).inner_text().split()[1])
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
+    page = visit()
+    player = drawn(page, depth=2, state="playing")
+    player.evaluate("player => (player.querySelector('canvas').dataset.first = 'yes')")
+    to_the_end(page)
+    expect(player).to_contain_text(f"test accuracy {gcnviz.train().accuracy:.1%}")
+    expect(player).to_contain_text("no fault found")
+    expect(player).to_contain_text("(1 − λ)²")
+    assert page.get_by_test_id("stMain").evaluate("page => page.scrollHeight") <= 900
+    trained, apart = picture(page), spread(page)
+
+    page.locator(".gv-clock input").fill("0")
+    drawn(page, epoch=0, state="paused")
+    assert picture(page) != trained
+    press(page, "Step forward")
+    expect(drawn(page, epoch=1)).to_contain_text("validation")
+
+    drag(page, "Depth", 16)
+    drawn(page, depth=16)
+    expect(to_the_end(page)).to_contain_text("over-smoothed")
+    assert spread(page) < apart / 100
+    assert page.url.endswith("/?depth=16")
+    assert page.locator("canvas[data-first]").count() == 1  # Nothing was mounted again.
+
+    other = visit("/?depth=16")
+    expect(to_the_end(other)).to_contain_text(player.locator(".gv-status").inner_text())
+    assert spread(other) == spread(page)
+
+    press(page, "Try GCNII")
+    expect(page).to_have_url(re.compile("model=gcnii"))
+    page.go_back()
+    expect(page.get_by_role("combobox", name="Model", exact=True)).to_have_value("gcn")
+
+
+def test_cora_trains_from_a_link_and_a_reload_keeps_the_place(visit, real_data):
+    page = visit("/?graph=cora&rule=symmetric&seed=1&epochs=10")
+    to_the_end(page)
+    expect(page.get_by_text("Neural Networks")).to_be_visible()
+    press(page, "Step back")
+    drawn(page, epoch=8)
+    before = picture(page)
+    page.reload()
+    drawn(page, epoch=8, state="paused")
+    assert picture(page) == before
+
+
+def test_wrong_values_in_a_link_are_named_and_the_rest_is_used(visit):
+    page = visit("/?graph=karate&depth=900&rule=<b>x</b>&colour=red")
+    drawn(page, depth=2)
+    for words in ("from 1 to 64, not '900'", "'<b>x</b>'", "'colour' is not a setting"):
+        expect(page.get_by_text(words)).to_be_visible()
+    expect(page).to_have_url(re.compile(r"/\?graph=karate$"))
+
+
+def test_a_refused_run_says_why_and_the_next_one_plays(visit):
+    page = visit("/?graph=karate&rule=chebyshev&model=sgc")
+    expect(page.locator("[data-state=error]")).to_contain_text("cannot be combined")
+    choose(page, "Rule", "symmetric")
+    drawn(page, state="paused")
+
+
+def test_a_click_inspects_a_node_and_the_matrix_selects_nodes(visit):
+    page = visit("/?epochs=20")
+    to_the_end(page)
+    whole = picture(page)
+    page.get_by_label("Confusion matrix").check()
+    cells = page.locator(".gv-confusion button")
+    expect(cells).to_have_count(25)
+    assert sum(map(int, cells.all_inner_texts())) == 800 - 50
+    cells.first.click()
+    expect(cells.first).to_have_attribute("aria-pressed", "true")
+    assert picture(page) != whole
+
+    canvas = page.locator(".gv-main canvas")
+    for x in range(20, 440, 8):
+        canvas.hover(position=(place := {"x": x, "y": 220}))
+        if page.locator(".gv-main .gv-tip").is_visible():
+            break
+    node = page.locator(".gv-main .gv-tip").inner_text().split()[1]
+    canvas.click(position=place)
+    expect(page.get_by_text(f"Node {node} at epoch 20")).to_be_visible()
+    press(page, "Close the inspector")
+    expect(page.get_by_test_id("player")).to_have_count(1)
+    page.locator(".gv-strip").get_by_role("button", name="output").click()
+    expect(page.get_by_text("Output: alike nodes")).to_be_visible()
+
+
+def test_an_impatient_user_ends_at_the_last_choice(visit):
+    page = visit("/?epochs=30")
+    drawn(page)
+    for depth in (40, 9, 64, 5):
+        drag(page, "Depth", depth)
+    drawn(page, depth=5)
+    for name in ("Spectrum", "Depth", "Playground"):
+        page.get_by_role("link", name=name).click()
+    expect(page.get_by_text("Layer 4: alike nodes")).to_be_visible()
+    expect(slider(page, "Depth")).to_have_value("5")
+
+
+def test_a_presenter_drives_the_player_by_keyboard(visit):
+    page = visit("/", 1024, 768)
+    page.get_by_role("combobox", name="Speed").select_option("0.25")
+    page.get_by_text("Presenter").click()
+    expect(page.get_by_test_id("stMain").get_by_test_id("stSlider")).to_contain_text("Depth")
+    drawn(page, state="playing")
+    expect(page.locator(".gv-strip")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+    page.keyboard.press("Space")
+    epoch = drawn(page, state="paused").get_attribute("data-epoch")
+    assert "presenter=true" in page.url  # Space went to the player, not to the clicked switch.
+    page.keyboard.press("ArrowRight")
+    expect(drawn(page)).not_to_have_attribute("data-epoch", epoch)
+    page.keyboard.press("ArrowLeft")
+    drawn(page, epoch=epoch)
+
+
+def test_a_phone_needs_no_sideways_scrolling(visit):
+    page = visit("/", 390, 800, color_scheme="dark", has_touch=True)
+    drawn(page)
+    assert page.get_by_test_id("stMain").evaluate("page => page.scrollWidth") <= 390
+    assert page.locator(".gv-main").bounding_box()["width"] > 320
