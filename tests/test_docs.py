@@ -1,0 +1,64 @@
+"""The docs' examples run, and their links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from gcnviz.cli import main
+from gcnviz.lessons import read_lessons
+from gcnviz.nn.models import MODELS
+from gcnviz.nn.rules import RULES
+from gcnviz.views.catalog import VIEWS
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path: path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", "\n".join(PAGES.values()), re.M | re.S)
+
+
+@pytest.fixture(autouse=True)
+def _in_the_clone(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    yield
+    RULES.pop("lazy", None)
+
+
+@pytest.mark.parametrize("code", blocks("python"), ids=range(len(blocks("python"))))
+def test_a_python_example_runs(code, capsys):
+    exec(code, names := {})
+    assert capsys.readouterr().out or names["figure"].data
+
+
+@pytest.mark.parametrize("line", "".join(blocks("console")).splitlines())
+def test_a_command_runs(line, capsys):
+    with pytest.raises(SystemExit, match=r"^0$"):
+        main(shlex.split(line.removeprefix("$ gcnviz")))
+    assert capsys.readouterr().out
+
+
+def test_the_example_lesson_is_read(tmp_path):
+    (text,) = blocks("toml")
+    (tmp_path / "2-hubs.toml").write_text(text, encoding="utf-8")
+    assert read_lessons(tmp_path)["hubs"].steps[0].scene(True).experiment["depth"] == 32
+
+
+def test_links_lead_to_files():
+    for path, text in PAGES.items():
+        for link in re.findall(r"\]\((?!https:)([^)#]+)", text):
+            assert (path.parent / link).exists(), (path.name, link)
+    assert (ROOT / "assets" / "collapse.gif").stat().st_size < 3_000_000
+
+
+@pytest.mark.parametrize(
+    ("page", "names"), [("maths", RULES), ("maths", MODELS), ("teaching", VIEWS)]
+)
+def test_a_page_names_everything_in_its_table(page, names):
+    text = PAGES[ROOT / "docs" / f"{page}.md"]
+    assert [name for name in names if f"`{name}`" not in text] == []
