@@ -11,7 +11,7 @@ from gcnviz.data.catalog import GRAPHS
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
-from gcnviz.options import GRAPH, MAIN, MODEL, OPTIONS, OWN_GRAPH, TRAINING, Option
+from gcnviz.options import GRAPH, MAIN, MAX_DEPTH, MODEL, OPTIONS, OWN_GRAPH, TRAINING, Option
 from gcnviz.runs.presets import PRESETS
 from gcnviz.views.view import Knob
 
@@ -24,7 +24,7 @@ def sidebar(experiment: Experiment, used: Collection[str]) -> None:
     names = [name for name in OPTIONS if name in used and experiment.applies(name)]
     is_deep = "depth" in used and experiment["depth"] > 2
     if not is_deep and experiment["propagating"] >= (
-        experiment["depth"] if "depth" in used else 64
+        experiment["depth"] if "depth" in used else MAX_DEPTH
     ):
         names = [name for name in names if name != "propagating"]
     elsewhere = ("device", "depth") if address.is_presenting() else ("device",)
@@ -108,7 +108,7 @@ def widget(
 
     common: dict[str, Any] = {"key": key, "help": help, "on_change": changed}
     if isinstance(option, Knob) and option.text:
-        st.text_input(option.label, placeholder="suggested" * (not default), **common)
+        st.text_input(option.label, placeholder="" if default else "suggested", **common)
     elif isinstance(option, Knob) and option.stepper:
         hidden: dict[str, Any] = {"label_visibility": "collapsed", "required": True}
         st.pills(option.label, list(option.choices), **hidden, **common)

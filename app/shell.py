@@ -52,7 +52,7 @@ def main() -> None:
         address.forget()
         st.switch_page(pages[target], query_params=params)
     st.set_page_config(initial_sidebar_state="collapsed" if address.is_presenting() else "auto")
-    sheets = ["style.css", "presenter.css"][: 1 + address.is_presenting()]
+    sheets = ["style.css", "presenter.css"] if address.is_presenting() else ["style.css"]
     style = "".join((HERE / sheet).read_text(encoding="utf-8") for sheet in sheets)
     st.html(f"<style>{style}</style>")
     stage.register_player()

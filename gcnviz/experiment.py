@@ -13,7 +13,7 @@ from gcnviz.graph import Graph, Split
 from gcnviz.nn.models import MODELS, LabelPropagation
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.settings import Settings
-from gcnviz.options import OPTIONS, OWN_GRAPH
+from gcnviz.options import OPTIONS, OWN_GRAPH, TRAINING
 
 FORMAT, FORMAT_VERSION = "gcnviz-experiment", 1
 _GRAPH_DEFAULTS = {
@@ -109,7 +109,7 @@ class Experiment:
         for own, table in ((source, GRAPHS), (RULES[self.rule], RULES), (model, MODELS)):
             if any(name in entry.options for entry in table.values()):
                 return own is not None and name in own.options
-        if model is LabelPropagation and OPTIONS[name].group == "Training":
+        if model is LabelPropagation and OPTIONS[name].group == TRAINING:
             return name in ("seed", "metric")
         if name == "labels":
             return bool(self["split"] == "per-class")
@@ -140,11 +140,7 @@ class Experiment:
     @classmethod
     def from_params(cls, params: Mapping[str, Any], data: Graph | None = None) -> "Experiment":
         """Read the text form. It holds names alone, so it can never open a file."""
-        values = {name.lower().replace("-", "_"): value for name, value in params.items()}
-        if unknown := [name for name in values if name not in OPTIONS]:
-            known = ", ".join(map(spelled, OPTIONS))
-            raise UserError(f"{unknown[0][:40]!r} is not a setting. The settings are {known}.")
-        return cls(**values, data=data)
+        return cls(**{setting_name(name): value for name, value in params.items()}, data=data)
 
     def to_json(self, columns: Mapping[str, Any] | None = None) -> str:
         """`columns` says how a user's files were read, in the keywords of `load`."""
@@ -206,6 +202,15 @@ def saved_columns(content: str | bytes) -> dict[str, Any]:
 def own_name(graph: Graph) -> str:
     """What an experiment calls a user's graph."""
     return OWN_GRAPH + graph.digest
+
+
+def setting_name(text: str) -> str:
+    """The setting that a link, a file or a sweep names."""
+    name = text.lower().replace("-", "_")
+    if name not in OPTIONS:
+        known = ", ".join(map(spelled, OPTIONS))
+        raise UserError(f"{name[:40]!r} is not a setting. The settings are {known}.")
+    return name
 
 
 def spelled(name: str) -> str:

@@ -5,7 +5,7 @@ import page
 import stage
 import streamlit as st
 
-from gcnviz.runs.batch import warm_pool
+from gcnviz.runs.workers import POOL
 from gcnviz.views.batches import recalled
 from gcnviz.views.compare import VIEWS
 from gcnviz.views.compare.sweep import SWEEP, make_sweep
@@ -19,7 +19,7 @@ def show() -> None:
     # In a slot of its own and with a long lease, a sweep goes on while other pages are used.
     stage.release("main")
     values = page.show(view, slot=view.title.split()[-1].lower(), lease=stage.UNWATCHED_LEASE)
-    warm_pool()
+    POOL.warm()  # So that the first runs do not wait for it.
     if view is SWEEP and values:
         subject = view.subject(address.experiment(), values)
         axes = {name: value for name, value in values.items() if name != "pressed"}

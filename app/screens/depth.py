@@ -2,10 +2,10 @@
 
 import page
 
-from gcnviz.runs.batch import warm_pool
+from gcnviz.runs.workers import POOL
 from gcnviz.views.depth import VIEWS
 
 
 def show() -> None:
     page.show(page.choose(VIEWS))
-    warm_pool()
+    POOL.warm()  # So that the first runs do not wait for it.

@@ -7,7 +7,7 @@ import numpy as np
 from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
 from gcnviz.cli.info import GRAPH_SETTINGS
 from gcnviz.cli.output import AsJson, emit, say, table
-from gcnviz.errors import UserError
+from gcnviz.nn.cost import check_combination
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.settings import Settings
@@ -72,8 +72,7 @@ def _response(
 ) -> tuple[np.ndarray | None, str]:
     """The propagation's gain at each eigenvalue if it has a fixed one, and a sentence about it."""
     rule, model = RULES[settings.rule], MODELS[settings.model]
-    if not (model.any_rule or rule.smooths):
-        raise UserError(f"The model {settings.model} cannot be combined with {settings.rule}.")
+    check_combination(settings)
     if rule.learned:
         return None, f"{settings.rule} learns its response, so it has none before training."
     with np.errstate(over="ignore", invalid="ignore"):

@@ -48,8 +48,7 @@ class _Sizes:
         self.entries, self.stored = 2 * graph.edges + self.nodes, graph.features.size
         self.terms, self.depth = self.layer.terms(settings), settings.depth
         self.first = settings.hidden if "hidden" in model.options else graph.classes
-        # The other models spread class scores, with no weights at each step.
-        weighted = model.head or "propagating" in model.options
+        weighted = not model.counts_steps()
         self.width = self.first if weighted else graph.classes
         squares = (self.depth + 2 * model.head - 2) * self.first**2 if weighted else 0
         self.later_weights = self.terms * (max(squares, 0) + self.first * graph.classes)

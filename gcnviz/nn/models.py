@@ -73,6 +73,11 @@ class Model(nn.Module):
         raise NotImplementedError
 
     @classmethod
+    def counts_steps(cls) -> bool:
+        """Whether the depth counts steps that spread class scores, with no weights at each."""
+        return not cls.head and "propagating" not in cls.options
+
+    @classmethod
     def response(cls, g: np.ndarray, settings: Settings) -> np.ndarray | None:
         """The gain of the propagation alone, given the operator's own; None if it has none."""
         return None
@@ -133,7 +138,7 @@ class GCN(Model):
 
     @classmethod
     def response(cls, g: np.ndarray, settings: Settings) -> np.ndarray | None:
-        return g ** min(settings.depth, settings.propagating)
+        return g**settings.hops
 
     def learned_response(self, g: np.ndarray) -> np.ndarray | None:
         """The Frobenius norm of Π_l Σ_k f_k(λ) W_lk, the network without its activations."""

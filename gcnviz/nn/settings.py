@@ -34,3 +34,8 @@ class Settings:
     normalize: bool = True
     seed: int = 0
     device: str = "auto"
+
+    @property
+    def hops(self) -> int:
+        """How many of the layers use the graph."""
+        return min(self.depth, self.propagating)

@@ -11,9 +11,9 @@ from gcnviz.experiment import Experiment
 from gcnviz.runs import archive
 from gcnviz.runs.budget import MAX_SECONDS, check_size, prices
 from gcnviz.runs.result import Result
-from gcnviz.runs.workers import POOL, Workers, warm_pool
+from gcnviz.runs.workers import POOL, Workers
 
-__all__ = ["Batch", "Result", "warm_pool"]
+__all__ = ["Batch", "Result"]
 
 TRIES = 3
 _LOOKUP_SECONDS = 0.02

@@ -9,6 +9,7 @@ from typing import Any
 
 from scipy.special import stdtrit
 
+from gcnviz.analysis.diagnosis import show_score
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.options import OPTIONS, Option
@@ -46,6 +47,16 @@ def estimate(values: Sequence[float]) -> Estimate | None:
         return Estimate(values[0], 0.0, None, 1) if runs else None
     std = stdev(values)
     return Estimate(fmean(values), std, float(stdtrit(runs - 1, 0.975)) * std / sqrt(runs), runs)
+
+
+def interval(score: Estimate | None, metric: str = "accuracy") -> str:
+    """'81.5% ± 0.4'"""
+    if score is None:
+        return ""
+    mean = show_score(score.mean, metric, 1)
+    if score.margin is None:
+        return mean
+    return f"{mean} ± {show_score(score.margin, metric, 1).rstrip('%')}"
 
 
 @dataclass(frozen=True)

@@ -47,8 +47,7 @@ def examine(run: Run) -> Steps[Diagnosis]:
     shallow = two_layers(experiment)
     score, fit = yield from _control(shallow)
     m = replace(m, shallow=score, shallow_fit=fit, repeats=3 if m.nodes < 1000 else 1)
-    rule = RULES[settings.rule]
-    hops = min(settings.depth, settings.propagating)
+    rule, hops = RULES[settings.rule], settings.hops
     if rule.smooths and hops and settings.model != "gpr":  # gpr can learn any filter.
         mlp = yield from _mean_score(shallow.change(rule="mlp"), m.repeats)
         m = replace(m, mlp=mlp, low_pass=(yield from _mean_score(shallow, m.repeats)))

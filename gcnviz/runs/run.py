@@ -62,7 +62,7 @@ class Run:
         self._best = self._weights[0]
         model = self.network.model
         self.output = self.settings.depth + model.head
-        self.counts_steps = not model.head and "propagating" not in model.options
+        self.counts_steps = model.counts_steps()
         self.last_hidden = self.output if self.counts_steps else max(self.output - 1, 1)
         last = self.settings.epochs if self.network.parameters else 0
         stride = 1 + len(KEY_EPOCHS) * self._best.nbytes // KEPT_WEIGHTS

@@ -10,11 +10,11 @@ from math import prod
 from typing import Any, TypeAlias
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
+from gcnviz.experiment import Experiment, setting_name, spelled
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.options import GRAPH, OPTIONS
-from gcnviz.runs.cells import Cell, Estimate, check_repeats, gathered, repeated
+from gcnviz.runs.cells import Cell, Estimate, check_repeats, gathered, interval, repeated
 from gcnviz.runs.result import Result
 
 __all__ = ["Cell", "Estimate", "Rank", "Sweep", "describe"]
@@ -131,10 +131,7 @@ def describe(values: Mapping[str, Any]) -> str:
 
 
 def _axis(name: str, values: Sequence) -> tuple[str, tuple]:
-    name = name.lower().replace("-", "_")
-    if name not in OPTIONS:
-        known = ", ".join(map(spelled, OPTIONS))
-        raise UserError(f"{name[:40]!r} is not a setting. The settings are {known}.")
+    name = setting_name(name)
     listed = values.split(",") if isinstance(values, str) else values
     if not (parsed := tuple(dict.fromkeys(OPTIONS[name].parse(name, v) for v in listed))):
         raise UserError(f"Give at least one value for {spelled(name)}.")
@@ -163,15 +160,10 @@ def _named(cells: Sequence[Cell], task: bool = True) -> str:
     return "; ".join(names) + (f"; and {more} more" if more > 0 else "")
 
 
-def _percent(score: Estimate | None) -> str:
-    assert score is not None
-    return f"{score.mean:.1%}" + ("" if score.margin is None else f" ± {100 * score.margin:.1f}")
-
-
 def _verdict(ranks: list[Rank]) -> list[str]:
     best, rest = ranks[0].cell, ranks[1:]
     where = f"With {task}, the" if (task := describe(_part(best, task=True))) else "The"
-    scores = f"{_percent(best.validation)}, and {_percent(best.test)} on the test set"
+    scores = f"{interval(best.validation)}, and {interval(best.test)} on the test set"
     score = f"validation {METRIC_NAMES[best.experiment['metric']]}"
     if not rest:
         alone = describe(_part(best, task=False))

@@ -121,11 +121,6 @@ class Pool:
 POOL = Pool()
 
 
-def warm_pool() -> None:
-    """Start the shared pool now, so that the first sweep does not wait for it."""
-    POOL.warm()
-
-
 def _start_worker(parent: int) -> None:
     # Ctrl-C reaches the whole process group, and only the parent should answer it in words.
     signal.signal(signal.SIGINT, signal.SIG_DFL)

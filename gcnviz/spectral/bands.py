@@ -15,7 +15,6 @@ from gcnviz.spectral.laplacians import Laplacian, identity
 
 BANDS = 41
 INSTANT_NODES = 1000
-"""Up to this size the full basis takes no time that a viewer would notice."""
 
 
 class Bands(NamedTuple):
@@ -24,6 +23,11 @@ class Bands(NamedTuple):
     centres: np.ndarray
     share: np.ndarray
     exact: bool
+
+
+def is_instant(laplacian: Laplacian) -> bool:
+    """Whether the full basis takes no time that a viewer would notice."""
+    return laplacian.graph.nodes <= INSTANT_NODES
 
 
 def axis(laplacian: Laplacian) -> tuple[float, float]:

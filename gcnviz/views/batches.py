@@ -4,12 +4,10 @@ import hashlib
 import time
 from collections.abc import Callable, Generator, Sequence
 
-from gcnviz.analysis.diagnosis import show_score
 from gcnviz.experiment import Experiment
 from gcnviz.runs import archive
 from gcnviz.runs.batch import Batch
 from gcnviz.runs.budget import duration
-from gcnviz.runs.cells import Estimate
 from gcnviz.runs.result import Result
 from gcnviz.runs.scheduler import Pace
 from gcnviz.views import panels
@@ -85,15 +83,3 @@ def filling(
 
 def recalled(experiments: Sequence[Experiment]) -> list[Result | None]:
     return [archive.recall(archive.key(experiment)) for experiment in experiments]
-
-
-def interval(score: Estimate | None, metric: str) -> str:
-    """'81.5% ± 0.4'"""
-    if score is None:
-        return ""
-    mean = show_score(score.mean, metric, 1)
-    return (
-        mean
-        if score.margin is None
-        else f"{mean} ± {show_score(score.margin, metric, 1).rstrip('%')}"
-    )

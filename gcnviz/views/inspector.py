@@ -11,6 +11,7 @@ from gcnviz.analysis.smoothness import reach
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED, counted, dense
+from gcnviz.options import MAX_DEPTH
 from gcnviz.runs import inspection
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.views import charts, palette, panels
@@ -117,7 +118,8 @@ def _arithmetic(run: Run, work: inspection.Working, node: int, layer: int) -> li
         ]
         for j in first
     ]
-    rows += [[f"{len(rest):,} more", *["…"] * (terms + len(units))]] * (len(rest) > 0)
+    if len(rest):
+        rows.append([f"{len(rest):,} more", *["…"] * (terms + len(units))])
     rows += [
         [panels.cell(f"Σ c{mark} × row", 0.3), *[""] * terms, *_numbers(sums[k, units], 0.3)]
         for k, mark in enumerate(marks)
@@ -132,8 +134,7 @@ def _arithmetic(run: Run, work: inspection.Working, node: int, layer: int) -> li
         rows,
         help="c is the rule's coefficient for that neighbour: an entry of its operator.",
         size="sheet",
-        caption=f"The {len(units)} largest of {sums.shape[1]:,} inputs."
-        * (len(units) < sums.shape[1]),
+        caption=_largest(len(units), sums.shape[1], "inputs"),
     )
     outs = np.sort(np.argsort(-np.abs(work.output), kind="stable")[:MOST_UNITS])
     rows, ending = [], "after the model's own step"
@@ -154,7 +155,7 @@ def _arithmetic(run: Run, work: inspection.Working, node: int, layer: int) -> li
         if len(picked) < sums.size or run.settings.bias:
             rows.append(
                 [
-                    "+ the rest" + " and bias" * run.settings.bias,
+                    "+ the rest and bias" if run.settings.bias else "+ the rest",
                     *_numbers((work.product - listed)[outs]),
                 ]
             )
@@ -173,10 +174,13 @@ def _arithmetic(run: Run, work: inspection.Working, node: int, layer: int) -> li
         rows,
         help="Each sum multiplies one row of the weights, and the rows add up to z.",
         size="sheet",
-        caption=f"The {len(outs)} largest of {len(work.output)} outputs."
-        * (len(outs) < len(work.output)),
+        caption=_largest(len(outs), len(work.output), "outputs"),
     )
     return [mixing, weighing]
+
+
+def _largest(shown: int, total: int, things: str) -> str:
+    return f"The {shown} largest of {total:,} {things}." if shown < total else ""
 
 
 def _numbers(values: np.ndarray, shade: float = 0.0) -> list[dict]:
@@ -193,7 +197,7 @@ INSPECTOR = View(
             label="Layer worked out",
             help="From 1 to the depth.",
             low=1,
-            high=64,
+            high=MAX_DEPTH,
             default=1,
             most=lambda e: e["depth"],
         ),

@@ -26,7 +26,7 @@ def response_chart(
 ) -> Panel:
     """`activations` holds `layer`, and the output unless it overflowed."""
     laplacian = run.network.laplacian
-    exact = run.graph.nodes <= bands.INSTANT_NODES
+    exact = bands.is_instant(laplacian)
     density = bands.density(laplacian, exact)
     title, response = _response(run, epoch, activations.get(run.output))
     low, high = bands.axis(laplacian)
@@ -63,7 +63,7 @@ def _response(run: Run, epoch: int, output: Matrix | None) -> tuple[str, list[ch
     at = eigen.basis(laplacian).values if free else np.linspace(*support(laplacian), 161)
     g = rule.response(laplacian, at)
     if not rule.learned and (gain := model.response(g, settings)) is not None:
-        hops = min(settings.depth, settings.propagating)
+        hops = settings.hops
         name = (
             f"({rule.gain}){charts.raised(hops)}" if np.array_equal(gain, g**hops) else "response"
         )
@@ -93,7 +93,7 @@ def _response(run: Run, epoch: int, output: Matrix | None) -> tuple[str, list[ch
 def amplitude(laplacian: Laplacian, h: Matrix) -> np.ndarray:
     """√(share of energy) in each band. An estimate takes a few random mixtures of the columns."""
     nodes, width = h.shape
-    exact = nodes <= bands.INSTANT_NODES
+    exact = bands.is_instant(laplacian)
     most = 256 if exact else 16 if nodes < 30_000 else 2
     if width > most:
         h = h @ np.random.default_rng(0).standard_normal((width, most))

@@ -3,9 +3,10 @@
 from collections.abc import Generator
 
 from gcnviz.experiment import Experiment
+from gcnviz.runs.cells import interval
 from gcnviz.runs.paper import PAPER_GRAPHS, PAPER_SEEDS, QUOTED, PaperCell, Reproduction
 from gcnviz.views import charts, palette, panels
-from gcnviz.views.batches import PRESSED, Results, filling, interval, seeds_knob
+from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
 from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import Knob, View
 
@@ -25,7 +26,7 @@ def paper(experiment: Experiment, graphs: tuple[str, ...], seeds: int, pressed: 
                 cell.graph,
                 panels.cell(cell.row.title, action=panels.open_run(cell.experiment)),
                 f"{cell.published:.1%}",
-                interval(cell.accuracy, "accuracy"),
+                interval(cell.accuracy),
                 "" if cell.difference is None else f"{100 * cell.difference:+.1f}",
             ]
             for cell in sorted(cells, key=lambda cell: graphs.index(cell.graph))

@@ -107,7 +107,8 @@ def side_by_side(experiment: Experiment, rules: tuple[str, ...], pins: str) -> G
         lanes.append(Lane(shared_run(each), ", ".join(words), _SIZES[len(experiments)]))
     stops = sorted({epoch for lane in lanes for epoch in lane.run.schedule})
     yield Header("epoch", stops, story="".join(each.digest for each in experiments))
-    status = f"They differ in {', '.join(map(spelled, differing[:3]))}{'…' * (len(differing) > 3)}"
+    status = f"They differ in {', '.join(map(spelled, differing[:3]))}"
+    status += "…" if len(differing) > 3 else ""
     status = status if len(lanes) > 1 else "One run so far: change a setting in the sidebar"
     for stop in stops:
         for lane in lanes:

@@ -8,10 +8,10 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.options import OPTIONS
-from gcnviz.runs.cells import Cell
+from gcnviz.runs.cells import Cell, interval
 from gcnviz.runs.sweep import Sweep, describe
 from gcnviz.views import charts, palette, panels
-from gcnviz.views.batches import PRESSED, Results, filling, interval, seeds_knob
+from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
 from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import Knob, View
 
@@ -106,7 +106,7 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
 def _extent(cells: Sequence[Cell]) -> list[float]:
     """Room for the intervals, as far as scores can reach."""
     scores = [cell.validation for cell in cells if cell.validation]
-    ends = [score.mean + sign * (score.margin or 0) for score in scores for sign in (-1, 1)]
+    ends = [end for score in scores for end in (score.low, score.high)]
     return [max(min(ends, default=0), 0) - 0.02, min(max(ends, default=1), 1) + 0.02]
 
 

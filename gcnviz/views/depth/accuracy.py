@@ -31,7 +31,8 @@ def accuracy(
     graph, metric = experiment.load_graph(), experiment["metric"]
     names = list(dict.fromkeys([experiment.model, *models]))
     firsts = [experiment.change(model=model, depth=depth) for model in names for depth in DEPTHS]
-    firsts += [two_layers(experiment).change(rule="mlp")] * ("mlp" in lines)
+    if "mlp" in lines:
+        firsts.append(two_layers(experiment).change(rule="mlp"))
     repeats = repeated([experiment], seeds)
     controls = []
     if "guess" in lines:

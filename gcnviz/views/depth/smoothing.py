@@ -70,7 +70,7 @@ def smoothing(experiment: Experiment) -> Generator:
             ],
             charts.frequency_axis(L, narrow=True),
             charts.axis(
-                "√energy" + ("" if graph.nodes <= bands.INSTANT_NODES else ", est."),
+                "√energy" + ("" if bands.is_instant(L) else ", est."),
                 0,
                 1,
             ),

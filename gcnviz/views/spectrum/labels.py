@@ -37,7 +37,8 @@ def labels(experiment: Experiment) -> Generator:
         raise UserError(
             f"{graph.name} has no classes. Under Graph options, set Classes to detected."
         )
-    L, exact = Laplacian(graph), graph.nodes <= bands.INSTANT_NODES
+    L = Laplacian(graph)
+    exact = bands.is_instant(L)
     energy, mean = bands.energy(L, class_signal(graph), exact), mean_frequency(graph)
     name = "the classes" + ("" if exact else " (estimated)")
     chart = charts.chart(

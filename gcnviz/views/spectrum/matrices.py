@@ -55,7 +55,7 @@ def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
     if not is_piece:
         yield Frame([drawing, stems, *tables])
         return
-    for exact in (False, True)[: 1 + eigen.is_exact(large)]:
+    for exact in (False, True) if eigen.is_exact(large) else (False,):
         density = charts.chart(
             "The whole graph's spectrum" + ("" if exact else " (estimated)"),
             [signals.density_bars(large, exact)],

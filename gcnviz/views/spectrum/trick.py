@@ -9,7 +9,7 @@ from gcnviz.data.synthetic import bipartite
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
 from gcnviz.nn.rules import RULES
-from gcnviz.spectral import bands
+from gcnviz.spectral import bands, eigen
 from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.views import charts, palette
 from gcnviz.views.reel import Frame, Header
@@ -23,7 +23,8 @@ HOPS = 40
 
 def trick(experiment: Experiment, power: int) -> Generator:
     graph = experiment.load_graph()
-    exact, plain = graph.nodes <= bands.INSTANT_NODES, Laplacian(graph)
+    plain = Laplacian(graph)
+    exact = bands.is_instant(plain)
     sides = graph if graph.nodes <= 200 and support(plain)[1] > 2 - 1e-9 else bipartite()
     before = signals.density_bars(plain, exact, "without self-loops")
     at = np.linspace(*support(plain), 200)
@@ -71,7 +72,7 @@ def trick(experiment: Experiment, power: int) -> Generator:
             "so that part flips its sign at every hop for ever.",
             size="low",
         )
-        about = "" if exact or graph.nodes <= 5000 else "about "
+        about = "" if eigen.is_exact(L) else "about "
         yield Frame(
             [spectrum, powers, swinging], weight, f"largest eigenvalue {about}{largest:.3f}"
         )
