@@ -58,6 +58,11 @@ def axis(title: str, *limits: float, log: bool = False, **more: Any) -> dict[str
     return {**style, "type": "log" if log else "-", "fixedrange": True, **more}
 
 
+def category_axis(title: str, *limits: float, **more: Any) -> dict[str, Any]:
+    """Every category is named. Plotly would skip some, and their marks would pass for others'."""
+    return axis(title, *limits, type="category", dtick=1, **more)
+
+
 def frequency_axis(laplacian: Laplacian, narrow: bool = False) -> dict[str, Any]:
     """A `narrow` chart has no room to name its matrix here, and does so in its help."""
     ends = "rough ← λ → smooth" if laplacian.kind == "adjacency" else "smooth ← λ → rough"

@@ -93,7 +93,7 @@ def _chances(run: Run, scores: np.ndarray) -> Panel:
         "Its class probabilities",
         [charts.bars(chances[top], names, "probability", "", **style, **words)],
         charts.axis("probability", 0, 1.15, tickformat=".0%"),
-        charts.axis("", type="category", autorange="reversed"),
+        charts.category_axis("", autorange="reversed"),
         help="The softmax of the output: exp(score) over the sum for all classes.",
         size="medium",
     )

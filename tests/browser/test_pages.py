@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.driving import choose, drawn
 from gcnviz.lessons import all_lessons
+from gcnviz.runs.paper import ROWS
 
 
 def test_hops_answer_in_the_browser_alone(visit):
@@ -95,3 +96,9 @@ def test_every_step_of_every_lesson_plays(visit):
     page.get_by_role("button", name="Explore this").click()
     expect(page).not_to_have_url(re.compile("lessons"))
     drawn(page)
+
+
+def test_the_papers_chart_names_every_row(visit):
+    page = visit("/compare?view=paper&graphs=cora")
+    from_the_bottom = [row.title for row in reversed(ROWS)]
+    expect(drawn(page).locator(".ytick")).to_have_text(from_the_bottom, timeout=20_000)

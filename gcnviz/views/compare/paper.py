@@ -27,12 +27,12 @@ def paper(experiment: Experiment, graphs: tuple[str, ...], seeds: int, pressed: 
                 panels.cell(cell.row.title, action=panels.open_run(cell.experiment)),
                 f"{cell.published:.1%}",
                 interval(cell.accuracy),
-                "" if cell.difference is None else f"{100 * cell.difference:+.1f}",
+                "" if cell.difference is None else f"{100 * cell.difference:+z.1f}",
             ]
             for cell in sorted(cells, key=lambda cell: graphs.index(cell.graph))
         ]
         columns = ["", "graph", "model", "published (quoted)", "measured", "difference"]
-        table = panels.table("Test accuracy", columns, rows, help=QUOTED, size="text")
+        table = panels.table("Test accuracy", columns, rows, help=QUOTED, size="list")
         errors = {cell.graph: cell.error for cell in cells if cell.error}
         return [*plots, table], Notes(
             [Note(QUOTED), *(Note(text, name) for name, text in errors.items())]
@@ -63,7 +63,7 @@ def _plot(graph: str, cells: list[PaperCell], count: int) -> Panel:
             charts.clickable(measured, [panels.open_run(cell.experiment) for cell, _ in done]),
         ],
         charts.axis("test accuracy", tickformat=".0%"),
-        charts.axis("", type="category", autorange="reversed"),
+        charts.category_axis("", autorange="reversed"),
         help=f"Means over seeds, with 95% t-intervals. {QUOTED}",
         size="full" if count == 1 else "medium",
     )

@@ -63,14 +63,14 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
     width = len(plan.axes[across])
     columns = [OPTIONS[across].format(value) for value in plan.axes[across]]
     names = [OPTIONS[name].format(value) for name in down for value in plan.axes[name]] or ["all"]
-    x = charts.axis(spelled(across), -0.5, width - 0.5, type="category", showgrid=False)
+    x = charts.category_axis(spelled(across), -0.5, width - 0.5, showgrid=False)
     score = f"validation {METRIC_NAMES[metric]}"
 
     def draw(results: Results) -> tuple[list[Panel], Notes]:
         cells = plan.cells(results)
         rows = [cells[start : start + width] for start in range(0, len(cells), width)]
-        y = charts.axis(
-            spelled(down[0]) if down else "", type="category", autorange="reversed", showgrid=False
+        y = charts.category_axis(
+            spelled(down[0]) if down else "", autorange="reversed", showgrid=False
         )
         about = "Means over seeds, with 95% t-intervals. Click a cell or a point to open its run."
         shown = [
