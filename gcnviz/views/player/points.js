@@ -1,7 +1,7 @@
 /** Panels of nodes, on plain canvases: a page can hold only a few WebGL contexts. */
 
 import { el, short, write } from "./dom.js";
-import { edgeOpacity, stage } from "./scene.js";
+import { edgeStyle, stage } from "./scene.js";
 import { stampNodes } from "./stamps.js";
 import { toSvg } from "./svg.js";
 
@@ -143,9 +143,9 @@ function paint(canvas, image, scene, look) {
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
   pen.globalCompositeOperation = "destination-over";
   pen.strokeStyle = look.palette.neutral;
-  pen.globalAlpha = 0.35;
+  [pen.globalAlpha, pen.lineWidth] = [0.35, 1];
   pen.stroke(new Path2D(scene.guides));
-  pen.globalAlpha = edgeOpacity(scene);
+  ({ opacity: pen.globalAlpha, width: pen.lineWidth } = edgeStyle(scene));
   for (let i = 0; i < edges.length; i += 2) {
     pen.beginPath();
     pen.moveTo(at[2 * edges[i]], at[2 * edges[i] + 1]);

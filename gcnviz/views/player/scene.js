@@ -120,7 +120,8 @@ function ordered(panel, look) {
   return nodes;
 }
 
-/** @param {Scene} scene */
-export function edgeOpacity(scene) {
-  return scene.edges.length > 1500 ? 0.11 : 0.5;
+/** Few edges are each meant to be seen, and many only as a haze. @param {Scene} scene */
+export function edgeStyle({ edges }) {
+  if (edges.length <= 200) return { opacity: 1, width: 1.6 };
+  return { opacity: edges.length > 1500 ? 0.11 : 0.5, width: 1 };
 }

@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 import { legend } from "./key.js";
 import { markAsSvg } from "./marks.js";
-import { edgeOpacity, stage } from "./scene.js";
+import { edgeStyle, stage } from "./scene.js";
 
 export const INK = "#1c2530";
 
@@ -26,10 +26,11 @@ export function toSvg(title, caption, panels, look) {
     const place = (/** @type {number} */ i) => `${scene.at[2 * i].toFixed(1)} ${scene.at[2 * i + 1].toFixed(1)}`;
     const edges = Array.from(scene.edges, (end, i) => (i % 2 ? "L" : "M") + place(end)).join("");
     const stroke = `fill="none" stroke="${look.palette.neutral}"`;
+    const { opacity, width } = edgeStyle(scene);
     parts.push(
       `<g transform="translate(${16 + number * side} 44)">`,
       `<path d="${scene.guides}" ${stroke} opacity=".35"/>`,
-      `<path d="${edges}" ${stroke} stroke-opacity="${edgeOpacity(scene)}"/>`,
+      `<path d="${edges}" ${stroke} stroke-opacity="${opacity}" stroke-width="${width}"/>`,
       ...scene.nodes.map(({ index, mark, faint }) => markAsSvg(mark, place(index), scene.radius, INK, faint)),
       ...scene.swatches.map(({ x, y, size, colour }) => markAsSvg({ shape: 1, colour }, `${x} ${y}`, size * 0.6, INK)),
       ...scene.labels.map(({ x, y, text, align }) => {
