@@ -99,6 +99,7 @@ def test_every_step_of_every_lesson_plays(visit):
 
 
 def test_the_papers_chart_names_every_row(visit):
-    page = visit("/compare?view=paper&graphs=cora")
+    page = visit("/compare?view=paper&presenter=true", 1024, 768)
     from_the_bottom = [row.title for row in reversed(ROWS)]
-    expect(drawn(page).locator(".ytick")).to_have_text(from_the_bottom, timeout=20_000)
+    labels = drawn(page).locator(".gv-plot").first.locator(".ytick")
+    expect(labels).to_have_text(from_the_bottom, timeout=20_000)
