@@ -25,19 +25,20 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
     upload = uploads.find(str(experiment.graph))
     source = (tuple(upload.files), upload.reading.choices) if upload else ()
     tables = {
-        "predictions.csv": trained(export.predictions_csv),
-        "curves.csv": trained(export.curves_csv),
+        "predictions.csv": ("Predictions at the scored epoch", trained(export.predictions_csv)),
+        "curves.csv": ("Curves", trained(export.curves_csv)),
     }
     if layer or run.network.input.shape[0] * run.network.input.shape[1] <= export.MAX_CSV_CELLS:
-        tables["embedding.csv"] = trained(lambda done: export.embedding_csv(done, layer))
+        embedding = trained(lambda done: export.embedding_csv(done, layer))
+        tables["embedding.csv"] = "This layer at the scored epoch", embedding
     files: dict[str, tuple[str, str | Callable[[], str]]] = {
         "run.html": (
             "A page that replays offline",
             lambda: playback.compute(experiment, export.writing_html(run, layer)),
         ),
         **{
-            name: (name[:-4].capitalize(), make)
-            for name, make in tables.items()
+            name: (words, make)
+            for name, (words, make) in tables.items()
             if run.history or not run.diverged
         },
         "experiment.json": (

@@ -95,7 +95,7 @@ def to_the_end(page: Page) -> Locator:
 
 def diagnosed(page: Page) -> None:
     """Wait for the diagnosis too, after which the server has nothing left to do for this page."""
-    to_the_end(page).locator(".gv-notes b").first.wait_for()
+    to_the_end(page).locator(".gv-notes[aria-busy=false] b").first.wait_for()
 
 
 def slider(page: Page, label: str) -> Locator:

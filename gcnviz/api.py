@@ -1,10 +1,9 @@
 """`gcnviz.train`, and the Run that it returns."""
 
-from gcnviz.diagnosis.control_runs import examine
-from gcnviz.diagnosis.findings import Finding
+from gcnviz.diagnosis.examination import examine
+from gcnviz.diagnosis.findings import Finding, findings
 from gcnviz.experiment import Experiment
 from gcnviz.runs import run
-from gcnviz.runs.steps import finish
 from gcnviz.views.export import to_iframe
 
 
@@ -13,8 +12,8 @@ class Run(run.Run):
 
     @property
     def findings(self) -> list[Finding]:
-        """What went wrong, if anything. The first use trains the control runs."""
-        return finish(examine(self)).findings
+        """What went wrong, if anything, the verdict first. It trains controls and remedies."""
+        return findings(examine(self))
 
     def _repr_html_(self) -> str:
         return to_iframe(self)

@@ -143,7 +143,10 @@ def _act(step: Step, scene: Scene, action: dict[str, Any]) -> None:
         return
     if "experiment" in action:
         other = Experiment.from_params(action["experiment"])
-        differing = [name for name in OPTIONS if other[name] != scene.experiment[name]]
+        own = scene.experiment
+        differing = [
+            n for n in OPTIONS if (other[n], n in other.chosen) != (own[n], n in own.chosen)
+        ]
         changes = {spelled(name): OPTIONS[name].format(other[name]) for name in differing}
     address.edit({OWN + key: text for key, text in changes.items()})
 

@@ -11,6 +11,9 @@ from gcnviz.analysis.tsne import principal_plane, turned_towards
 from gcnviz.graph import Matrix, dense
 from gcnviz.spectral.laplacians import reciprocal
 
+ROUNDING = 1e-5
+"""The spread that rounding alone can give: about a hundred of float32's last digits."""
+
 
 def unit_rows(h: Matrix) -> Matrix:
     """In float64, where the norms of deep layers neither underflow nor overflow."""
@@ -22,8 +25,15 @@ def unit_rows(h: Matrix) -> Matrix:
 def spread(h: Matrix) -> float:
     """The unit rows' root mean square distance from their mean: 0 if all agree, at most 1."""
     rows = unit_rows(h)
+    if isinstance(rows, np.ndarray):  # Centred before squaring, so that a tiny spread is exact.
+        return float(np.sqrt(rows.var(axis=0).sum()))
     variance = (rows * rows).sum() / rows.shape[0] - (rows.mean(axis=0) ** 2).sum()
     return float(np.sqrt(max(variance, 0)))
+
+
+def has_collapsed(h: Matrix) -> bool:
+    """Whether all rows point the same way, but for rounding. A single unit has only one way."""
+    return h.shape[1] > 1 and spread(h) < ROUNDING
 
 
 def fixed_scale(h: Matrix, like: np.ndarray | None = None) -> np.ndarray:

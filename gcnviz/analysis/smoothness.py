@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gcnviz.analysis.projection import unit_rows
+from gcnviz.analysis.projection import spread, unit_rows
 from gcnviz.graph import Graph, Matrix, Split, dense
 from gcnviz.spectral import eigen
 from gcnviz.spectral.filters import Response
@@ -72,7 +72,8 @@ def contraction(laplacian: Laplacian, response: Response) -> float:
 def probe_scores(h: Matrix, graph: Graph, split: Split, nodes: np.ndarray) -> np.ndarray:
     """Class scores for `nodes` from a logistic regression on the training nodes' unit rows.
 
-    Rows are not standardised, so differences that have become tiny count as lost.
+    The first gradient is as small as the rows' differences, so the solver's tolerance is relative
+    to those. With a fixed one it would take no step on a smooth layer, and read chance.
     """
     from sklearn.linear_model import LogisticRegression
 
@@ -82,7 +83,8 @@ def probe_scores(h: Matrix, graph: Graph, split: Split, nodes: np.ndarray) -> np
     if len(classes) < 2:
         scores[:, classes] = 0
         return scores
-    model = LogisticRegression(C=PROBE_C, max_iter=1000, tol=1e-3).fit(unit_rows(h[train]), labels)
+    model = LogisticRegression(C=PROBE_C, max_iter=1000, tol=max(1e-4 * spread(h[train]), 1e-14))
+    model.fit(unit_rows(h[train]), labels)
     scores[:, classes] = model.predict_log_proba(unit_rows(h[nodes]))
     return scores
 

@@ -29,9 +29,9 @@ REACH = 3.0  # in radii: from this far away, a cell of points repels as one
 def tsne(points: Any, seed: int = 0, *, start: np.ndarray | None = None) -> np.ndarray:
     """Draw the rows of `points`, (n, d) dense or sparse, in the plane: (n, 2) float32.
 
-    The picture is centred and its scale means nothing. Equal rows share one spot, so if all are
-    equal they lie at the origin. `start`, an earlier picture of the same n things, makes the run
-    shorter and keeps points near where they were.
+    The picture is centred and its scale means nothing. Equal rows share one spot, and if all are
+    equal but for rounding they lie at the origin. `start`, an earlier picture of the same n things,
+    makes the run shorter and keeps points near where they were.
 
     >>> tsne(np.eye(5)).shape
     (5, 2)
@@ -127,9 +127,12 @@ def _checked(points: Any) -> Matrix:
         raise UserError(
             f"t-SNE got {points.shape[0]:,} points. The limit is {MAX_POINTS:,}: take a sample."
         )
+    last_digit = np.finfo(points.dtype).eps if points.dtype.kind == "f" else 0
     points = compact(points) if sp.issparse(points) else np.array(points, np.float64, order="C")
     if not np.isfinite(points.data if sp.issparse(points) else points).all():
         raise UserError("t-SNE got a value that is not a finite number.")
+    if not sp.issparse(points) and np.allclose(points, points[0], rtol=16 * last_digit, atol=0):
+        return np.zeros_like(points)
     return points
 
 

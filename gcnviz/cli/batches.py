@@ -1,4 +1,4 @@
-"""What the commands that train many runs share: workers, progress and the words for a score."""
+"""What the commands that train many runs share: workers, progress and scores in JSON."""
 
 import logging
 from collections.abc import Sequence
@@ -56,25 +56,16 @@ def scores(cell: Cell) -> dict[str, Any]:
         "accuracy": cell.accuracy and cell.accuracy.mean,
         "std": cell.accuracy and cell.accuracy.std,
         "metric": cell.experiment["metric"],
-        "validation": interval(cell.validation),
-        "test": interval(cell.test),
+        "validation": in_json(cell.validation),
+        "test": in_json(cell.test),
         "seeds": len(cell.scored),
         "diverged": cell.diverged,
         "error": cell.error or None,
     }
 
 
-def interval(score: Estimate | None) -> dict[str, float | None] | None:
+def in_json(score: Estimate | None) -> dict[str, float | None] | None:
     return {"mean": score.mean, "std": score.std, "margin": score.margin} if score else None
-
-
-def percent(score: Estimate | None) -> str:
-    """'81.5 ± 0.3', the mean and its 95% interval."""
-    if score is None:
-        return "-"
-    return f"{100 * score.mean:.1f}" + (
-        "" if score.margin is None else f" ± {100 * score.margin:.1f}"
-    )
 
 
 def trouble(cell: Cell) -> str:

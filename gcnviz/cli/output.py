@@ -37,7 +37,7 @@ def _finite(value: Any) -> Any:
 
 def say(*lines: str) -> None:
     for line in lines:
-        print(_printable(line))
+        print(_printable(line), flush=True)
 
 
 def note(line: str) -> None:

@@ -4,13 +4,14 @@ from typing import Annotated, Any
 
 import typer
 
-from gcnviz.cli.batches import Scheduler, Seeds, compute, percent, scores, trouble
+from gcnviz.cli.batches import Scheduler, Seeds, compute, scores, trouble
 from gcnviz.cli.fetch import comma_list, download
 from gcnviz.cli.output import AsJson, emit, say, table
 from gcnviz.errors import UserError
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.graph import counted
 from gcnviz.sweeps.paper import PAPER_GRAPHS, PAPER_SEEDS, QUOTED, PaperCell, Reproduction
+from gcnviz.sweeps.statistics import interval
 
 _GRAPH_HELP = f"Any of {', '.join(PAPER_GRAPHS)}, as a comma list. Without it, the first two."
 
@@ -38,7 +39,7 @@ def command(
             headings = (f"Table {number}", "graph", "measured", "published", "difference", "")
             table(headings, map(_row, sorted(own, key=lambda cell: paper.graphs.index(cell.graph))))
             say("")
-    say(f"Test accuracy in percent, with 95% intervals, over {counted(seeds, 'seed')}.", QUOTED)
+    say(f"Test accuracy, with 95% intervals, over {counted(seeds, 'seed')}.", QUOTED)
     say(*dict.fromkeys(cell.error for cell in cells if cell.error))
 
 
@@ -55,5 +56,5 @@ def _described(cell: PaperCell) -> dict[str, Any]:
 
 def _row(cell: PaperCell) -> list[str]:
     difference = "-" if cell.difference is None else f"{100 * cell.difference:+z.1f}"
-    numbers = percent(cell.accuracy), f"{100 * cell.published:.1f}", difference
+    numbers = interval(cell.accuracy, "accuracy"), f"{cell.published:.1%}", difference
     return [cell.row.title, cell.graph, *numbers, trouble(cell)]

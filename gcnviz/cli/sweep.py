@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from gcnviz.cli.batches import Scheduler, Seeds, compute, interval, percent, scores, trouble
+from gcnviz.cli.batches import Scheduler, Seeds, compute, in_json, scores, trouble
 from gcnviz.cli.fetch import comma_list, download
 from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
 from gcnviz.cli.output import AsJson, check_writable, emit, say, table, write
@@ -13,9 +13,8 @@ from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
 from gcnviz.experiment import spelled
 from gcnviz.experiment.settings import OPTIONS
+from gcnviz.sweeps.statistics import interval
 from gcnviz.sweeps.sweep import Cell, Rank, Sweep
-
-_VERDICTS = {True: "within noise", False: "worse", None: "too few seeds"}
 
 
 @with_flags()
@@ -43,7 +42,7 @@ def command(
         return
     rows = [_row(rank.cell, rank) for rank in ranking]
     rows += [_row(cell, None) for cell in cells if not cell.scored]
-    headings = ["seeds", "validation %", "test %", "gap to the best", ""]
+    headings = ["seeds", "validation", "test", "gap to the best", ""]
     table([*map(spelled, sweep.axes), *headings], rows)
     intervals = ["Each ± gives a 95% interval."] if sweep.seeds > 1 else []
     say("", *intervals, *sweep.summary(results))
@@ -71,7 +70,7 @@ def _described(cell: Cell, rank: Rank | None) -> dict[str, Any]:
         },
         **scores(cell),
         "rank": rank and rank.place,
-        "gap": interval(rank.gap) if rank else None,
+        "gap": in_json(rank.gap) if rank else None,
         "within_noise": rank and rank.within_noise,
     }
 
@@ -81,8 +80,6 @@ def _row(cell: Cell, rank: Rank | None) -> list[str]:
         OPTIONS[name].format(value) if cell.experiment.applies(name) else "-"
         for name, value in cell.values.items()
     ]
-    gap = "-" if rank is None else "best"
-    if rank and rank.place > 1:
-        gap = f"{percent(rank.gap)}, {_VERDICTS[rank.within_noise]}"
-    numbers = str(len(cell.scored)), percent(cell.validation), percent(cell.test)
-    return [*values, *numbers, gap, trouble(cell)]
+    means = (interval(part, cell.experiment["metric"]) for part in (cell.validation, cell.test))
+    gap = rank.gap_in_words() if rank else ""
+    return [*values, str(len(cell.scored)), *means, gap, trouble(cell)]

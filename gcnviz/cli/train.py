@@ -6,7 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from gcnviz.api import Run
-from gcnviz.cli.batches import Scheduler, Seeds, compute, percent, scores
+from gcnviz.cli import diagnosis
+from gcnviz.cli.batches import Scheduler, Seeds, compute, scores
 from gcnviz.cli.flags import (
     chosen_columns,
     given_settings,
@@ -16,9 +17,9 @@ from gcnviz.cli.flags import (
 )
 from gcnviz.cli.output import AsJson, check_writable, emit, progress, say, table, write
 from gcnviz.errors import UserError
-from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.sweeps.result import Result, result_of
-from gcnviz.sweeps.statistics import Cell, check_repeats, repeated
+from gcnviz.sweeps.statistics import Cell, check_repeats, interval, repeated
 
 
 def _file(text: str) -> Any:
@@ -36,7 +37,7 @@ def command(
         Path | None, _file("Write the experiment, for --experiment or the app.")
     ] = None,
     findings: Annotated[
-        bool, typer.Option(help="Diagnose the first seed's run. This may train control runs.")
+        bool, typer.Option(help="Diagnose the first seed's run. This trains controls and remedies.")
     ] = True,
     scheduler: Scheduler = None,
     **flags: Any,
@@ -54,29 +55,30 @@ def command(
     cell = Cell({}, experiment, (result_of(run), *results))
     if cell.error:
         raise UserError(cell.error)
-    found = run.findings if findings else []
+    runs = {experiment.seed + place: result for place, result in cell.scored.items()}
+    if not as_json:
+        if experiment.data is not None and run.graph.notes:
+            say(*run.graph.notes, "")
+        _show(cell, runs)
     if save:
         write(save, experiment.to_json(chosen_columns(flags) if experiment.data else None))
+    evidence = diagnosis.examined(run) if findings else None
     if html:
         from gcnviz.views.export import to_html
 
         write(html, to_html(run))
-    runs = {experiment.seed + place: result for place, result in cell.scored.items()}
     if as_json:
         emit(
             {
                 **scores(cell),
                 "experiment": experiment.params,
                 "runs": [_run(seed, result) for seed, result in runs.items()],
-                "findings": [{"kind": each.kind, "evidence": each.evidence} for each in found],
+                **diagnosis.in_json(evidence),
                 "notes": run.graph.notes,
             }
         )
-        return
-    if experiment.data is not None and run.graph.notes:
-        say(*run.graph.notes, "")
-    _show(cell, runs)
-    say(*(f"Seed {experiment.seed}, {each.kind}: {each.evidence}" for each in found))
+    elif evidence:
+        say("", *diagnosis.lines(evidence))
 
 
 def _run(seed: int, result: Result) -> dict[str, Any]:
@@ -85,15 +87,16 @@ def _run(seed: int, result: Result) -> dict[str, Any]:
 
 
 def _show(cell: Cell, runs: dict[int, Result]) -> None:
+    metric = cell.experiment["metric"]
     rows = [
         (
             seed,
             f"{result.epoch} (diverged)" if result.diverged else result.epoch,
-            *(f"{score:.1%}" for score in (result.train, result.validation, result.test)),
+            *(show_score(s, metric, 1) for s in (result.train, result.validation, result.test)),
         )
         for seed, result in runs.items()
     ]
     table(("seed", "epoch", "train", "validation", "test"), rows)
     over = f" (mean and 95% interval over {len(runs)} seeds)" if len(runs) > 1 else ""
-    means = {METRIC_NAMES[cell.experiment["metric"]]: cell.test, "accuracy": cell.accuracy}
-    say("", *(f"Test {name}: {percent(score)}%{over}" for name, score in means.items()))
+    means = {metric: cell.test, "accuracy": cell.accuracy}
+    say("", *(f"Test {METRIC_NAMES[m]}: {interval(mean, m)}{over}" for m, mean in means.items()))

@@ -1,174 +1,247 @@
-"""What went wrong in a run, as a pure function of measurements.
+"""What went wrong in a run, as a pure function of the evidence.
 
-It never sees the graph's name, the depth or the test labels. It reports what was measured, and
-names a cause only where a control run supports it.
+A cause is named where a control run that removes it is clearly better. A sentence cites such a
+run as [its words](its name), and a number outside those brackets is the diagnosed run's own.
 """
 
-from dataclasses import dataclass
-from math import floor, sqrt
-from typing import NamedTuple
+import re
+from math import sqrt
+from typing import NamedTuple, Self
 
+from gcnviz.diagnosis.controls import CONTROLS, easing_in_words
+from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.remedies import Remedy
+from gcnviz.diagnosis.trials import BUDGET_SECONDS, CLEAR_GAP
+from gcnviz.graph import counted
 from gcnviz.nn.metrics import show_score
 
-KINDS = ("exploding", "over-smoothed", "vanishing", "fails-to-train", "overfit", "low-pass-hurts")
-
-CLEAR_GAP = 0.08
-"""The least difference of scores that counts. Few validation nodes raise it: see `clear_gap`."""
 GROWTH = 100.0
-SHRINKAGE = 0.01
-ALIGNED = 0.1
-UNFITTED = 0.25
-LOSS_RISE = 1.25
+"""A signal that grows or shrinks by this factor through the layers explodes or vanishes."""
 HEALTHY = "no fault found"
+CITATION = re.compile(r"\[(.+?)\]\((.+?)\)")
 
 
-@dataclass(frozen=True)
-class Measurements:
-    """Scores are on the validation nodes unless named otherwise. None means not measured.
-
-    guess           the score of guessing the commonest training and validation class
-    signal          the size of the last hidden layer over the first's, before training
-    fit             the best training score at any epoch
-    shallow         a two-layer GCN's score on the same split, and `shallow_fit` its `fit`
-    repeats         the seeds that `mlp`, `low_pass` and `two` are means of, and `every` with `two`
-    mlp, low_pass   the scores of a two-layer MLP and GCN
-    smoothing       the score of a linear probe after the run's hops alone, with no weights
-    variety         how far those smoothed features are from their limit: 0 is collapsed
-    every, two      the same network from identity weights: all layers propagating, and only two
-    """
-
-    metric: str
-    nodes: int
-    score: float
-    guess: float
-    fit: float | None = None
-    overflow_epoch: int | None = None
-    signal: float = 1.0
-    lowest_loss: float = 0.0
-    last_loss: float = 0.0
-    shallow: float | None = None
-    shallow_fit: float | None = None
-    mlp: float | None = None
-    low_pass: float | None = None
-    repeats: int = 1
-    smoothing: float | None = None
-    variety: float | None = None
-    every: float | None = None
-    two: float | None = None
-
-    def clear_gap(self, score: float, repeats: int = 1) -> float:
-        """Twice the standard error of the difference of two scores near `score`."""
-        error = sqrt(2 * max(score * (1 - score), 0.1) / (self.nodes * repeats))
-        return max(CLEAR_GAP, 2 * error)
-
-    @property
-    def impaired(self) -> bool:
-        """Clearly below a two-layer GCN."""
-        if self.shallow is None:
-            return False
-        return self.shallow - self.score >= self.clear_gap(self.shallow)
-
-    def show(self, score: float | None) -> str:
-        return show_score(score or 0.0, self.metric)
-
-
-class Finding(NamedTuple):
+class _Pair(NamedTuple):
     kind: str
     evidence: str
 
 
-def diagnose(m: Measurements) -> list[Finding]:
-    """The findings that hold, the gravest first. A healthy run has none."""
-    tests = (_exploding, _over_smoothed, _vanishing, _fails_to_train, _overfit, _low_pass_hurts)
-    found = zip(KINDS, (test(m) for test in tests), strict=True)
-    return [Finding(kind, evidence) for kind, evidence in found if evidence]
+class Finding(_Pair):
+    """The pair (kind, evidence). `remedy` is the best change that clearly helped, or None."""
+
+    remedy: Remedy | None = None
+
+    def with_remedy(self, remedy: Remedy | None) -> Self:
+        self.remedy = remedy
+        return self
 
 
-def all_clear(m: Measurements) -> tuple[str, str]:
-    """A verdict and a sentence, for a run with no finding."""
-    scores = f"Trained, it scores {m.show(m.score)} on the validation nodes"
-    guess = f"the {m.show(m.guess)} of guessing the commonest class"
-    if m.impaired:
-        two = f"a two-layer GCN's {m.show(m.shallow)}"
-        return "weak", f"{scores}, below {two}, but no one fault stands out."
-    if m.score - m.guess < CLEAR_GAP:
-        return "near chance", f"{scores}, not clearly above {guess}."
-    if m.score - m.guess < m.clear_gap(m.guess):
-        return "uncertain", f"{scores}, but {m.nodes} nodes are too few to tell that from {guess}."
-    return HEALTHY, f"{scores}, where guessing the commonest class scores {m.show(m.guess)}."
+def findings(e: Evidence) -> list[Finding]:
+    """The faults in plain text, each with the best remedy."""
+    best = next((Remedy(words, t.experiment, t.score) for words, t in e.helpful.items()), None)
+    return [Finding(kind, uncited(text)).with_remedy(best) for kind, text in faults(e).items()]
 
 
-def _exploding(m: Measurements) -> str:
-    if m.overflow_epoch is not None:
+def uncited(sentence: str) -> str:
+    return CITATION.sub(r"\1", sentence)
+
+
+def faults(e: Evidence) -> dict[str, str]:
+    """A sentence for each kind of fault that holds, the verdict first. A healthy run has none."""
+    found = {"exploding": _exploding(e)}
+    if e.easy_control_works:
+        found |= _faults_of_depth(e)
+    found["low-pass-hurts"] = _low_pass_hurts(e)
+    if not e.beats("shallow"):
+        found |= _fault_of_training(e)
+    if not any(found.values()):
+        found["underpowered"] = _underpowered(e)
+    return {kind: sentence for kind, sentence in found.items() if sentence}
+
+
+def all_clear(e: Evidence) -> tuple[str, str]:
+    """A verdict and a sentence, for a run with no fault."""
+    scores = _scores(e)
+    guess = f"{_shown(e, e.guess)} of guessing the commonest class"
+    lead = e.run.score - e.guess
+    if e.beats("shallow"):
+        return "cause unknown", f"{scores}, and {_shallow(e)}. {_why_no_cause(e)}"
+    if lead < CLEAR_GAP:
+        return "near chance", f"{scores}, not clearly above the {guess}."
+    if lead < sqrt(2 / e.run.nodes):  # Twice the most that such a gap's standard error can be.
+        few = f"{counted(e.run.nodes, 'node')} cannot tell that"
+        return "uncertain", f"{scores}, but {few} from the {guess}."
+    scores += f", against the {guess}."
+    if e.left_out:
+        return "partly checked", scores
+    return HEALTHY, f"{scores} Nothing that was tried beside it is clearly better."
+
+
+def gain(e: Evidence, words: str) -> str:
+    """What the change with these words did."""
+    return f"{words}: validation {e.run.shown} → {e.changes[words].shown}"
+
+
+def no_remedy(e: Evidence) -> str:
+    if not e.changes:
+        return "No remedy was tried."
+    return f"No remedy clearly helps, of the {len(e.changes)} tried at this depth."
+
+
+def advice(e: Evidence) -> str:
+    """Fewer layers are no remedy for a deep network, but they may be all that its user needs."""
+    if not e.beats("shallow"):
+        return ""
+    layers = "steps" if e.run.experiment.architecture.counts_steps else "layers"
+    return f"Or use fewer {layers}: [depth 2 scores {e.controls['shallow'].shown}](shallow)."
+
+
+def left_out(e: Evidence) -> str:
+    names = "; ".join(e.left_out)
+    budget = f"about {BUDGET_SECONDS} seconds of training"
+    return f"Left out, to keep to {budget} and to the free memory: {names}." if names else ""
+
+
+def _exploding(e: Evidence) -> str:
+    if e.run.overflow is not None:
         return (
-            f"The numbers overflowed at epoch {m.overflow_epoch}, so training stopped. "
+            f"The numbers overflowed at epoch {e.run.overflow}, so training stopped. "
             "The picture is the last finite one."
         )
-    if m.signal >= GROWTH and m.impaired:
-        times = float(f"{m.signal:.2g}")
-        return f"Before training, the last hidden layer is {times:,g} times the size of the first."
+    if e.run.signal >= GROWTH and e.beats("shallow"):
+        return f"{_signal(e)} It scores {e.run.shown}, and {_shallow(e)}."
     return ""
 
 
-def _over_smoothed(m: Measurements) -> str:
-    if m.every is None or m.two is None or m.variety is None or not m.impaired:
+def _faults_of_depth(e: Evidence) -> dict[str, str]:
+    """Training's cost is measured with few hops, and the hops' cost in the easy network."""
+    smoothed = {"over-smoothed": _over_smoothed(e)}
+    if e.beats("easy-few", "few"):
+        return {"fails-to-train": _fails_to_train(e), **_symptoms(e, "easy-few"), **smoothed}
+    if not e.beats("easy"):
+        return smoothed
+    # Few hops train well, but with all of them the weights or the activation do harm too.
+    both = {"fails-to-train": "" if smoothed["over-smoothed"] else _fails_with_all_hops(e)}
+    return smoothed | both | _symptoms(e, "easy")
+
+
+def _fails_to_train(e: Evidence) -> str:
+    few, easy = e.controls["few"], e.controls["easy-few"]
+    cure = f"[with {easing_in_words(e.run.experiment)}"
+    if few.hops == e.run.hops:
+        return (
+            f"These layers are hard to train. They score {e.run.shown}, "
+            f"but {cure} they score {easy.shown}](easy-few)."
+        )
+    return (
+        f"These layers are hard to train, even with few hops. "
+        f"[Cut to {counted(few.hops, 'hop')} they score {few.shown}](few), "
+        f"but {cure} as well they score {easy.shown}](easy-few)."
+    )
+
+
+def _fails_with_all_hops(e: Evidence) -> str:
+    return (
+        f"These layers are hard to train with all their hops. They score {e.run.shown}, but "
+        f"[with {easing_in_words(e.run.experiment)} the same hops score "
+        f"{e.controls['easy'].shown}](easy)."
+    )
+
+
+def _symptoms(e: Evidence, name: str) -> dict[str, str]:
+    """What is wrong inside the layers, and is not in the easier control that beats them."""
+    found, dead, easy = {}, e.run.dead, e.controls[name]
+    if 2 * dead.units >= dead.width and not easy.dead.units:
+        found["dead-units"] = (
+            f"After training, {dead.units} of the {dead.width} units in layer {dead.layer} are "
+            f"dead: zero for every node. [The easy control has none]({name})."
+        )
+    if e.run.signal <= 1 / GROWTH < easy.signal:
+        found["vanishing"] = f"{_signal(e)} [In the easy control it is {easy.signal:.2g}]({name})."
+    return found
+
+
+def _over_smoothed(e: Evidence) -> str:
+    """The hops cost score by shrinking differences, and not by growing the signal."""
+    if not e.beats("easy-few", "easy"):
         return ""
-    if m.variety > ALIGNED or m.two - m.every < m.clear_gap(m.two):
+    few, every = e.controls["easy-few"], e.controls["easy"]
+    if every.variety > few.variety / 2 or every.signal >= GROWTH or every.overflow is not None:
+        return ""
+    subject = "Made easy to train, it" if easing_in_words(e.run.experiment) else "It"
+    return (
+        f"The hops shrink the nodes' differences, beside what they share, below what this network "
+        f"can use. {subject} scores [{few.shown} with {counted(few.hops, 'hop')}](easy-few) but "
+        f"[{every.shown} with all {every.hops}](easy).{_probed(e)}"
+    )
+
+
+def _probed(e: Evidence) -> str:
+    if e.probe is None:
+        return ""
+    probe = f"[a linear probe after the same hops scores {_shown(e, e.probe)}](probe)"
+    if e.probe - e.guess < CLEAR_GAP:
+        return f" The classes are erased: even {probe}."
+    return f" The classes can still be read: {probe}."
+
+
+def _low_pass_hurts(e: Evidence) -> str:
+    if not (e.beats("mlp", "gcn") and e.beats("mlp")):
         return ""
     return (
-        "So much averaging makes the nodes alike: "
-        f"after the hops alone, their differences are under {floor(100 * m.variety) + 1}% of the "
-        f"signal. A control run, from identity weights, scores {m.show(m.two)} if two layers "
-        f"use the edges and {m.show(m.every)} if all do."
+        f"Averaging over these edges does harm. [An MLP that ignores them scores "
+        f"{e.controls['mlp'].shown}](mlp), and [a two-layer GCN {e.controls['gcn'].shown}](gcn)."
     )
 
 
-def _vanishing(m: Measurements) -> str:
-    if m.signal > SHRINKAGE or not m.impaired:
-        return ""
-    seen = f"Before training, the last hidden layer is {m.signal:.1g} times the size of the first."
-    if m.smoothing is None or m.shallow is None or _over_smoothed(m):
-        return seen
-    if m.shallow - m.smoothing >= m.clear_gap(m.shallow):
-        return seen
-    return (
-        f"{seen} Smoothing alone still leaves the classes apart: with no weights, "
-        f"the same hops score {m.show(m.smoothing)}."
+def _fault_of_training(e: Evidence) -> dict[str, str]:
+    """The same network does better when trained otherwise. Which fits its training nodes closer?"""
+    words = next((words for words in e.helpful if words in e.training), None)
+    if words is None:
+        return {}
+    other = e.training[words]
+    losses = (
+        f"Its training loss is {e.run.loss:.2g}, and it scores {e.run.shown}. "
+        f"[{words}, and they are {other.loss:.2g} and {other.shown}]({words})."
     )
+    if e.run.loss < other.loss:
+        return {"overfit": f"It fits its training nodes at the cost of the others. {losses}"}
+    return {"fails-to-train": f"Its training falls short. {losses}"}
 
 
-def _fails_to_train(m: Measurements) -> str:
-    if m.fit is None or m.shallow_fit is None or m.shallow_fit - m.fit < UNFITTED:
-        return ""
-    if _hops_explain_it(m):
-        return ""
-    seen = (
-        f"It never scores above {m.show(m.fit)} on its own training nodes, "
-        f"where a two-layer GCN reaches {m.show(m.shallow_fit)}."
-    )
-    if m.every is None or m.every - m.score < m.clear_gap(m.every):
-        return seen
-    return f"{seen} Identity weights lift validation from {m.show(m.score)} to {m.show(m.every)}."
+def _underpowered(e: Evidence) -> str:
+    scores = _scores(e)
+    why = f" {_why_no_cause(e)}" if e.beats("shallow") else ""
+    for words, other in e.helpful.items():
+        change = f"[{words}, and it scores {other.shown}]({words})"
+        return f"{scores}, and a cheap change is clearly better. {change}.{why}"
+    if e.beats("gcn") and not why:
+        return f"{scores}, but [{CONTROLS['gcn']} scores {e.controls['gcn'].shown}](gcn)."
+    return ""
 
 
-def _hops_explain_it(m: Measurements) -> bool:
-    """Whether the run is like the control with all its hops, which is healthy with only two."""
-    if m.every is None or m.two is None or m.shallow is None or not _over_smoothed(m):
-        return False
-    is_like_the_control = m.every - m.score < m.clear_gap(m.every)
-    return is_like_the_control and m.shallow - m.two < m.clear_gap(m.shallow)
+def _why_no_cause(e: Evidence) -> str:
+    easy = e.controls.get("easy-few")
+    if easy and not e.easy_control_works:
+        return f"No cause is named, since [even the easiest control scores {easy.shown}](easy-few)."
+    if "easy" in e.controls:
+        return "The controls single out no cause."
+    return "No cause is named, since no control has told its hops from its layers."
 
 
-def _overfit(m: Measurements) -> str:
-    if m.last_loss < max(LOSS_RISE * m.lowest_loss, m.lowest_loss + 0.15):
-        return ""
-    return f"The validation loss rose from its minimum of {m.lowest_loss:.3g} to {m.last_loss:.3g}."
+def _scores(e: Evidence) -> str:
+    when = f"At epoch {e.run.epoch} it" if e.run.experiment.architecture.trains else "It"
+    return f"{when} scores {e.run.shown} on the validation nodes"
 
 
-def _low_pass_hurts(m: Measurements) -> str:
-    if m.mlp is None or m.low_pass is None or m.mlp - m.low_pass < m.clear_gap(m.mlp, m.repeats):
-        return ""
-    return (
-        f"On this graph an MLP that ignores the edges scores {m.show(m.mlp)}, "
-        f"and a two-layer GCN only {m.show(m.low_pass)}."
-    )
+def _signal(e: Evidence) -> str:
+    times = float(f"{e.run.signal:.2g}")
+    return f"Before training, the last hidden layer is {times:,g} times the size of the first."
+
+
+def _shallow(e: Evidence) -> str:
+    return f"[at depth 2 it scores {e.controls['shallow'].shown}](shallow)"
+
+
+def _shown(e: Evidence, score: float) -> str:
+    return show_score(score, e.run.experiment["metric"])

@@ -1,5 +1,6 @@
 """Measures of every layer of a run at one epoch. Index 0 is the input, and NaN means none."""
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -30,18 +31,30 @@ def has_known_limit(run: Run) -> bool:
     return run.network.rule.smooths and "norm" not in run.network.model.parts_in_force(run.settings)
 
 
+def distance_from_collapse(run: Run, h: Matrix) -> tuple[float, float]:
+    """‖H − ΠH‖, and that as a share of ‖H‖. Where no limit is known, a measured one is used."""
+    if has_known_limit(run):
+        own = run.network.laplacian
+        distance, size = smoothness.distance_from_limit(own, h), smoothness.norm(own.forward(h))
+    else:
+        distance, size = smoothness.distance_from_alignment(run.graph, h), smoothness.norm(h)
+    return distance, distance / (size or 1)
+
+
+def dead_units(run: Run, epoch: int) -> list[tuple[int, int]]:
+    """For each hidden layer, the units that are zero for every node, and the width."""
+    with run.rewound(epoch) as network, torch.no_grad():
+        hidden = islice(network.stages(), 0 if run.counts_steps else run.output - 1)
+        return [(int((h == 0).all(dim=0).sum()), h.shape[1]) for h in hidden]
+
+
 def measure_layers(run: Run, epoch: int) -> Layers:
-    """Up to the last layer that is finite. Where no limit is known, a measured one is used."""
+    """Up to the last layer that is finite."""
 
     def measured(h: Matrix, with_rank: bool = True) -> list[float]:
-        own, size = run.network.laplacian, smoothness.norm(h)
+        size = smoothness.norm(h)
         energy = smoothness.dirichlet_energy(Laplacian(run.graph, self_loop=1.0), h)
-        if has_known_limit(run):
-            distance = smoothness.distance_from_limit(own, h)
-            variety = distance / (smoothness.norm(own.forward(h)) or 1)
-        else:
-            distance = smoothness.distance_from_alignment(run.graph, h)
-            variety = distance / (size or 1)
+        distance, variety = distance_from_collapse(run, h)
         rank = smoothness.effective_rank(h[:: 1 + h.shape[0] // 5000]) if with_rank else np.nan
         probe = probe_score(run.experiment, h)
         return [variety, distance, probe, energy, energy / (size**2 or 1), rank, size]

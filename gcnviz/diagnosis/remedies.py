@@ -1,37 +1,90 @@
-"""What to try for each kind of finding."""
+"""Changes that are worth a trial. None is offered until it has been trained, and has helped."""
 
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from gcnviz.diagnosis.control_runs import two_layers
+from gcnviz.diagnosis.controls import easing, easing_in_words
 from gcnviz.experiment import Experiment
+from gcnviz.nn.parts import PART_WORDS
+
+Change = tuple[str, dict[str, Any]]
 
 
-def remedy(experiment: Experiment, kind: str) -> tuple[str, Experiment]:
-    """What to try for a finding: the button's words, and an experiment that differs."""
-    return next(each for each in _remedies(experiment, kind) if each[1].digest != experiment.digest)
+class Remedy(NamedTuple):
+    """A change that was trained on the run's own graph and split, and its score there."""
+
+    words: str
+    experiment: Experiment
+    validation: float
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The whole experiment, as in a link."""
+        return self.experiment.params
 
 
-def _remedies(experiment: Experiment, kind: str) -> Iterator[tuple[str, Experiment]]:
-    """The most fitting first."""
-    change, rule = experiment.change, experiment.propagation
-    if kind == "low-pass-hurts":
-        yield "Try a learned filter", change(rule="renormalized", model="gpr", depth=None)
-    if kind == "overfit":
-        if experiment["stopping"] == "off":
-            yield "Stop early", change(stopping="patience")
-        decay = max(0.01, experiment["weight_decay"])
-        yield "Add weight decay", change(weight_decay=decay, decay_on="all")
-    if kind == "exploding" and rule.amplifies:
-        if not rule.has_response:  # Such a rule has no normalised form to turn to.
-            yield "Add BatchNorm", change(norm="batch")
-        yield "Normalise", change(rule="renormalized")
-    if experiment["learning_rate"] > experiment.default("learning_rate"):
-        yield "Lower the learning rate", change(learning_rate=None)
-    # Only a stack of layers has the square weights that start as the identity.
-    if kind == "vanishing" and experiment.applies("propagating"):
-        yield "Start from identity weights", change(init="identity")
-    gcnii = change(model="gcnii", depth=experiment["depth"])
-    if rule.smooths and gcnii.digest != experiment.digest and experiment["depth"] > 2:
-        yield "Try GCNII", gcnii.change(init=None)
-    yield "Try the default GCN", two_layers(experiment)
-    yield "Try another seed", change(seed=0 if experiment.seed else 1)
+def other_training(experiment: Experiment) -> dict[str, Experiment]:
+    """The same network, with some of its training put back to the defaults."""
+    rate, epochs = experiment.default("learning_rate"), experiment.default("epochs")
+    changes: list[Change] = [
+        (f"Set the learning rate to {rate:g}", {"learning_rate": None}),
+        (f"Train for {epochs} epochs", {"epochs": max(epochs, experiment["epochs"])}),
+        ("Switch early stopping off", {"stopping": "off"}),
+        ("Use the default dropout and weight decay", {"dropout": None, "weight_decay": None}),
+    ]
+    return _applied(experiment, changes)
+
+
+def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Experiment]:
+    """The likeliest to help come first, since a budget may leave out the rest."""
+    width = experiment.default("hidden")
+    changes = list(_for_depth(experiment)) if is_too_deep else []
+    if experiment.propagation.amplifies and experiment.propagation.smooths:
+        changes.append(("Normalise the rule", {"rule": "renormalized"}))
+    if experiment.propagation.layer.hops(experiment.settings):
+        changes.append(("Add root weights", {"root": True}))
+    if experiment.architecture.counts_steps:
+        changes.append(("Learn the filter with GPR", {"model": "gpr"}))
+    if experiment["hidden"] < width:
+        changes.append((f"Widen to {width} units", {"hidden": None}))
+    return _applied(experiment, changes)
+
+
+def _for_depth(experiment: Experiment) -> Iterator[Change]:
+    batch, residual = {"norm": "batch"}, {"skip": "residual"}
+    if experiment.architecture.counts_steps:
+        yield "Teleport with APPNP", {"model": "appnp", "alpha": None}
+    elif not experiment.applies("norm"):
+        yield "Use the GCN with BatchNorm", {"model": "gcn", **batch}
+    else:
+        yield _adding(experiment, batch)
+        yield _adding(experiment, {"norm": "layer", **residual})
+        yield _adding(experiment, {"skip": "initial"})
+        yield "Use GCNII", {"model": "gcnii", "init": None, "activation": None}
+        yield _adding(experiment, {**batch, **residual, "root": True})
+        yield f"Use {easing_in_words(experiment)}", easing(experiment)
+    yield "Centre the features", {"center": True}
+
+
+def _adding(experiment: Experiment, parts: dict[str, Any]) -> Change:
+    """Its words name only the parts that are new."""
+    new = {k: v for k, v in parts.items() if experiment.applies(k) and experiment[k] != v}
+    names = [PART_WORDS[pair] for pair in new.items()]
+    verb = "Use" if new.keys() & experiment.chosen.keys() else "Add"
+    return f"{verb} {' + '.join(names)}", new
+
+
+def _applied(experiment: Experiment, changes: list[Change]) -> dict[str, Experiment]:
+    """By their words, the changes that give another run which works, and keep depth and hops."""
+    seen, found = {experiment.digest}, {}
+    for words, settings in changes:
+        other = experiment.change(**settings, depth=experiment["depth"])
+        works = other.architecture.takes(other.propagation)
+        if works and other.digest not in seen and _reach(other) == _reach(experiment):
+            seen.add(other.digest)
+            found[words] = other
+    return found
+
+
+def _reach(experiment: Experiment) -> int:
+    return experiment.settings.hops * experiment.propagation.layer.hops(experiment.settings)

@@ -103,3 +103,13 @@ SKIPS: dict[str, Skip] = {
         lambda previous, first: first,
     ),
 }
+
+PART_WORDS: dict[tuple[str, str | bool], str] = {
+    **{("norm", name): norm.title for name, norm in NORMS.items() if norm.title},
+    **{("skip", name): skip.title.lower() for name, skip in SKIPS.items() if skip.title},
+    ("root", True): "root weights",
+    ("dense_ends", True): "dense ends",
+    ("dropout_on", "all"): "dropout on all layers",
+    ("center", True): "centred features",
+}
+"""What each part that a network can be given is called, by its setting and value."""

@@ -11,7 +11,7 @@ import torch
 from scipy.special import softmax
 
 from gcnviz.analysis.layout import drawn_nodes
-from gcnviz.analysis.projection import fixed_scale
+from gcnviz.analysis.projection import fixed_scale, has_collapsed
 from gcnviz.analysis.tsne import tsne
 from gcnviz.cache import MB, Cache, weigh
 from gcnviz.errors import UserError
@@ -34,6 +34,7 @@ class Frame(NamedTuple):
     """One layer at one key epoch, for `nodes`: all of them, or a sample of a large graph.
 
     `points` is the t-SNE of `activations`, or the activations themselves if they have two units.
+    A collapsed layer has all its points at the origin.
     """
 
     epoch: int
@@ -136,6 +137,12 @@ class Run:
                 if epoch == self.reported:
                     self._best = epoch, weights
 
+    @property
+    def last_kept(self) -> int:
+        """The latest key epoch so far."""
+        with self._training:
+            return max(self._weights)
+
     def is_last(self, epoch: int) -> bool:
         """Whether training has ended, and this is its last key epoch."""
         with self._training:
@@ -188,6 +195,8 @@ class Run:
         rows = h[nodes]
         if rows.shape[1] == 2:
             return Frame(epoch, rows, dense(rows), nodes)
+        if has_collapsed(rows):
+            return Frame(epoch, rows, np.zeros((len(nodes), 2), np.float32), nodes)
         start = before.points if before else None
         return Frame(epoch, rows, tsne(rows, self.settings.seed, start=start), nodes)
 

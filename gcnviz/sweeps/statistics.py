@@ -50,8 +50,8 @@ def estimate(values: Sequence[float]) -> Estimate | None:
     return Estimate(fmean(values), std, float(stdtrit(runs - 1, 0.975)) * std / sqrt(runs), runs)
 
 
-def interval(score: Estimate | None, metric: str = "accuracy") -> str:
-    """'81.5% ± 0.4'"""
+def interval(score: Estimate | None, metric: str) -> str:
+    """'81.5% ± 0.4', or for ROC AUC '0.815 ± 0.004'."""
     if score is None:
         return ""
     mean = show_score(score.mean, metric, 1)

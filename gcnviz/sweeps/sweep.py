@@ -39,6 +39,12 @@ class Rank:
         """Whether the gap's 95% interval reaches zero. None for the best, or too few pairs."""
         return None if self.gap is None or self.gap.margin is None else self.gap.low <= 0
 
+    def gap_in_words(self) -> str:
+        if self.place == 1:
+            return "the best"
+        verdict = "worse" if self.within_noise is False else "inconclusive"
+        return f"{interval(self.gap, self.cell.experiment['metric'])}: {verdict}"
+
 
 class Sweep:
     """Each method takes the results of `experiments` so far, with None for those to come.
@@ -82,7 +88,7 @@ class Sweep:
         return [rank for ranks in self._contests(results) for rank in ranks]
 
     def summary(self, results: Results) -> list[str]:
-        """Plain sentences: the best cell, which gaps are noise, and what went wrong."""
+        """Plain sentences: the best cell, which gaps are inconclusive, and what went wrong."""
         results = tuple(results)
         sentences = [text for ranks in self._contests(results) for text in _verdict(ranks)]
         cells = self.cells(results)
@@ -169,16 +175,18 @@ def _named(cells: Sequence[Cell], task: bool = True) -> str:
 def _verdict(ranks: list[Rank]) -> list[str]:
     best, rest = ranks[0].cell, ranks[1:]
     where = f"With {task}, the" if (task := describe(_part(best, task=True))) else "The"
-    scores = f"{interval(best.validation)}, and {interval(best.test)} on the test set"
-    score = f"validation {METRIC_NAMES[best.experiment['metric']]}"
+    metric = best.experiment["metric"]
+    test = interval(best.test, metric)
+    scores = f"{interval(best.validation, metric)}, and {test} on the test set"
+    score = f"validation {METRIC_NAMES[metric]}"
     if not rest:
         alone = describe(_part(best, task=False))
         return [f"{where} {score}{f' of {alone}' if alone else ''} is {scores}."]
     sentences = [f"{where} best {score} comes from {_named([best], task=False)}: {scores}."]
     for verdict, opening in (
-        (True, "Within the noise of it, by paired differences"),
+        (True, "Inconclusive, as these seeds cannot tell the gap from noise"),
         (False, "Worse by more than the noise"),
-        (None, "Too few seeds to tell the gap from noise"),
+        (None, "Inconclusive, as one seed gives no measure of the noise"),
     ):
         if cells := [rank.cell for rank in rest if rank.within_noise is verdict]:
             sentences.append(f"{opening}: {_named(cells, task=False)}.")

@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from html import escape
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from string import Template
 
@@ -17,8 +18,9 @@ from gcnviz.graph import UNLABELLED, dense
 from gcnviz.nn.training import Epoch
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps, finish
-from gcnviz.views.playground import PLAYGROUND, diagnosis, training_frames
-from gcnviz.views.reel import Reel
+from gcnviz.views.playground import PLAYGROUND, training_frames
+from gcnviz.views.reel import Frame, Header, Notes, Reel
+from gcnviz.views.verdict import diagnosis
 
 PLAYER = Path(__file__).with_name("player")
 PLOTLY = files("plotly") / "package_data" / "plotly.min.js"
@@ -32,11 +34,10 @@ def to_html(run: Run, layer: int | None = None) -> str:
 
 def writing_html(run: Run, layer: int | None) -> Steps[str]:
     reel = Reel(run.settings.depth, source := PLAYGROUND.source(run.experiment, {}))
-    for item in training_frames(run, layer):
-        if item is not None:
+    for item in chain(training_frames(run, layer), diagnosis(run)):
+        if isinstance(item, Header | Frame | Notes):
             reel.add(item)
         yield None
-    reel.add((yield from diagnosis(run)))
     # A module in a data URL has no folder, so its imports go by name, through an import map.
     modules = {
         f"gcnviz/{path.name}": "data:text/javascript;base64,"

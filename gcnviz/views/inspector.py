@@ -34,7 +34,9 @@ def inspector(
         yield None
     if not run.history:
         raise UserError("This run overflowed before training, so it has no numbers to work out.")
-    epoch = run.reported if epoch is None else kept[-1]
+    if epoch not in kept:  # It may be the scored epoch, which is known only at the end.
+        yield from run.training()
+    epoch = run.reported if epoch in (None, run.reported) else kept[-1]
     graph = run.graph
     scores, shares = inspection.contributions(run, epoch, node)
     label = graph.labels[node]

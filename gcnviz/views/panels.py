@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcnviz.analysis.layout import drawn_nodes, layout
-from gcnviz.analysis.projection import spread
+from gcnviz.analysis.projection import ROUNDING, spread
 from gcnviz.cache import memoize
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph, Matrix
@@ -59,9 +59,16 @@ def sampling(graph: Graph) -> str:
 
 
 def points(
-    title: str, nodes: dict[str, Any], xy: np.ndarray, *, help: str, size: str = "half", **more: Any
+    title: str,
+    nodes: dict[str, Any],
+    xy: np.ndarray,
+    *,
+    help: str,
+    size: str = "half",
+    zoom: float = 1.0,
+    **more: Any,
 ) -> Panel:
-    """Nodes at `xy`, scaled to fit, in the colours and shapes of their classes.
+    """Nodes at `xy`, scaled to `zoom` of their room, in the colours and shapes of their classes.
 
     caption     words under the picture
     predicted   each node's predicted class, by which mistakes are marked
@@ -76,8 +83,9 @@ def points(
     """
     xy = np.asarray(xy, np.float64)
     middle = (xy.max(axis=0) + xy.min(axis=0)) / 2
-    radius = np.abs(xy - middle).max() or 1
-    place = {"xy": packed((xy - middle) / radius), "window": [*middle, radius]}
+    # The window is far wider than the coordinates' rounding error, which so stays invisible.
+    radius = max(np.abs(xy - middle).max(), 100 * ROUNDING * np.abs(middle).max()) or 1
+    place = {"xy": packed(zoom * (xy - middle) / radius), "window": [*middle, radius]}
     parts = {"kind": "points", "title": title, "help": help, "size": size, "nodes": nodes}
     return {**parts, **place, **more}
 

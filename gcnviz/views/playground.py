@@ -1,35 +1,33 @@
 """The playground: one run as it trains."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 import numpy as np
 
 from gcnviz.analysis.layout import drawn_nodes
-from gcnviz.analysis.projection import fixed_scale, spread
+from gcnviz.analysis.projection import ROUNDING, fixed_scale, has_collapsed, spread
 from gcnviz.analysis.tsne import turned_towards
-from gcnviz.diagnosis.control_runs import examine
-from gcnviz.diagnosis.findings import HEALTHY, all_clear
-from gcnviz.diagnosis.remedies import remedy
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.graph import Matrix
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs import run as runs
 from gcnviz.runs.run import THUMBNAIL_NODES, Run, shared_run
-from gcnviz.serving.scheduler import Pace
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.formula import in_words
-from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.views.reel import Frame, Header, Panel
 from gcnviz.views.response import response_chart
+from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
 
 STRIP = 8
 MAGNIFIED = 0.15
 TSNE_HELP = (
     "Each mark is a node. t-SNE places nodes close together when their activations in this layer "
-    "are alike. Its axes and its scale mean nothing, and it enlarges even tiny differences, so "
-    "read it beside the fixed-scale view. Click a node to inspect it."
+    "are alike. Its axes mean nothing, and it enlarges even tiny differences, so read it beside "
+    "the fixed-scale view. It is drawn smaller as the rows align, and as one spot once only "
+    "rounding parts them. Click a node to inspect it."
 )
 CURVES_HELP = (
     "An epoch is one training step. The loss is the cross-entropy, −mean log p(true class), "
@@ -66,18 +64,18 @@ class LayerPictures:
             self.fixed = fixed_scale(rows, (leader or self).fixed)
         assert self.fixed is not None
         scores = self.activations.get(run.output)
-        shared: dict[str, Any] = {"knob": "node"}
+        shared: dict[str, Any] = {"knob": "node", "epoch": epoch}
         if scores is not None:
             shared["predicted"] = scores[self.ids].argmax(axis=1).astype(np.uint8)
         title, more = f"{name.capitalize()}: alike nodes lie together (t-SNE)", {}
         if rows.shape[1] == 2:
             title, more = f"{name.capitalize()}, drawn directly", {"axes": ["unit 1", "unit 2"]}
-        caption = panels.sampling(run.graph) + self._warning(rows)
+        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{self._warning(rows)}"
         xy = self.frame.points
         if leader and leader.frame and not more:
             xy = turned_towards(xy, leader.frame.points)
         embedding = panels.points(
-            title, self.nodes, xy, help=TSNE_HELP, size="main", caption=caption
+            title, self.nodes, xy, help=TSNE_HELP, size="main", caption=caption, zoom=_zoom(rows)
         )
         return embedding | shared | more, panels.fixed(self.nodes, self.fixed, rows, **shared)
 
@@ -86,10 +84,19 @@ class LayerPictures:
         if self.layer != self.asked:
             return f"Later layers overflowed, so this is {self.run.layer_name(self.layer)}."
         if not np.ptp(self.frame.points, axis=0).any():
-            return "Every node has the same activations, so all are drawn as one point."
+            if has_collapsed(rows) and abs(rows).max() > 0:
+                return "Collapsed to one spot: all rows point the same way, but for rounding."
+            return "Collapsed to one spot: every node has the same activations."
         if rows.shape[1] > 2 and spread(rows) < MAGNIFIED:
             return "The nodes are almost alike. t-SNE magnifies what is left."
         return ""
+
+
+def _zoom(rows: Matrix) -> float:
+    """The share of its room that a t-SNE fills: less for each digit that the spread has lost."""
+    if rows.shape[1] <= 2:
+        return 1.0
+    return float(np.interp(np.log(spread(rows) or ROUNDING), np.log([ROUNDING, MAGNIFIED]), [0, 1]))
 
 
 class Strip:
@@ -122,14 +129,7 @@ class Strip:
 def playground(experiment: Experiment, layer: int | None = None) -> Generator:
     run = shared_run(experiment)
     yield from training_frames(run, layer)
-    yield from with_diagnosis(run)
-
-
-def with_diagnosis(run: Run) -> Generator:
-    """The end of a reel. Control runs wait for everybody's live work."""
-    yield Notes([Note("Checking this run against its control runs…")])
-    yield Pace.BACKGROUND
-    yield (yield from diagnosis(run))
+    yield from diagnosis(run)
 
 
 def training_frames(run: Run, layer: int | None) -> Iterator[Header | Frame | None]:
@@ -138,48 +138,47 @@ def training_frames(run: Run, layer: int | None) -> Iterator[Header | Frame | No
     menu = {"knob": "layer", "label": "Show", "value": str(pictures.asked), "options": names}
     yield Header("epoch", run.schedule, story=run.experiment.digest, menu=menu)
     strip = Strip(run, pictures.asked)
-    for epoch in run.key_epochs():
-        if epoch is None:
-            yield None
-            continue
-        embedding, fixed = pictures.draw(epoch, strip.layers)
-        row = [
-            embedding,
-            fixed,
+
+    def draw(epoch: int) -> list[Panel]:
+        return [
+            *pictures.draw(epoch, strip.layers),
             curves_chart(run, epoch),
             panels.key("side"),
             response_chart(run, epoch, pictures.layer, pictures.activations),
             strip.panel(pictures.activations, pictures),
         ]
-        yield Frame(row, epoch, f"{standing(run, epoch)} · {run.network.device.type.upper()}")
+
+    yield from epoch_frames(run, draw)
 
 
-def diagnosis(run: Run) -> Generator[None, None, Notes]:
-    measurements, findings = yield from examine(run)
-    if not findings:
-        verdict, sentence = all_clear(measurements)
-        return Notes([Note(sentence, verdict, "good" if verdict == HEALTHY else "plain")])
-    notes, offered = [], {run.experiment.digest}
-    for kind, evidence in findings:
-        words, experiment = remedy(run.experiment, kind)
-        if experiment.digest in offered:
-            words = ""
-        offered.add(experiment.digest)
-        notes.append(Note(evidence, kind, "bad", words, panels.open_run(experiment, None)))
-    return Notes(notes)
+def epoch_frames(run: Run, draw: Callable[[int], list[Panel]]) -> Iterator[Frame | None]:
+    """A frame for each key epoch as it is trained, and then a landmark at the scored epoch."""
+
+    def frame(epoch: int, landmark: str = "") -> Frame:
+        status = f"{standing(run, epoch)} · {run.network.device.type.upper()}"
+        return Frame(draw(epoch), epoch, status, landmark=landmark)
+
+    for epoch in run.key_epochs():
+        yield None if epoch is None else frame(epoch)
+    if run.history:
+        yield frame(run.reported, scored(run))
 
 
 def standing(run: Run, epoch: int) -> str:
-    """The validation score while a run plays, and the test score once it ends."""
-    metric = run.settings.metric
+    """The validation score of this very epoch."""
     if not run.history:
         return "overflowed"
-    if not run.is_last(epoch):
-        score = show_score(run.history[epoch].validation_score, metric)
-        return f"validation {METRIC_NAMES[metric]} {score}"
-    when = f" (best epoch {run.reported})" if run.reported != epoch else ""
-    ending = "overflowed · " if run.diverged else ""
-    return f"{ending}test {METRIC_NAMES[metric]} {show_score(run.score('test'), metric, 1)}{when}"
+    metric = run.settings.metric
+    score = show_score(run.history[epoch].validation_score, metric)
+    ending = " · then it overflowed" if run.diverged and run.is_last(epoch) else ""
+    return f"validation {METRIC_NAMES[metric]} {score}{ending}"
+
+
+def scored(run: Run) -> str:
+    """A finished run's test score, with the epoch that it belongs to."""
+    metric = run.settings.metric
+    score = show_score(run.score("test"), metric, 1)
+    return f"Scored at epoch {run.reported}: test {METRIC_NAMES[metric]} {score}"
 
 
 def spaced_layers(last: int, chosen: int) -> list[int]:
@@ -229,8 +228,8 @@ def _lead(experiment: Experiment, layer: int | None) -> str:
             "Watch the classes part, then **move Depth to 16**. Click a node to inspect it."
         )
     return (
-        "Every layer smooths once more. "
-        "**Follow the strip of layers** to see what is left of the classes."
+        "A deep network can fail by its hops or by its training. "
+        "**Follow the strip of layers**, then read the verdict under it."
     )
 
 

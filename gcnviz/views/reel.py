@@ -8,7 +8,7 @@ import json
 import math
 from base64 import b64encode
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, is_dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -40,7 +40,9 @@ class Header:
 class Frame:
     """Panels at one stop of the clock. `progress`, from 0 to 1, shows a bar.
 
-    `button` is {"text", "action"}, for the toolbar.
+    button     {"text", "action"}, for the toolbar
+    landmark   with these words, the frame comes last and is no stop of the clock. The slider has a
+               mark at its place, and a button with the words shows it.
     """
 
     panels: Sequence[Panel]
@@ -48,13 +50,27 @@ class Frame:
     status: str = ""
     progress: float | None = None
     button: dict[str, Any] | None = None
+    landmark: str = ""
+
+
+@dataclass(frozen=True)
+class Link:
+    """Words in a note that can be pressed.
+
+    `sequel` is {"story", "note"}: once this was pressed, that note stands under that story's reel.
+    """
+
+    text: str
+    action: Action | None
+    is_button: bool = False
+    sequel: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
 class Note:
     """A sentence under the pictures, perhaps with a button. `tone` is good, bad or plain."""
 
-    text: str
+    text: str | Sequence[str | Link]
     label: str = ""
     tone: str = "plain"
     button: str = ""
@@ -63,9 +79,18 @@ class Note:
 
 @dataclass(frozen=True)
 class Notes:
-    """Replaces earlier notes. On a clock, it also says that no more frames will come."""
+    """Replaces earlier notes. On a clock, it also says that no more frames will come.
 
-    notes: Sequence[Note] = field(default_factory=tuple)
+    folded    more notes, which open under the words `summary`
+    scores    bars beside the notes: {"title", "columns", "rows": {name: its bars}}
+    is_busy   later notes will replace these
+    """
+
+    notes: Sequence[Note] = ()
+    summary: str = ""
+    folded: Sequence[Note] = ()
+    scores: dict[str, Any] | None = None
+    is_busy: bool = False
 
 
 class Reel:
@@ -90,7 +115,7 @@ class Reel:
             colours |= {"negative": palette.NEGATIVE, "positive": palette.POSITIVE}
             self._log.append(_json({"header": {**vars(item), **self._facts, **colours}}))
         elif isinstance(item, Notes):
-            self._log.append(_json({"notes": [vars(note) for note in item.notes]}))
+            self._log.append(_json(item))
         else:
             facts = _json({key: value for key, value in vars(item).items() if key != "panels"})
             self._log.append(f'{{"frame":{facts},"panels":[{self._changes(item.panels)}]}}')
@@ -128,6 +153,8 @@ def _json(value: Any) -> str:
 
 
 def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return _plain(vars(value))
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple | range):

@@ -26,7 +26,7 @@ def paper(experiment: Experiment, graphs: tuple[str, ...], seeds: int, pressed: 
                 cell.graph,
                 panels.cell(cell.row.title, action=panels.open_run(cell.experiment)),
                 f"{cell.published:.1%}",
-                interval(cell.accuracy),
+                interval(cell.accuracy, "accuracy"),
                 "" if cell.difference is None else f"{100 * cell.difference:+z.1f}",
             ]
             for cell in sorted(cells, key=lambda cell: graphs.index(cell.graph))

@@ -13,7 +13,7 @@ from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.runs.steps import Steps
 from gcnviz.views import charts, palette, panels
-from gcnviz.views.playground import CURVES_HELP, LayerPictures, standing
+from gcnviz.views.playground import CURVES_HELP, LayerPictures, scored, standing
 from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.views.response import response_chart
 from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
@@ -81,9 +81,9 @@ class Lane:
     def _draw(self, leader: LayerPictures | None) -> None:
         run, pictures, low, tall = self.run, self.pictures, self.size, self.size + " gv-tall"
         embedding, fixed = pictures.draw(self.epoch, [], leader)
-        caption = (
-            f"{embedding['caption']} {run.layer_name(pictures.layer)} · {standing(run, self.epoch)}"
-        )
+        layer = run.layer_name(pictures.layer).capitalize()
+        caption = f"{embedding['caption']} {layer} · {standing(run, self.epoch)}."
+        caption += f" {scored(run)}." if self.ended and run.history else ""
         self.panels = [
             embedding | {"title": self.name, "caption": caption, "size": tall, "knob": None},
             fixed | {"size": low + " gv-short", "knob": None},
@@ -122,7 +122,7 @@ def side_by_side(experiment: Experiment, rules: tuple[str, ...], pins: str) -> G
         f"{show_score(lane.run.score('validation'), metric, 1)} for {lane.name}" for lane in lanes
     )
     text = (
-        f"On one graph, split and seed, the validation scores are {scores}. "
+        f"On one graph, split and seed, the scored epochs' validation scores are {scores}. "
         "One seed cannot rank them."
     )
     notes = [Note(text, button="Run a sweep", action=panels.set_knobs(view="sweep"))]

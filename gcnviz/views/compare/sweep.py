@@ -123,21 +123,19 @@ def _line(row: Sequence[Cell], x: list[str], name: str, number: int) -> charts.T
 
 
 def _ranking(plan: Sweep, results: Results, metric: str) -> Panel:
-    verdicts = {True: "within the noise", False: "worse", None: "too few seeds to tell"}
     rows = [
         [
             rank.place,
             panels.cell(describe(rank.cell.values), action=panels.open_run(rank.cell.experiment)),
             interval(rank.cell.validation, metric),
             interval(rank.cell.test, metric),
-            "the best"
-            if rank.place == 1
-            else f"{interval(rank.gap, metric)}: {verdicts[rank.within_noise]}",
+            rank.gap_in_words(),
         ]
         for rank in plan.ranking(results)
     ]
     about = (
-        "Runs with the same seed share a split, so gaps are paired differences, with 95% intervals."
+        "Runs with the same seed share a split, so gaps are paired, with 95% intervals. A gap "
+        "whose interval reaches zero is inconclusive: that does not show the cells to be equal."
     )
     columns = ["", "cell", "validation", "test", "gap to the best"]
     return panels.table("Ranked by validation score", columns, rows, help=about, size="list")

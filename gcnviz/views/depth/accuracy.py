@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
-from gcnviz.diagnosis.control_runs import two_layers
+from gcnviz.diagnosis.controls import two_layers
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.models import MODELS
-from gcnviz.nn.parts import NORMS, SKIPS
+from gcnviz.nn.parts import PART_WORDS
 from gcnviz.nn.stacks import GCN
 from gcnviz.runs.run import THUMBNAIL_NODES
 from gcnviz.runs.steps import Steps
@@ -32,14 +32,7 @@ class Part(NamedTuple):
     words: str
 
 
-_PARTS = [
-    *(Part("norm", name, norm.title) for name, norm in NORMS.items() if norm.title),
-    *(Part("skip", name, skip.title.lower()) for name, skip in SKIPS.items() if skip.title),
-    Part("root", True, "root weights"),
-    Part("dense_ends", True, "dense ends"),
-    Part("dropout_on", "all", "dropout on all layers"),
-    Part("center", True, "centred features"),
-]
+_PARTS = [Part(*pair, words) for pair, words in PART_WORDS.items()]
 # In a link, a part is spelled as in a pin: norm:batch.
 PART_REMEDIES = {f"{spelled(part.setting)}:{Option.format(part.value)}": part for part in _PARTS}
 

@@ -73,7 +73,7 @@ def _verdict(cells: Sequence[Cell], names: list[str], metric: str) -> list[Note]
     text += f"for {names[best]}."
     gaps = (cells[n].gap_to(cells[best]) for n in means if n != best)
     if close := sum(bool(gap and gap.low <= 0) for gap in gaps):
-        text += f" These seeds cannot tell it from {counted(close, 'other row')}."
+        text += f" Its lead over {counted(close, 'other row')} is inconclusive."
     if best:
         text += f" With no norm and no skip it is {show_score(means[0], metric)}."
     return [Note(text, button="Watch it train", action=panels.open_run(cells[best].experiment))]

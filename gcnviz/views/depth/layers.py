@@ -10,11 +10,19 @@ from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.views import charts, palette
-from gcnviz.views.playground import Strip, standing, with_diagnosis
-from gcnviz.views.reel import Frame, Header, Panel
+from gcnviz.views.playground import Strip, epoch_frames
+from gcnviz.views.reel import Header, Panel
+from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
 
-MEASURES = ("nothing", "dirichlet-energy", "effective-rank", "norms", "singular-values")
+MEASURES = (
+    "nothing",
+    "dirichlet-energy",
+    "effective-rank",
+    "norms",
+    "singular-values",
+    "dead-units",
+)
 _KNOWN_LIMIT = (
     "How far each layer is from its rule's limit",
     "Π projects on what endless smoothing by this rule leaves in each component.",
@@ -33,17 +41,15 @@ def layers(experiment: Experiment, measure: str) -> Generator:
     guess = guessing_score(experiment, "validation")
     size = "medium" if measure == "nothing" else "low"
     title, about = _KNOWN_LIMIT if layer_measures.has_known_limit(run) else _MEASURED_LIMIT
-    for epoch in run.key_epochs():
-        if epoch is None:
-            yield None
-            continue
+
+    def draw(epoch: int) -> list[Panel]:
         table = layer_measures.measure_layers(run, epoch)
         kept = [charts.line(table.layer, table.variety, "variety", palette.SIGNAL, mode=_MARKED)]
         read = [
             charts.line(table.layer, table.probe, "probe", palette.VALIDATION, mode=_MARKED),
             charts.line([0, run.output], [guess] * 2, "commonest class", palette.NEUTRAL, "dash"),
         ]
-        row = [
+        return [
             charts.chart(
                 title,
                 kept,
@@ -58,14 +64,15 @@ def layers(experiment: Experiment, measure: str) -> Generator:
                 _layer_axis(run),
                 charts.score_axis(f"validation {METRIC_NAMES[metric]}", metric),
                 help="A logistic regression (C = 10) is fitted to each layer's training rows, "
-                "scaled to length 1. Differences that have become tiny count as lost.",
+                "scaled to length 1. It reads differences that are too small for the network.",
                 size=size,
             ),
             *_more(run, epoch, table, measure),
             strip.panel(run.layers(epoch, strip.layers)),
         ]
-        yield Frame(row, epoch, standing(run, epoch))
-    yield from with_diagnosis(run)
+
+    yield from epoch_frames(run, draw)
+    yield from diagnosis(run)
 
 
 _MARKED = "lines+markers"
@@ -122,6 +129,11 @@ def _more(run: Run, epoch: int, table: layer_measures.Layers, measure: str) -> l
             )
             | {"size": "full-low"}
         ]
+    if measure == "dead-units" and (counts := layer_measures.dead_units(run, epoch)):
+        about = "A unit is dead if it is zero for every node. Then its weights get no gradient."
+        lines = {"dead": np.array([np.nan, *(dead for dead, _ in counts)])}
+        title = f"Dead units, of {counts[0][1]} in a layer"
+        return [chart(title, "units", about, lines, False) | {"size": "full-low"}]
     if measure == "norms":
         gradients = layer_measures.gradient_norms(run, epoch)
         return [
@@ -171,7 +183,7 @@ def _more(run: Run, epoch: int, table: layer_measures.Layers, measure: str) -> l
 LAYERS = View(
     "Inside the network",
     "Each point is one layer of the network in the sidebar. **Set Depth to 16**, and see how far "
-    "the classes get. Then lower **Layers that propagate** to 2: as many layers, but fewer hops.",
+    "the classes get. Then click the verdict's four scores to look inside its control runs.",
     layers,
     {
         "measure": Knob(
@@ -186,10 +198,12 @@ A deep network can fail in several ways at once, and they look alike in the accu
 
 | fault | what is seen | what tells it apart |
 |---|---|---|
-| over-smoothing | rows approach the rule's limit | fewer propagating layers cure it |
-| vanishing | the signal shrinks at every layer | smoothing with no weights still scores well |
-| exploding | the signal grows at every layer | normalising the rule cures it |
-| failing to train | even the training nodes are wrong | another initialisation often helps |
+| over-smoothing | rows approach the rule's limit | made easy, it fails only with all its hops |
+| failing to train | units die, or the signal shrinks | two hops fail too, until it is made easy |
+| exploding | the signal grows at every layer | its size before training |
+
+A network is **made easy** to train by identity weights, which keep the signal's size, and by ELU,
+whose units cannot die.
 
 A **probe** is a simple classifier fitted to one layer, to see what can still be read from it.
 """,

@@ -12,13 +12,13 @@ from gcnviz.analysis.projection import fixed_scale, unit_rows
 from gcnviz.diagnosis.baselines import probe_score, smoothed_features
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
-from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
 from gcnviz.spectral import bands, eigen
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.views.response import amplitude
-from gcnviz.views.view import GRAPH_SETTINGS, OPERATOR_SETTINGS, SPLIT_SETTINGS, View
+from gcnviz.views.view import GRAPH_SETTINGS, OPERATOR_SETTINGS, SPLIT_SETTINGS, Knob, View
 
 HOPS = (*range(13), 14, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256)
 TICKS = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256)
@@ -26,25 +26,26 @@ FLOOR = 1e-12
 _USED = (*GRAPH_SETTINGS, *SPLIT_SETTINGS, *OPERATOR_SETTINGS, "center", "normalize", "seed")
 
 
-def smoothing(experiment: Experiment) -> Generator:
+def smoothing(experiment: Experiment, hops: int) -> Generator:
     graph, rule = experiment.load_graph(), experiment.propagation
     if not rule.smooths:
         yield from _without_fixed_smoothing(experiment)
         return
     L, ids = rule.laplacian(graph, experiment.settings), drawn_nodes(graph)
-    yield Header("hops", HOPS, 0, f"smoothing {graph.digest}")
+    stops = sorted({*HOPS, hops})
+    yield Header("hops", stops, stops.index(hops), f"smoothing {graph.digest} {hops}")
     start, _ = next(smoothed_features(experiment))
     decay, colours = Decay(L, rule.response(L), start), Colours(experiment)
     yield None
-    reached, nodes = receptive_share(graph), panels.drawn(graph)
+    reached, nodes = receptive_share(graph, stops), panels.drawn(graph)
     mixed = (
         ""
         if start.shape == graph.features.shape
         else f"{start.shape[1]} random mixtures of the features. "
     )
-    measured, probed, xy = [], [], None
+    measured, probed, xy, metric = [], [], None, experiment["metric"]
     for hop, (x, size) in zip(range(HOPS[-1] + 1), smoothed_features(experiment), strict=False):
-        if hop not in HOPS:
+        if hop not in stops:
             yield None
             continue
         measured.append(decay.measured(x, size, hop))
@@ -79,12 +80,12 @@ def smoothing(experiment: Experiment) -> Generator:
             "which squeezes the signal into the smoothest frequency.",
             size="side",
         )
-        row = [drawing, panels.fixed(nodes, xy, x[ids]), _decay_chart(decay, measured)]
-        row += [spectrum, _reach_chart(reached, probed, hop, experiment["metric"]), panels.key()]
-        status = (
-            f"mean frequency {smoothness.rayleigh_quotient(L, x):.3g}" if L.is_normalized else ""
-        )
-        yield Frame(row, hop, status)
+        row = [drawing, panels.fixed(nodes, xy, x[ids]), _decay_chart(decay, measured, stops)]
+        row += [spectrum, _reach_chart(reached, probed, stops, hop, metric), panels.key()]
+        status = [f"probe {show_score(score, metric)}" for score in probed[-1:]]
+        if L.is_normalized:
+            status.append(f"mean frequency {smoothness.rayleigh_quotient(L, x):.3g}")
+        yield Frame(row, hop, " · ".join(status))
 
 
 def _without_fixed_smoothing(experiment: Experiment) -> Generator:
@@ -120,25 +121,25 @@ class Colours:
         return rows - rows.mean(axis=0)
 
 
-def receptive_share(graph: Graph) -> list[float]:
-    """The share of the graph within each of HOPS from a node: the median over a few nodes."""
+def receptive_share(graph: Graph, stops: list[int]) -> list[float]:
+    """The share of the graph within so many hops of a node: the median over a few nodes."""
     starts = drawn_nodes(graph, 15 if graph.edges < 200_000 else 3)
     hops = np.array([smoothness.reach(graph, int(node)) for node in starts])
-    return [float(np.median((hops <= k).mean(axis=1))) for k in HOPS]
+    return [float(np.median((hops <= k).mean(axis=1))) for k in stops]
 
 
-def _hop_axis() -> dict:
+def _hop_axis(stops: list[int]) -> dict:
     """The slider's own spacing: even at first, then ever wider."""
-    places = [HOPS.index(tick) for tick in TICKS]
+    places = [stops.index(tick) for tick in TICKS]
     return charts.axis(
-        "hops", -0.5, len(HOPS) - 0.5, tickvals=places, ticktext=list(map(str, TICKS))
+        "hops", -0.5, len(stops) - 0.5, tickvals=places, ticktext=list(map(str, TICKS))
     )
 
 
-def _decay_chart(decay: Decay, measured: list[float]) -> Panel:
-    places, hops = np.arange(len(HOPS)), np.array(HOPS)
+def _decay_chart(decay: Decay, measured: list[float], stops: list[int]) -> Panel:
+    places, hops = np.arange(len(stops)), np.array(stops)
     names: dict[str, Any] = {
-        "text": list(map(str, HOPS)),
+        "text": list(map(str, stops)),
         "hovertemplate": "%{text} hops: %{y:.3g}",
     }
     traces = [
@@ -156,7 +157,7 @@ def _decay_chart(decay: Decay, measured: list[float]) -> Panel:
     return charts.chart(
         "Differences between neighbours die away",
         traces,
-        _hop_axis(),
+        _hop_axis(stops),
         charts.axis(name, lowest / 2, 2, log=True, nticks=4),
         help="Relative to hop 0, and with the rule's overall growth divided out. After k hops the "
         "energy is exactly Σ λ g(λ)^2k x̂², and at most μ^2k, where μ is the largest gain apart "
@@ -165,8 +166,10 @@ def _decay_chart(decay: Decay, measured: list[float]) -> Panel:
     )
 
 
-def _reach_chart(reached: list[float], probed: list[float], hop: int, metric: str) -> Panel:
-    traces = [charts.line(range(len(HOPS)), reached, "graph in reach", palette.NEUTRAL)]
+def _reach_chart(
+    reached: list[float], probed: list[float], stops: list[int], hop: int, metric: str
+) -> Panel:
+    traces = [charts.line(range(len(stops)), reached, "graph in reach", palette.NEUTRAL)]
     if probed:
         name = f"probe's {METRIC_NAMES[metric]}"
         traces.append(
@@ -182,16 +185,16 @@ def _reach_chart(reached: list[float], probed: list[float], hop: int, metric: st
     return charts.chart(
         "Can the classes still be read?",
         traces,
-        _hop_axis(),
-        charts.axis("share", 0, 1.03, tickformat=".0%"),
+        _hop_axis(stops),
+        charts.score_axis("share", metric),
         help="The receptive field is the share of the graph within so many hops of a typical node. "
         "The probe is a logistic regression on rows of length 1, scored on the validation nodes.",
         size="chart",
-        marker=HOPS.index(hop),
+        marker=stops.index(hop),
     )
 
 
-def _lead(experiment: Experiment) -> str:
+def _lead(experiment: Experiment, hops: int) -> str:
     text = "No weights and no training: each **hop** only mixes every node with its neighbours."
     if not experiment.propagation.smooths:
         return text
@@ -205,6 +208,11 @@ SMOOTHING = View(
     "Smoothing alone",
     _lead,
     smoothing,
+    {
+        "hops": Knob(
+            label="Hops", help="Where it starts.", low=0, high=HOPS[-1], default=0, hidden=True
+        )
+    },
     more=r"""
 The **Dirichlet energy** $\operatorname{tr}(X^\top L X)$ adds up how much neighbours differ. It also
 falls when $X$ merely shrinks, so the **Rayleigh quotient** divides it by $\lVert X \rVert^2$.

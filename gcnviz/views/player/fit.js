@@ -1,10 +1,10 @@
 /** The height of the grid's rows, chosen so that a view fills the window without scrolling. */
 
 /** In em: a row's limits, and the room kept under the grid for notes and buttons. */
-const [LEAST, MOST, BELOW] = [1.95, 3.7, 7];
+const [LEAST, MOST, BELOW, BELOW_SCORES] = [1.95, 3.7, 7, 13];
 
-/** @param {HTMLElement} grid @param {number} em */
-export function fit(grid, em) {
+/** @param {HTMLElement} grid @param {number} em @param {boolean} hasScores whether the notes have a picture */
+export function fit(grid, em, hasScores) {
   const before = parseFloat(grid.style.getPropertyValue("--row"));
   const [low, high] = [LEAST, MOST].map((row) => {
     grid.style.setProperty("--row", `${row * em}px`);
@@ -12,9 +12,10 @@ export function fit(grid, em) {
   });
   let top = grid.getBoundingClientRect().top;
   for (let outer = grid.parentElement; outer; outer = outer.parentElement) top += outer.scrollTop;
-  const room = innerHeight - (top < innerHeight ? top : 0) - BELOW * em;
+  const below = (hasScores ? BELOW_SCORES : BELOW) * em;
+  const room = innerHeight - (top < innerHeight ? top : 0) - below;
   // A view that cannot fit is scrolled anyway, so it need not be cramped.
-  const share = low > room + BELOW * em ? 0.3 : Math.max(0, Math.min((room - low) / (high - low || 1), 1));
+  const share = low > room + below + (hasScores ? below : 0) ? 0.3 : Math.max(0, Math.min((room - low) / (high - low || 1), 1));
   const row = (LEAST + share * (MOST - LEAST)) * em;
   // A line more or less of text above the grid should not make the pictures jump.
   grid.style.setProperty("--row", `${Math.abs(row / before - 1) < 0.05 ? before : row}px`);

@@ -34,6 +34,7 @@ export class Key {
     this.drawn = "";
     this.content = el("div");
     this.matrix = el("div");
+    this.caption = el("caption");
     this.tabled = "";
     this.switches = el(
       "div",
@@ -67,7 +68,7 @@ export class Key {
   }
 
   /** Cells are kept between frames, so that one can be clicked while the run plays. @param {Panel} subject */
-  drawConfusion({ nodes, predicted }) {
+  drawConfusion({ nodes, predicted, epoch }) {
     const { look } = this;
     const classes = Array.from(nodes.classes.slice(0, MOST_CLASSES).keys());
     if (this.tabled !== String(nodes.classes)) {
@@ -82,10 +83,10 @@ export class Key {
         return el("td", {}, el("button", { title, onclick }));
       };
       const rows = classes.map((truth) => el("tr", {}, head(truth), ...classes.map((guess) => cell(truth, guess))));
-      const caption = el("caption", {}, "True ↓, predicted →. Click a cell.");
       const top = el("tr", {}, el("th"), ...classes.map(head));
-      this.matrix.replaceChildren(el("table", { class: "gv-confusion", title: "Counts of the drawn nodes, without the training nodes" }, caption, top, ...rows));
+      this.matrix.replaceChildren(el("table", { class: "gv-confusion", title: "Counts of the drawn nodes, without the training nodes. Click a cell." }, this.caption, top, ...rows));
     }
+    this.caption.textContent = `Epoch ${epoch}. True ↓, predicted →`;
     const counts = classes.map(() => classes.map(() => 0));
     nodes.labels.forEach((/** @type {number} */ truth, /** @type {number} */ i) => {
       if (counts[truth]?.[predicted[i]] !== undefined && !nodes.train?.[i]) counts[truth][predicted[i]]++;

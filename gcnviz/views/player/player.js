@@ -3,6 +3,7 @@
 import { Card } from "./card.js";
 import { el, write } from "./dom.js";
 import { fit } from "./fit.js";
+import { Notes } from "./notes.js";
 import { Reel } from "./reel.js";
 import { Toolbar } from "./toolbar.js";
 
@@ -25,7 +26,7 @@ export class Player {
     this.cards = [];
     this.position = this.time = this.request = 0;
     this.speed = 1;
-    this.playing = this.pending = false;
+    this.playing = this.pending = this.atLandmark = false;
     /** Whether to scroll the next picture into view. */
     this.reveal = false;
     this.stale = true;
@@ -45,8 +46,8 @@ export class Player {
     this.toolbar = new Toolbar(this);
     this.message = el("div", { class: "gv-message", role: "status" });
     this.grid = el("div", { class: "gv-grid" });
-    this.notes = el("div", { class: "gv-notes", "aria-live": "polite" });
-    const parts = [this.toolbar.element, this.message, this.grid, this.notes];
+    this.notes = new Notes(this.look);
+    const parts = [this.toolbar.element, this.message, this.grid, this.notes.element];
     this.root = el("div", { class: "gv-player", "data-testid": "player", "data-state": "waiting" }, ...parts);
     parent.append(this.root);
     this.resizes = new ResizeObserver(() => this.wake(true));
@@ -96,28 +97,34 @@ export class Player {
     this.toolbar.set(reel.header, this.look.live);
     this.stale = true;
     if (continues) return;
-    const [lastStory, place] = this.look.live ? JSON.parse(sessionStorage.getItem(PLACE) ?? "[]") : [];
+    const [lastStory, place, atLandmark] = this.look.live ? JSON.parse(sessionStorage.getItem(PLACE) ?? "[]") : [];
     const rest = story && story === lastStory ? place : start;
     [this.position, this.playing, this.look.selected] = [rest ?? 0, Boolean(clock) && rest == null, null];
+    this.atLandmark = Boolean(story && story === lastStory && atLandmark);
   }
 
   toggle() {
     if (this.playing) return this.seek(Math.floor(this.position));
     if (this.position >= this.reel.last) this.position = 0;
     if (this.look.live) sessionStorage.removeItem(PLACE);
-    [this.playing, this.time] = [true, 0];
+    [this.playing, this.time, this.atLandmark] = [true, 0, false];
     this.wake(true);
   }
 
   /** @param {number} by */
   step(by) {
-    this.seek(Math.floor(this.position) + by);
+    this.seek(Math.floor(this.position) + (this.atLandmark ? Math.max(by, 0) : by));
   }
 
-  /** Pause at a frame. A reload comes back to it. @param {number} index */
-  seek(index) {
-    [this.position, this.playing] = [Math.max(0, Math.min(index, this.reel.last)), false];
-    if (this.look.live) sessionStorage.setItem(PLACE, JSON.stringify([this.reel.header.story, this.position]));
+  showLandmark() {
+    const place = this.reel.landmarkPlace;
+    this.seek(Math.floor(place), !Number.isInteger(place));
+  }
+
+  /** Pause at a frame, or at the landmark that follows it. A reload comes back there. @param {number} index */
+  seek(index, atLandmark = false) {
+    [this.position, this.playing, this.atLandmark] = [Math.max(0, Math.min(index, this.reel.last)), false, atLandmark];
+    if (this.look.live) sessionStorage.setItem(PLACE, JSON.stringify([this.reel.header.story, this.position, atLandmark]));
     this.wake(true);
   }
 
@@ -170,9 +177,9 @@ export class Player {
   /** @param {number} index */
   draw(index) {
     const { reel, cards } = this;
-    const [frame, next] = [reel.frames[index], reel.frames[index + 1]];
-    const fresh = this.stale || frame !== this.shown[0];
-    if (reel.notes !== this.shown[1]) this.drawNotes();
+    const [frame, next] = this.atLandmark && reel.landmark ? [reel.landmark] : reel.frames.slice(index, index + 2);
+    const fresh = this.stale || frame !== this.shown[0] || reel.notes !== this.shown[1];
+    if (reel.notes !== this.shown[1]) this.notes.draw(reel.notes, reel.header.story);
     [this.shown, this.stale] = [[frame, reel.notes], false];
     if (!frame) {
       cards.splice(0).forEach((card) => card.close());
@@ -181,7 +188,7 @@ export class Player {
       delete this.root.dataset.depth;
       return;
     }
-    if (fresh || !this.time || !next) this.toolbar.show(reel, index, this.playing);
+    if (fresh || !this.time || !next) this.toolbar.show(reel, frame, index, this.playing);
     if (fresh) this.arrange(frame.panels);
     const share = next ? this.position - index : 0;
     const subject = frame.panels.find((panel) => panel.nodes && !panel.paint && !panel.rgb);
@@ -214,25 +221,10 @@ export class Player {
       this.grid.append(card.element);
     }
     panels.forEach((panel, i) => cards[i].label(panel));
-    const shape = [this.grid.clientWidth, innerHeight, look.font, ...panels.map(({ size }) => size)].join();
-    if (this.fitted[0] !== shape || this.fitted[1] !== this.reel) fit(this.grid, look.font);
+    const hasScores = Boolean(this.reel.notes.scores);
+    const shape = [this.grid.clientWidth, innerHeight, look.font, hasScores, ...panels.map(({ size }) => size)].join();
+    if (this.fitted[0] !== shape || this.fitted[1] !== this.reel) fit(this.grid, look.font, hasScores);
     this.fitted = [shape, this.reel];
-  }
-
-  drawNotes() {
-    /** @type {HTMLElement[]} */
-    const lines = this.reel.notes.map(({ text, label, tone, button, action }) => {
-      const line = el("p", { class: `gv-${tone}` }, ...(label ? [el("b", {}, label), " "] : []), text, " ");
-      if (button && this.look.live) line.append(el("button", { onclick: () => this.look.act(action) }, button));
-      return line;
-    });
-    // One finding is enough to read at first. The others fold away.
-    const others = this.reel.notes.slice(1).filter(({ tone }) => tone === "bad");
-    if (others.length && others.length === lines.length - 1) {
-      const summary = el("summary", {}, `Also found: ${others.map(({ label }) => label).join(", ")}`);
-      lines.push(el("details", {}, summary, ...lines.splice(1)));
-    }
-    this.notes.replaceChildren(...lines);
   }
 
   close() {

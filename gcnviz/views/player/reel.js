@@ -3,7 +3,7 @@
 /**
  * @typedef {Record<string, any>} Panel
  * @typedef {Record<string, any>} Action
- * @typedef {{at: number, status: string, progress: number | null, button: any, panels: Panel[]}} Frame
+ * @typedef {{at: number, status: string, progress: number | null, button: any, landmark: string, panels: Panel[]}} Frame
  * @typedef {{items: any[], cursor: number, state: string, place?: number, error?: string}} Answer
  * @typedef {(cursor: number, signal: AbortSignal) => Promise<Answer>} Source
  */
@@ -29,15 +29,17 @@ export class Reel {
   header = {};
   /** @type {Frame[]} */
   frames = [];
-  /** @type {Record<string, any>[]} */
-  notes = [];
+  /** @type {Frame | null} a frame that is no stop of the clock */
+  landmark = null;
+  /** @type {Record<string, any>} */
+  notes = {};
   complete = false;
 
   /** @param {Answer} answer */
   take(answer) {
     for (const item of answer.items) {
       if (item.header) this.header = item.header;
-      if (item.notes) [this.notes, this.complete] = [item.notes, true];
+      if (item.notes) [this.notes, this.complete] = [item, true];
       if (!item.frame) continue;
       if (!this.header.clock) this.frames = [];
       const before = this.frames.at(-1)?.panels ?? [];
@@ -46,9 +48,18 @@ export class Reel {
         const kind = changes.kind ?? before[i].kind;
         return { ...before[i], ...(kind === "chart" ? changes : decoded(changes)) };
       });
-      this.frames.push({ ...item.frame, panels });
+      if (item.frame.landmark) this.landmark = { ...item.frame, panels };
+      else this.frames.push({ ...item.frame, panels });
     }
     this.complete ||= answer.state !== "working";
+  }
+
+  /** Where the landmark lies among the frames. It is a whole number if one of them shows it too. */
+  get landmarkPlace() {
+    const at = this.landmark?.at ?? 0;
+    const next = this.frames.findIndex((frame) => frame.at >= at);
+    if (next <= 0) return next ? this.frames.length - 1 : 0;
+    return next - (this.frames[next].at - at) / (this.frames[next].at - this.frames[next - 1].at);
   }
 
   /** The index of the last frame that there will be. */

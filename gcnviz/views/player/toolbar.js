@@ -30,6 +30,9 @@ export class Toolbar {
     /** @type {import("./reel.js").Action} */
     this.action = {};
     this.button = el("button", { class: "gv-go", onclick: () => player.look.act(this.action) });
+    const onclick = () => player.showLandmark();
+    this.landmark = el("button", { class: "gv-landmark", onclick, title: "The validation nodes chose this epoch, and the verdict and exports are of it. Press to see it." });
+    this.mark = el("button", { class: "gv-mark", onclick, tabindex: -1, "aria-hidden": true }, "▲");
     this.clock = el(
       "div",
       { class: "gv-clock" },
@@ -37,10 +40,11 @@ export class Toolbar {
       button("Step back", ICONS.back, () => player.step(-1)),
       button("Step forward", ICONS.forward, () => player.step(1)),
       this.reading,
-      this.slider,
+      el("span", { class: "gv-track" }, this.slider, this.mark),
       speed,
     );
-    this.element = el("div", { class: "gv-toolbar", hidden: "" }, this.clock, this.menu, this.button, this.progress, this.status);
+    const standing = el("span", { class: "gv-standing" }, this.status, this.landmark);
+    this.element = el("div", { class: "gv-toolbar", hidden: "" }, this.clock, this.menu, this.button, this.progress, standing);
   }
 
   /** @param {Record<string, any>} header @param {boolean} live */
@@ -56,16 +60,22 @@ export class Toolbar {
     this.menu.value = menu.value;
   }
 
-  /** @param {import("./reel.js").Reel} reel @param {number} index @param {boolean} playing */
-  show(reel, index, playing) {
+  /**
+   * @param {import("./reel.js").Reel} reel @param {import("./reel.js").Frame} frame
+   * @param {number} index @param {boolean} playing
+   */
+  show(reel, { at, status, progress, button }, index, playing) {
     const { clock, stops } = reel.header;
-    const { at, status, progress, button } = reel.frames[index];
     this.element.hidden = !clock && !status && progress === null;
     write(this.status, status);
     [this.button.hidden, this.action] = [!button, button?.action];
     write(this.button, button?.text ?? "");
     this.progress.hidden = progress === null;
     this.progress.value = progress ?? 0;
+    this.landmark.hidden = this.mark.hidden = !reel.landmark;
+    write(this.landmark, (this.mark.title = reel.landmark?.landmark ?? ""));
+    this.landmark.setAttribute("aria-pressed", String(at === reel.landmark?.at));
+    this.mark.style.setProperty("--place", String(reel.landmarkPlace / (reel.last || 1)));
     if (!clock) return;
     const name = playing ? "Pause" : "Play";
     if (this.play.title !== name) {

@@ -1,0 +1,55 @@
+"""A diagnosis on the command line, as text or as JSON."""
+
+from typing import Any
+
+from gcnviz.cli.output import note
+from gcnviz.diagnosis import findings
+from gcnviz.diagnosis.controls import CONTROLS
+from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.examination import examine
+from gcnviz.diagnosis.remedies import Remedy
+from gcnviz.diagnosis.trials import Trial
+from gcnviz.experiment import spelled
+from gcnviz.experiment.settings import OPTIONS
+from gcnviz.runs.run import Run
+
+
+def examined(run: Run) -> Evidence:
+    note("Training controls and remedies for the diagnosis. --no-findings skips this.")
+    return examine(run)
+
+
+def lines(e: Evidence) -> list[str]:
+    faults, seed = findings.faults(e), e.run.experiment.seed
+    verdicts = faults.items() or [findings.all_clear(e)]
+    text = [f"Seed {seed}, {kind}: {sentence}" for kind, sentence in verdicts]
+    if faults or e.beats("shallow"):
+        offers = [f"{findings.gain(e, words)} ({_flags(e, t)})" for words, t in e.helpful.items()]
+        text += ["", *(offers or [findings.no_remedy(e)])]
+    text += filter(None, (findings.advice(e), findings.left_out(e)))
+    return list(map(findings.uncited, text))
+
+
+def _flags(e: Evidence, trial: Trial) -> str:
+    """What to add to the command to get this run."""
+    own, other = e.run.experiment, trial.experiment
+    names = [n for n in OPTIONS if other.applies(n) and own.chosen.get(n) != other.chosen.get(n)]
+    return " ".join(f"--{spelled(name)} {OPTIONS[name].format(other[name])}" for name in names)
+
+
+def in_json(e: Evidence | None) -> dict[str, Any]:
+    if e is None:
+        return {"findings": [], "controls": [], "left_out": []}
+    controls = (Remedy(CONTROLS[name], t.experiment, t.score) for name, t in e.controls.items())
+    return {
+        "findings": [
+            {"kind": each.kind, "evidence": each.evidence, "remedy": _described(each.remedy)}
+            for each in findings.findings(e)
+        ],
+        "controls": list(map(_described, controls)),
+        "left_out": e.left_out,
+    }
+
+
+def _described(run: Remedy | None) -> dict[str, Any] | None:
+    return run and {"words": run.words, "settings": run.settings, "validation": run.validation}

@@ -1,0 +1,61 @@
+"""The Evidence: a run and all that was trained beside it. Findings are a function of it alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gcnviz.diagnosis.trials import Trial
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Whatever has not been measured is missing from its table, or None.
+
+    guess       the score of always answering the commonest class
+    controls    by their names in controls.py
+    training    the same network trained in other ways, by the words for each change
+    networks    other networks of the same depth and hops, likewise
+    probe       the score of a linear probe after the run's hops alone
+    left_out    the words for the runs that did not fit the budget
+    """
+
+    run: Trial
+    guess: float
+    controls: Mapping[str, Trial] = field(default_factory=dict)
+    training: Mapping[str, Trial] = field(default_factory=dict)
+    networks: Mapping[str, Trial] = field(default_factory=dict)
+    probe: float | None = None
+    left_out: tuple[str, ...] = ()
+    is_complete: bool = False
+
+    @property
+    def trials(self) -> dict[str, Trial]:
+        """All but the run itself, by the names under which a sentence cites them."""
+        return {**self.controls, **self.training, **self.networks}
+
+    def beats(self, one: str, other: str = "run") -> bool:
+        """Whether both were measured, and the first is clearly better."""
+        trials = {"run": self.run, **self.trials}
+        return one in trials and other in trials and trials[one].beats(trials[other])
+
+    @property
+    def changes(self) -> dict[str, Trial]:
+        """The would-be remedies, the best by validation first."""
+        tried = {**self.training, **self.networks}
+        return dict(sorted(tried.items(), key=lambda pair: -pair[1].score))
+
+    @property
+    def helpful(self) -> dict[str, Trial]:
+        """Those that are clearly better than the run, and did not overflow."""
+        changes = self.changes.items()
+        return {words: t for words, t in changes if t.beats(self.run) and t.overflow is None}
+
+    @property
+    def easy_control_works(self) -> bool:
+        """Whether, easy to train and with few hops, it wins back most of what depth has cost.
+
+        If it does not, something else is wrong, and its differences show no cause.
+        """
+        if not {"shallow", "easy-few"} <= self.controls.keys():
+            return False
+        halfway = (self.run.score + self.controls["shallow"].score) / 2
+        return self.controls["easy-few"].score > halfway

@@ -1,0 +1,60 @@
+"""The order of a diagnosis: first the controls that name a cause, and then the remedies."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from gcnviz.diagnosis import controls, remedies
+from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
+from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.findings import faults
+from gcnviz.diagnosis.trials import CLEAR_GAP, Trials
+from gcnviz.experiment import Experiment
+from gcnviz.runs.run import Run
+from gcnviz.runs.steps import Steps
+
+
+def examine(run: Run) -> Evidence:
+    """Train the run, its controls and its remedies."""
+    (evidence,) = deque(filter(None, examining(run)), maxlen=1)
+    return evidence
+
+
+def examining(run: Run) -> Iterator[Evidence | None]:
+    """None between steps, and the evidence so far whenever it gives a verdict that will stand."""
+    yield from run.training()
+    experiment, trials = run.experiment.in_parts(), Trials(run)
+    e = Evidence(trials.own, guessing_score(experiment, "validation"))
+
+    def adding(table: str, experiments: Mapping[str, Experiment]) -> Steps[Evidence]:
+        found = dict(getattr(e, table))
+        for name, each in experiments.items():
+            if trial := (yield from trials.of(each, controls.CONTROLS.get(name, name))):
+                found[name] = trial
+        return replace(e, **{table: found}, left_out=tuple(trials.left_out))  # type: ignore[arg-type]
+
+    is_deep = experiment["depth"] > 2
+    if is_deep:
+        e = yield from adding("controls", {"shallow": experiment.change(depth=2)})
+    if e.beats("shallow"):
+        e = yield from adding("controls", controls.depth_controls(experiment))
+    if "over-smoothed" in faults(e) and experiment.propagation.smooths:
+        e = replace(e, probe=(yield from _probe_after_hops(experiment)))
+    if faults(e):
+        yield e
+    e = yield from adding("controls", controls.graph_controls(experiment))
+    e = yield from adding("training", remedies.other_training(experiment))
+    is_behind = any(each.score - e.run.score >= CLEAR_GAP for each in e.controls.values())
+    for words, other in remedies.other_networks(experiment, is_deep and is_behind).items():
+        if faults(e):
+            yield e
+        e = yield from adding("networks", {words: other})
+    yield replace(e, is_complete=True)
+
+
+def _probe_after_hops(experiment: Experiment) -> Steps[float]:
+    steps = smoothed_features(experiment)
+    for _ in range(experiment.settings.hops + 1):
+        x, _ = next(steps)
+        yield None
+    return probe_score(experiment, x)

@@ -1,0 +1,139 @@
+"""A Trial: what a diagnosis keeps of one trained run. It never reads the test labels."""
+
+from dataclasses import dataclass
+from math import hypot
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+
+from gcnviz.analysis import smoothness
+from gcnviz.cache import MB, Cache
+from gcnviz.diagnosis.layer_measures import dead_units, distance_from_collapse
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.nn import cost
+from gcnviz.nn.device import reproducible
+from gcnviz.nn.metrics import METRICS, show_score
+from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.steps import Steps
+
+CLEAR_GAP = 0.08
+"""The least difference of two scores that counts. Another seed alone moves one by a few points."""
+RESAMPLES = 100
+BUDGET_SECONDS = 60
+"""The most training that one diagnosis may add, by the estimate for one core."""
+
+_MEASURED = Cache(8 * MB)
+
+
+class Dead(NamedTuple):
+    """So many `units` of a layer's `width` are zero for every node."""
+
+    units: int
+    width: int
+    layer: int
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Scores and losses are those of the reported `epoch`.
+
+    score       on the validation nodes, of which there are `nodes`
+    resampled   the same, on bootstrap samples of them that all trials of a split share
+    loss        on the training nodes
+    overflow    the epoch at which the numbers overflowed, if they did
+    signal      before training, the size of the last hidden layer over the first's
+    variety     before training, that layer's distance from collapse as a share of its size
+    dead        after training, the hidden layer with the largest share of dead units
+    """
+
+    experiment: Experiment
+    epoch: int
+    score: float
+    nodes: int
+    resampled: np.ndarray
+    hops: int
+    loss: float
+    overflow: int | None
+    signal: float
+    variety: float
+    dead: Dead
+
+    def beats(self, other: "Trial") -> bool:
+        """Whether it is clearly better: by CLEAR_GAP, and by twice the gap's standard error.
+
+        The error is never below one node's worth, since a few nodes can all agree by luck.
+        """
+        error = hypot(np.std(self.resampled - other.resampled), 1 / self.nodes)
+        return self.score - other.score >= max(CLEAR_GAP, 2 * error)
+
+    @property
+    def shown(self) -> str:
+        return show_score(self.score, self.experiment["metric"])
+
+
+class Trials:
+    """Trains the runs that one run is compared with, while its budget lasts.
+
+    The budget is charged with estimates, and for cached runs too, so that a diagnosis is the same
+    on every machine and at every visit.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.own = Trial(run.experiment, **_measured(run))
+        self.left_out: list[str] = []
+        self._seconds = 0.0
+        self._known: dict[str, Trial | None] = {run.experiment.digest: self.own}
+
+    def of(self, experiment: Experiment, words: str) -> Steps[Trial | None]:
+        """None if it takes too much time or memory. Its `words` are then in `left_out`."""
+        if experiment.digest not in self._known:
+            self._known[experiment.digest] = trial = yield from self._train(experiment)
+            self.left_out += [] if trial else [words]
+        return self._known[experiment.digest]
+
+    def _train(self, experiment: Experiment) -> Steps[Trial | None]:
+        epoch = cost.estimate(experiment.load_graph(), experiment.settings).epoch_seconds
+        seconds = epoch * (experiment["epochs"] if experiment.architecture.trains else 1)
+        if self._seconds + seconds > BUDGET_SECONDS:
+            return None
+        self._seconds += seconds
+        if (measured := _MEASURED.get(experiment.digest)) is None:
+            try:
+                measured = _measured((yield from shared_run(experiment).training()))
+            except UserError:
+                return None
+        return Trial(experiment, **measured)
+
+
+def _measured(run: Run) -> dict[str, Any]:
+    def measure() -> dict[str, Any]:
+        first_and_last = list(run.layers(0, {1, run.last_hidden}).values())
+        sizes = [smoothness.norm(h) / np.sqrt(np.prod(h.shape)) for h in first_and_last]
+        dead = [Dead(*pair, n) for n, pair in enumerate(dead_units(run, run.last_kept), start=1)]
+        return {
+            "epoch": run.reported,
+            "score": run.score("validation"),
+            "nodes": len(run.split.validation),
+            "resampled": _resampled(run),
+            "hops": run.network.model.hops(),
+            "loss": run.history[run.reported].train_loss if run.history else np.inf,
+            "overflow": len(run.history) if run.diverged else None,
+            "signal": float(sizes[-1] / sizes[0]) if sizes and sizes[0] else 1.0,
+            "variety": distance_from_collapse(run, first_and_last[-1])[1] if sizes else 1.0,
+            "dead": max(dead, key=lambda each: each.units / each.width, default=Dead(0, 1, 0)),
+        }
+
+    return _MEASURED.obtain(run.experiment.digest, measure)
+
+
+def _resampled(run: Run) -> np.ndarray:
+    if not run.history:
+        return np.zeros(RESAMPLES)
+    nodes, metric = run.split.validation, METRICS[run.settings.metric]
+    scores = torch.tensor(run.layers(run.reported, [run.output])[run.output][nodes])
+    labels, random = torch.tensor(run.graph.labels[nodes]), np.random.default_rng(0)
+    samples = (torch.tensor(random.integers(len(nodes), size=len(nodes))) for _ in range(RESAMPLES))
+    with reproducible():
+        return np.array([float(metric(scores[sample], labels[sample])) for sample in samples])

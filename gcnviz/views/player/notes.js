@@ -1,0 +1,72 @@
+/** The sentences under the pictures, with their links, their small bars and what folds away. */
+
+import { el } from "./dom.js";
+
+/** @typedef {Record<string, any>} Note */
+
+const SEQUEL = "gcnviz-sequel";
+
+export class Notes {
+  /** @param {import("./marks.js").Look} look */
+  constructor(look) {
+    this.look = look;
+    this.lines = el("div");
+    this.summary = el("summary");
+    this.folded = el("div");
+    this.details = el("details", { hidden: "" }, this.summary, this.folded);
+    this.scores = el("table", { class: "gv-scores", hidden: "" });
+    this.element = el("div", { class: "gv-notes", "aria-live": "polite" }, this.scores, this.lines, this.details);
+  }
+
+  /** @param {Record<string, any>} notes @param {string} story */
+  draw({ notes = [], summary = "", folded = [], scores = null, is_busy = false }, story) {
+    const sequel = this.look.live && JSON.parse(sessionStorage.getItem(SEQUEL) ?? "null");
+    const gained = notes.length && sequel && sequel.story === story ? [sequel.note] : [];
+    update(this.lines, [...gained, ...notes].map((note) => this.line(note)));
+    update(this.folded, folded.map((/** @type {Note} */ note) => this.line(note)));
+    [this.summary.textContent, this.details.hidden, this.scores.hidden] = [summary, !folded.length, !scores];
+    update(this.scores, scores ? this.bars(scores) : []);
+    this.element.setAttribute("aria-busy", String(is_busy));
+  }
+
+  /** @param {Note} note */
+  line({ text, label, tone, button, action }) {
+    const parts = [text].flat().map((part) => (typeof part === "string" ? part : this.link(part)));
+    const line = el("p", { class: `gv-${tone}` }, ...(label ? [el("b", {}, label), " "] : []), ...parts, " ");
+    if (button && this.look.live) line.append(this.link({ text: button, action, is_button: true }));
+    return line;
+  }
+
+  /** A link in a sentence must wrap with it, which a button element cannot. @param {Record<string, any>} link */
+  link({ text, action, is_button, sequel }) {
+    if (!action || !this.look.live) return el("span", { class: is_button ? "gv-chip" : "" }, text);
+    const onclick = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      if (sequel) sessionStorage.setItem(SEQUEL, JSON.stringify(sequel));
+      this.look.act(action);
+    };
+    const href = `${action.page ?? ""}?${new URLSearchParams({ ...action.experiment, ...action.set })}`;
+    return is_button ? el("button", { class: "gv-chip", onclick, "data-opens": href }, text) : el("a", { href, onclick }, text);
+  }
+
+  /** @param {Record<string, any>} scores */
+  bars({ title, columns, rows }) {
+    const bar = (/** @type {Record<string, any>} */ cell) => {
+      const style = `--share: ${100 * (cell.share ?? 0)}%`;
+      return el("td", { style, "aria-current": Boolean(cell.is_own) }, this.link(cell));
+    };
+    const heads = columns.map((/** @type {string} */ name) => el("th", {}, name));
+    const lines = Object.entries(rows).map(([name, cells]) => el("tr", {}, el("th", {}, name), ...cells.map(bar)));
+    return [el("caption", {}, title), el("tr", {}, el("th"), ...heads), ...lines];
+  }
+}
+
+/** Children that have not changed stay, so that a click or the focus is not lost. @param {Element} parent @param {Element[]} children */
+function update(parent, children) {
+  children.forEach((child, i) => {
+    const old = parent.children[i];
+    if (!old) parent.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+  while (parent.children.length > children.length) parent.lastElementChild?.remove();
+}

@@ -1,0 +1,113 @@
+"""A diagnosis on screen: the verdict, the four scores behind it, and the remedies that helped."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from gcnviz.diagnosis import findings
+from gcnviz.diagnosis.controls import CONTROLS, easing_in_words
+from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.examination import examining
+from gcnviz.diagnosis.trials import Trial
+from gcnviz.graph import counted
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.runs.run import Run
+from gcnviz.serving.scheduler import Pace
+from gcnviz.views import panels
+from gcnviz.views.reel import Action, Link, Note, Notes
+
+OFFERED = 3
+
+
+def diagnosis(run: Run) -> Iterator[Notes | Pace | None]:
+    """The end of a reel. Control runs wait for everybody's live work."""
+    yield Notes([Note("Training control runs to compare this one with…")], is_busy=True)
+    yield Pace.BACKGROUND
+    for evidence in examining(run):
+        yield notes(evidence) if evidence else None
+
+
+def notes(e: Evidence) -> Notes:
+    faults = findings.faults(e)
+    (label, sentence), *others = faults.items() or [findings.all_clear(e)]
+    tone = "bad" if faults else "good" if label == findings.HEALTHY else "plain"
+    verdict = _linked(e, sentence)
+    if "over-smoothed" in dict(others) and easing_in_words(e.run.experiment):
+        easy = _opening(e, e.controls["easy"])
+        verdict += [" The hops do harm too. ", Link("Show over-smoothing alone", easy, True)]
+    shown = [Note(verdict, label, tone)]
+    if faults or e.beats("shallow"):
+        shown.append(Note(_remedies(e)))
+    if e.left_out:
+        shown.append(Note(findings.left_out(e)))
+    folded = [Note(_linked(e, text), kind, "bad") for kind, text in others]
+    summary = f"Also found: {', '.join(dict(others))}" if others else "What was tried"
+    return Notes(shown, summary, folded + _tried(e), _four_scores(e), not e.is_complete)
+
+
+def _linked(e: Evidence, sentence: str) -> list[str | Link]:
+    """A sentence in which each run that it cites can be opened."""
+    first, *rest = findings.CITATION.split(sentence)
+    parts: list[str | Link] = [first]
+    for words, name, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        action = _opening_probe(e) if name == "probe" else _opening(e, e.trials[name])
+        parts += [Link(words, action), after]
+    return parts
+
+
+def _opening(e: Evidence, trial: Trial) -> Action | None:
+    return None if trial is e.run else panels.open_run(trial.experiment, None)
+
+
+def _opening_probe(e: Evidence) -> Action:
+    knobs = panels.set_knobs(view="smoothing", hops=e.run.experiment.settings.hops)
+    return panels.open_run(e.run.experiment, "depth") | knobs
+
+
+def _remedies(e: Evidence) -> list[str | Link]:
+    parts: list[str | Link] = []
+    for words, trial in list(e.helpful.items())[:OFFERED]:
+        before = Link(f"{e.run.shown} before", panels.open_run(e.run.experiment, None))
+        gain = Note([f"{words}: validation rose to {trial.shown}, from ", before, "."], "remedy")
+        sequel = {"story": trial.experiment.digest, "note": gain}
+        parts += [Link(findings.gain(e, words), _opening(e, trial), True, sequel), " "]
+    if not e.is_complete:
+        return [*parts, "Trying more remedies…" if parts else "Trying remedies…"]
+    if not parts:
+        parts.append(f"{findings.no_remedy(e)} ")
+    return parts + _linked(e, findings.advice(e))
+
+
+def _tried(e: Evidence) -> list[Note]:
+    """Every other run with its score, whether it helped or not."""
+    controls = {CONTROLS[name]: trial for name, trial in e.controls.items()}
+    tried = []
+    for title, trials in (("Controls", controls), ("Changes", e.changes)):
+        others = {words: trial for words, trial in trials.items() if trial is not e.run}
+        links = [Link(f"{words} {t.shown}", _opening(e, t)) for words, t in others.items()]
+        listed = [part for link in links for part in (" · ", link)][1:]
+        tried += [Note([f"{title}, by validation: ", *listed])] if links else []
+    return tried
+
+
+def _four_scores(e: Evidence) -> dict[str, Any] | None:
+    """Few hops or all, as it is or made easy to train. A model may lack either choice."""
+    if "few" not in e.controls:
+        return None
+    rows = {"as it is": (e.controls["few"], e.run)}
+    if not e.run.experiment.architecture.counts_steps:
+        easy = "made easy" if easing_in_words(e.run.experiment) else "easy already"
+        rows[easy] = e.controls.get("easy-few"), e.controls.get("easy")  # type: ignore[assignment]
+    columns = [counted(trial.hops, "hop") for trial in rows["as it is"]]
+    start = int(columns[0] == columns[1])
+
+    def bar(trial: Trial | None) -> dict[str, Any]:
+        if trial is None:
+            return {"text": "left out"}
+        own = {"share": trial.score, "is_own": trial is e.run}
+        return {"text": trial.shown, "action": _opening(e, trial), **own}
+
+    return {
+        "title": f"Validation {METRIC_NAMES[e.run.experiment['metric']]}, at each scored epoch",
+        "columns": columns[start:],
+        "rows": {name: [bar(trial) for trial in row[start:]] for name, row in rows.items()},
+    }
