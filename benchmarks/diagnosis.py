@@ -1,11 +1,12 @@
 """An audit of the diagnosis. The test set judges its remedies, and never chooses one."""
 
+import os
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle
+from multiprocessing import get_context
 from typing import NamedTuple
-
-import loky
 
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.diagnosis.controls import two_layers
@@ -105,8 +106,8 @@ def figures(cases: Sequence[Case]) -> dict[str, str]:
 
 
 def main(first_seed: int = 0) -> None:
-    one_thread = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    with loky.ProcessPoolExecutor(env=one_thread) as pool:
+    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         cases = list(pool.map(audited, experiments(first_seed)))
     groups = {
         "all graphs": cases,

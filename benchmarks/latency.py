@@ -72,6 +72,21 @@ def slider_rows(browser: Browser, server: Server, graph: str) -> list[Row]:
     ] + rows
 
 
+def verdict_rows(browser: Browser, server: Server) -> list[Row]:
+    """Each repeat has a seed of its own, so that no deep run comes from a cache."""
+    times: dict[str, list[float]] = {"its verdict": [], "its first remedy": [], "all remedies": []}
+    selectors = ".gv-bad b", ".gv-notes button:has-text('→')", ".gv-notes[aria-busy=false]"
+    for seed in range(11, 11 + REPEATS):
+        page = watched(browser, f"{server.url}/?seed={seed}")
+        diagnosed(page)
+        drag(page, "Depth", 16)
+        for found, selector in zip(times.values(), selectors, strict=True):
+            page.locator(selector).first.wait_for()
+            found.append(page.evaluate("performance.now() - recorder.input") / 1000)
+        page.context.close()
+    return [alone(f"Depth slider to 16, to {name}", median(each)) for name, each in times.items()]
+
+
 def filter_row(browser: Browser, server: Server) -> Row:
     page = watched(browser, f"{server.url}/spectrum?view=filters&graph=cora")
     drawn(page)
@@ -143,6 +158,7 @@ def measure() -> list[Row]:
             rows += [first_spectrum_row(browser, server, graph) for graph in ("cora", "tolokers")]
             for graph in ("communities", "cora"):
                 rows += slider_rows(browser, server, graph)
+            rows += verdict_rows(browser, server)
             return [*rows, filter_row(browser, server), *depth_chart_rows(browser, server)]
 
 

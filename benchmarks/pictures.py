@@ -3,9 +3,19 @@
 from io import BytesIO
 
 from PIL import Image
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 
-from benchmarks.driving import ROOT, chromium, diagnosed, drag, drawn, new_page, serve, slider
+from benchmarks.driving import (
+    PATIENCE_MS,
+    ROOT,
+    chromium,
+    diagnosed,
+    drag,
+    drawn,
+    new_page,
+    serve,
+    slider,
+)
 
 ASSETS = ROOT / "assets"
 
@@ -17,17 +27,23 @@ def shot(page: Page) -> Image.Image:
 
 
 def training_frames(page: Page) -> list[tuple[Image.Image, int]]:
-    """Pictures and their milliseconds: training at depth 2, then the end of ever deeper runs."""
+    """Pictures and their milliseconds: training at depth 2, ever deeper runs, and a remedy."""
     diagnosed(page)
     frames = []
     for stop in range(0, 27, 2):
         slider(page, "epoch").fill(str(stop))
         frames.append((shot(page), 170))
-    for depth, milliseconds in ((2, 1500), (4, 900), (8, 900), (12, 900), (16, 3000)):
+    for depth, milliseconds in ((2, 1500), (4, 900), (8, 1500), (16, 4500)):
         drag(page, "Depth", depth)
         drawn(page, depth=depth)
         diagnosed(page)
         frames.append((shot(page), milliseconds))
+    for button in ("Show over-smoothing alone", "Add BatchNorm:"):
+        before = page.locator(".gv-landmark").inner_text()
+        page.get_by_role("button", name=button).click()
+        expect(page.locator(".gv-landmark")).not_to_have_text(before, timeout=PATIENCE_MS)
+        diagnosed(page)
+        frames.append((shot(page), 4500))
     return frames
 
 
@@ -37,7 +53,7 @@ def main() -> None:
         page.goto(f"{server.url}/?graph=cora")
         diagnosed(page)
         shot(page).save(ASSETS / "playground.png", optimize=True)
-        page = new_page(browser, 1280, 760)
+        page = new_page(browser, 1280, 820)
         page.goto(server.url)
         pictures, durations = zip(*training_frames(page), strict=True)
     first, *rest = (picture.quantize(128, Image.Quantize.FASTOCTREE) for picture in pictures)

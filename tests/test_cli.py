@@ -124,7 +124,28 @@ def test_train_gives_the_accuracy_of_the_python_call_for_each_seed(gcnviz):
 def test_a_run_that_overflows_gives_strict_json_with_a_finding(gcnviz):
     answer = gcnviz(f"train {QUICK} --rule sum --depth 64 --degree 30 --json").json
     assert answer["runs"][0]["diverged"]
-    assert answer["findings"][0].keys() >= {"kind", "evidence"}
+    assert answer["findings"][0].keys() == {"kind", "evidence", "remedy"}
+
+
+def test_a_remedy_in_json_or_as_flags_trains_to_its_stated_score(gcnviz):
+    ill = "train --nodes 200 --epochs 40 --depth 12"
+    remedy = gcnviz(f"{ill} --json").json["findings"][0]["remedy"]
+    cured = train(Experiment.from_params(remedy["settings"]))
+    assert cured.score("validation") == remedy["validation"]
+    text = gcnviz(ill).out
+    flags = re.search(rf"{re.escape(remedy['words'])}: validation .* \((.*)\)", text)[1]
+    assert gcnviz(f"{ill} {flags} --json --no-findings").json["experiment"] == remedy["settings"]
+
+
+def test_the_score_is_printed_before_the_diagnosis_starts(gcnviz, monkeypatch, capsys):
+    printed = []
+
+    def examined(run):
+        printed.append(capsys.readouterr().out)
+
+    monkeypatch.setattr("gcnviz.cli.diagnosis.examined", examined)
+    gcnviz(f"train {QUICK}")
+    assert "Test accuracy" in printed[0]
 
 
 def test_json_has_null_for_what_is_not_finite(capsys):

@@ -143,10 +143,9 @@ def _act(step: Step, scene: Scene, action: dict[str, Any]) -> None:
         return
     if "experiment" in action:
         other = Experiment.from_params(action["experiment"])
-        own = scene.experiment
-        differing = [
-            n for n in OPTIONS if (other[n], n in other.chosen) != (own[n], n in own.chosen)
-        ]
+        # A value may be the same and yet have to be set, if another model brings another default.
+        new = other.chosen.keys() - scene.experiment.chosen.keys()
+        differing = [n for n in OPTIONS if n in new or other[n] != scene.experiment[n]]
         changes = {spelled(name): OPTIONS[name].format(other[name]) for name in differing}
     address.edit({OWN + key: text for key, text in changes.items()})
 

@@ -12,6 +12,10 @@ CONTROLS = {
     "easy": "easy to train",
     "gcn": "the default two-layer GCN",
     "mlp": "a two-layer MLP",
+    "gcn-b": "that GCN with a second seed",
+    "mlp-b": "that MLP with a second seed",
+    "gcn-c": "that GCN with a third seed",
+    "mlp-c": "that MLP with a third seed",
 }
 """The words for each control, by its name."""
 
@@ -65,3 +69,13 @@ def graph_controls(experiment: Experiment) -> dict[str, Experiment]:
     has_fixed_filter = settings.propagation.smooths and not settings.architecture.learns_filter
     mlp = {"mlp": gcn.change(rule="mlp")} if has_fixed_filter and settings.hops else {}
     return {"gcn": gcn, **mlp}
+
+
+def repeats(experiment: Experiment) -> dict[str, Experiment]:
+    """The graph's controls with two other seeds, for when one seed leaves their gap in doubt."""
+    seeds = [seed for seed in range(3) if seed != experiment.seed]
+    return {
+        f"{name}-{letter}": control.change(seed=seed)
+        for letter, seed in zip("bc", seeds, strict=False)
+        for name, control in graph_controls(experiment).items()
+    }

@@ -37,6 +37,11 @@ class Evidence:
         trials = {"run": self.run, **self.trials}
         return one in trials and other in trials and trials[one].beats(trials[other])
 
+    def leads(self, one: str, other: str) -> bool:
+        """Whether both controls were measured, and the first scores more, however little."""
+        pair = [self.controls[name].score for name in (one, other) if name in self.controls]
+        return len(pair) == 2 and pair[0] > pair[1]
+
     @property
     def changes(self) -> dict[str, Trial]:
         """The would-be remedies, the best by validation first."""
@@ -45,9 +50,12 @@ class Evidence:
 
     @property
     def helpful(self) -> dict[str, Trial]:
-        """Those that are clearly better than the run, and did not overflow."""
-        changes = self.changes.items()
-        return {words: t for words, t in changes if t.beats(self.run) and t.overflow is None}
+        """Those that are clearly better than the run, and did not overflow.
+
+        About eight are tried, and one of so many may be lucky, so each needs a wider margin.
+        """
+        finite = {words: t for words, t in self.changes.items() if t.overflow is None}
+        return {words: t for words, t in finite.items() if t.beats(self.run, errors=2.5)}
 
     @property
     def easy_control_works(self) -> bool:

@@ -8,7 +8,7 @@ from gcnviz.diagnosis import controls, remedies
 from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.findings import faults
-from gcnviz.diagnosis.trials import CLEAR_GAP, Trials
+from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, Trials
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps
@@ -25,6 +25,9 @@ def examining(run: Run) -> Iterator[Evidence | None]:
     yield from run.training()
     experiment, trials = run.experiment.in_parts(), Trials(run)
     e = Evidence(trials.own, guessing_score(experiment, "validation"))
+    if e.run.nodes < CLEAR_NODES:  # No run could be clearly better.
+        yield replace(e, is_complete=True)
+        return
 
     def adding(table: str, experiments: Mapping[str, Experiment]) -> Steps[Evidence]:
         found = dict(getattr(e, table))
@@ -43,8 +46,11 @@ def examining(run: Run) -> Iterator[Evidence | None]:
     if faults(e):
         yield e
     e = yield from adding("controls", controls.graph_controls(experiment))
+    if e.leads("mlp", "gcn") and not e.beats("mlp", "gcn"):
+        e = yield from adding("controls", controls.repeats(experiment))
     e = yield from adding("training", remedies.other_training(experiment))
-    is_behind = any(each.score - e.run.score >= CLEAR_GAP for each in e.controls.values())
+    rivals = (each for each in e.controls.values() if each.experiment.seed == experiment.seed)
+    is_behind = any(each.score - e.run.score >= CLEAR_GAP for each in rivals)
     for words, other in remedies.other_networks(experiment, is_deep and is_behind).items():
         if faults(e):
             yield e

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from gcnviz.diagnosis.controls import CONTROLS, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import BUDGET_SECONDS, CLEAR_GAP
+from gcnviz.diagnosis.trials import BUDGET_SECONDS, CLEAR_GAP, CLEAR_NODES
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import show_score
 
@@ -64,6 +64,9 @@ def all_clear(e: Evidence) -> tuple[str, str]:
     scores = _scores(e)
     guess = f"{_shown(e, e.guess)} of guessing the commonest class"
     lead = e.run.score - e.guess
+    if e.run.nodes < CLEAR_NODES:
+        few = f"With only {e.run.nodes}, no other run could be clearly better, so none was tried."
+        return "uncertain", f"{scores}. {few}"
     if e.beats("shallow"):
         return "cause unknown", f"{scores}, and {_shallow(e)}. {_why_no_cause(e)}"
     if lead < CLEAR_GAP:
@@ -84,16 +87,16 @@ def gain(e: Evidence, words: str) -> str:
 
 def no_remedy(e: Evidence) -> str:
     if not e.changes:
-        return "No remedy was tried."
+        return "No remedy that keeps its depth and hops was tried."
     return f"No remedy clearly helps, of the {len(e.changes)} tried at this depth."
 
 
 def advice(e: Evidence) -> str:
-    """Fewer layers are no remedy for a deep network, but they may be all that its user needs."""
-    if not e.beats("shallow"):
-        return ""
-    layers = "steps" if e.run.experiment.architecture.counts_steps else "layers"
-    return f"Or use fewer {layers}: [depth 2 scores {e.controls['shallow'].shown}](shallow)."
+    """A shallow network is no remedy for a deep one, but it may be all that its user needs."""
+    if e.beats("shallow"):
+        layers = "steps" if e.run.experiment.architecture.counts_steps else "layers"
+        return f"With fewer {layers}: [depth 2 scores {e.controls['shallow'].shown}](shallow)."
+    return f"Starting afresh: {_default_gcn(e)}." if e.changes and e.beats("gcn") else ""
 
 
 def left_out(e: Evidence) -> str:
@@ -186,11 +189,17 @@ def _probed(e: Evidence) -> str:
 
 
 def _low_pass_hurts(e: Evidence) -> str:
-    if not (e.beats("mlp", "gcn") and e.beats("mlp")):
+    """An MLP beats the two-layer GCN, with this seed or else with two others, and this run too."""
+    is_repeated = e.beats("mlp-b", "gcn-b") and e.beats("mlp-c", "gcn-c")
+    if not (e.beats("mlp", "gcn") or is_repeated):
+        return ""
+    mlp, gcn = e.controls["mlp"], e.controls["gcn"]
+    if e.run.score > gcn.score and not e.beats("mlp"):
         return ""
     return (
-        f"Averaging over these edges does harm. [An MLP that ignores them scores "
-        f"{e.controls['mlp'].shown}](mlp), and [a two-layer GCN {e.controls['gcn'].shown}](gcn)."
+        f"Averaging over these edges does harm. [An MLP that ignores them scores {mlp.shown}](mlp)"
+        f", and [a two-layer GCN {gcn.shown}](gcn)."
+        + (" With two other seeds its lead is clear." if is_repeated else "")
     )
 
 
@@ -201,8 +210,8 @@ def _fault_of_training(e: Evidence) -> dict[str, str]:
         return {}
     other = e.training[words]
     losses = (
-        f"Its training loss is {e.run.loss:.2g}, and it scores {e.run.shown}. "
-        f"[{words}, and they are {other.loss:.2g} and {other.shown}]({words})."
+        f"It scores {e.run.shown}, with a training loss of {e.run.loss:.2g}. "
+        f"[{words}, and it scores {other.shown} with a loss of {other.loss:.2g}]({words})."
     )
     if e.run.loss < other.loss:
         return {"overfit": f"It fits its training nodes at the cost of the others. {losses}"}
@@ -216,7 +225,7 @@ def _underpowered(e: Evidence) -> str:
         change = f"[{words}, and it scores {other.shown}]({words})"
         return f"{scores}, and a cheap change is clearly better. {change}.{why}"
     if e.beats("gcn") and not why:
-        return f"{scores}, but [{CONTROLS['gcn']} scores {e.controls['gcn'].shown}](gcn)."
+        return f"{scores}, but {_default_gcn(e)}."
     return ""
 
 
@@ -241,6 +250,10 @@ def _signal(e: Evidence) -> str:
 
 def _shallow(e: Evidence) -> str:
     return f"[at depth 2 it scores {e.controls['shallow'].shown}](shallow)"
+
+
+def _default_gcn(e: Evidence) -> str:
+    return f"[{CONTROLS['gcn']} scores {e.controls['gcn'].shown}](gcn)"
 
 
 def _shown(e: Evidence, score: float) -> str:

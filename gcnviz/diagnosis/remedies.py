@@ -43,7 +43,8 @@ def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Exper
         changes.append(("Normalise the rule", {"rule": "renormalized"}))
     if experiment.propagation.layer.hops(experiment.settings):
         changes.append(("Add root weights", {"root": True}))
-    if experiment.architecture.counts_steps:
+    # GPR has two layers of weights, so it would only make a deep stack shallow.
+    if experiment.architecture.counts_steps or experiment["depth"] == 2:
         changes.append(("Learn the filter with GPR", {"model": "gpr"}))
     if experiment["hidden"] < width:
         changes.append((f"Widen to {width} units", {"hidden": None}))

@@ -1,7 +1,6 @@
 """A Trial: what a diagnosis keeps of one trained run. It never reads the test labels."""
 
 from dataclasses import dataclass
-from math import hypot
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +19,8 @@ from gcnviz.runs.steps import Steps
 
 CLEAR_GAP = 0.08
 """The least difference of two scores that counts. Another seed alone moves one by a few points."""
+CLEAR_NODES = 5
+"""The same in validation nodes. Four of them all favour one run by luck one time in sixteen."""
 RESAMPLES = 100
 BUDGET_SECONDS = 60
 """The most training that one diagnosis may add, by the estimate for one core."""
@@ -60,13 +61,11 @@ class Trial:
     variety: float
     dead: Dead
 
-    def beats(self, other: "Trial") -> bool:
-        """Whether it is clearly better: by CLEAR_GAP, and by twice the gap's standard error.
-
-        The error is never below one node's worth, since a few nodes can all agree by luck.
-        """
-        error = hypot(np.std(self.resampled - other.resampled), 1 / self.nodes)
-        return self.score - other.score >= max(CLEAR_GAP, 2 * error)
+    def beats(self, other: "Trial", errors: float = 2.0) -> bool:
+        """Whether it is clearly better: by CLEAR_GAP, CLEAR_NODES and so many standard errors."""
+        error = float(np.std(self.resampled - other.resampled))
+        least = max(CLEAR_GAP, CLEAR_NODES / self.nodes, errors * error)
+        return round(self.score - other.score - least, 9) >= 0
 
     @property
     def shown(self) -> str:

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 
 from gcnviz.analysis import smoothness
 from gcnviz.data import synthetic
-from gcnviz.diagnosis.baselines import dense_features, smoothed_features
+from gcnviz.diagnosis.baselines import dense_features, probe_score, smoothed_features
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Split
 from gcnviz.nn.rules import RULES
@@ -115,6 +115,20 @@ def test_the_probe_is_a_logistic_regression_on_unit_rows_of_any_size(sparse):
     model = LogisticRegression(C=10, tol=1e-8).fit(rows[SPLIT.train], graph.labels[SPLIT.train])
     scores = smoothness.probe_scores(graph.features * np.float32(1e-30), graph, SPLIT, SPLIT.test)
     assert_allclose(np.exp(scores), model.predict_proba(rows[SPLIT.test]), atol=0.01)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_the_probe_agrees_with_a_tightly_converged_solver_up_to_64_hops(seed):
+    experiment = Experiment(seed=seed)
+    labels, (train, validation, _) = experiment.load_graph().labels, experiment.load_split()
+    for hops, (x, _) in zip(range(65), smoothed_features(experiment), strict=False):
+        if hops in (0, 2, 8, 16, 20, 32, 48, 64):
+            rows, solver = normalize(x), LogisticRegression(C=10, tol=1e-8, max_iter=10_000)
+            tight = solver.fit(rows[train], labels[train]).score(
+                rows[validation], labels[validation]
+            )
+            assert probe_score(experiment, x) == pytest.approx(tight, abs=0.01), hops
+    assert tight > 0.7
 
 
 @pytest.mark.parametrize(("train", "classes"), [([1, 4], {1}), ([0, 2, 3, 5], {0, 2})])

@@ -203,3 +203,9 @@ def test_the_input_is_left_unchanged():
 def test_bad_input_is_named(points, options, message):
     with pytest.raises(UserError, match=message):
         tsne(points, **options)
+
+
+def test_rounding_error_is_not_magnified_but_the_same_differences_in_float64_are_drawn():
+    points = 1 + 2e-7 * np.random.default_rng(0).standard_normal((50, 8))
+    assert not tsne(points.astype(np.float32)).any()
+    assert len(np.unique(tsne(points), axis=0)) == 50

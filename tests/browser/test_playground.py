@@ -1,9 +1,12 @@
+import io
 import re
 
+import pandas as pd
 from playwright.sync_api import expect
 
 import gcnviz
-from benchmarks.driving import choose, drag, drawn, slider, to_the_end
+from benchmarks.driving import choose, diagnosed, drag, drawn, slider, to_the_end
+from gcnviz.views.export import predictions_csv
 
 
 def picture(page):
@@ -37,7 +40,8 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
 
     drag(page, "Depth", 16)
     drawn(page, depth=16)
-    expect(to_the_end(page)).to_contain_text("over-smoothed")
+    expect(to_the_end(page).locator(".gv-notes b").first).to_have_text("fails-to-train")
+    expect(player).to_contain_text("Collapsed to one spot")
     assert spread(page) < apart / 100
     assert page.url.endswith("/?depth=16")
     assert page.locator("canvas[data-first]").count() == 1  # Nothing was mounted again.
@@ -45,11 +49,45 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     other = visit("/?depth=16")
     expect(to_the_end(other)).to_contain_text(player.locator(".gv-status").inner_text())
     assert spread(other) == spread(page)
+    other.close()
 
-    press(page, "Try GCNII")
-    expect(page).to_have_url(re.compile("model=gcnii"))
+    diagnosed(page)
+    assert page.get_by_test_id("stMain").evaluate("page => page.scrollHeight") <= 900
+    remedy = page.get_by_role("button", name="Add BatchNorm: validation")
+    before, after = re.findall(r"\d+%", remedy.inner_text())
+    remedy.click()
+    expect(page).to_have_url(re.compile("norm=batch"))
+    expect(player).to_contain_text(f"validation rose to {after}, from {before}")
     page.go_back()
-    expect(page.get_by_role("combobox", name="Model", exact=True)).to_have_value("gcn")
+    expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value("none")
+
+    easy = page.locator(".gv-scores td").last.inner_text()
+    press(page, "Show over-smoothing alone")
+    expect(player.locator(".gv-notes b").first).to_have_text("over-smoothed")
+    expect(page.locator(".gv-scores [aria-current=true]").first).to_have_text(easy)
+    probe = page.get_by_role("link", name="a linear probe")
+    score = probe.inner_text().split()[-1]
+    probe.click()
+    expect(drawn(page, at=16)).to_contain_text(f"probe {score}")
+
+
+def test_the_scored_epoch_is_marked_and_its_matrix_is_that_of_the_predictions(visit):
+    run = gcnviz.train()
+    assert run.reported not in run.schedule
+    page = visit()
+    player = to_the_end(page)
+    page.get_by_label("Confusion matrix").check()
+    expect(player).to_contain_text(f"validation accuracy {run.history[200].validation_score:.0%}")
+    expect(page.locator(".gv-confusion")).to_contain_text("Epoch 200")
+    press(page, f"Scored at epoch {run.reported}: test accuracy {run.accuracy:.1%}")
+    drawn(page, epoch=run.reported)
+    table = pd.read_csv(io.StringIO(predictions_csv(run))).query("part != 'train'")
+    counts = pd.crosstab(table["class"], table["predicted"]).to_numpy().ravel()
+    expect(page.locator(".gv-confusion button")).to_have_text(list(map(str, counts)))
+    page.reload()
+    drawn(page, epoch=run.reported)
+    press(page, "Step forward")
+    drawn(page, epoch=min(epoch for epoch in run.schedule if epoch > run.reported))
 
 
 def test_cora_trains_from_a_link_and_a_reload_keeps_the_place(visit, real_data):

@@ -1,98 +1,131 @@
+"""Findings from made-up evidence, in which each score can be set by itself."""
+
+import pickle
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
-from gcnviz.diagnosis.findings import KINDS, Measurements, all_clear, diagnose
+from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.findings import all_clear, faults, findings, no_remedy
+from gcnviz.diagnosis.trials import Dead, Trial
+from gcnviz.experiment import Experiment
 
-HEALTHY = Measurements(
-    "accuracy", 500, 0.8, 0.3, fit=1.0, lowest_loss=0.7, last_loss=0.72, shallow=0.8, shallow_fit=1
-)
-SMOOTHED = {"score": 0.2, "variety": 0.01, "two": 0.8, "every": 0.3}
-
-
-def found(**measured):
-    return dict(diagnose(replace(HEALTHY, **measured)))
+DEAD = Dead(8, 16, 3)
 
 
-@pytest.mark.parametrize(
-    ("kind", "measured", "evidence"),
-    [
-        ("exploding", {"overflow_epoch": 0}, "epoch 0"),
-        ("exploding", {"score": 0.2, "signal": 100.0}, "100 times"),
-        ("over-smoothed", SMOOTHED, "80% if two layers use the edges and 30% if all do"),
-        ("vanishing", {"score": 0.2, "signal": 0.01}, "0.01 times"),
-        ("fails-to-train", {"fit": 0.75}, "never scores above 75%"),
-        ("overfit", {"last_loss": 0.88}, "0.7 to 0.88"),
-        ("low-pass-hurts", {"mlp": 0.8, "low_pass": 0.71}, "80%, and a two-layer GCN only 71%"),
-    ],
-)
-def test_each_fault_alone_gives_its_own_finding_with_its_numbers(kind, measured, evidence):
-    assert list(found(**measured)) == [kind]
-    assert evidence in found(**measured)[kind]
+def trial(score, **measured):
+    healthy = Trial(
+        experiment=Experiment(depth=16),
+        epoch=100,
+        score=score,
+        nodes=500,
+        resampled=np.full(10, score),
+        hops=16,
+        loss=0.1,
+        overflow=None,
+        signal=1.0,
+        variety=0.02,
+        dead=Dead(0, 16, 1),
+    )
+    return replace(healthy, **measured)
 
 
-@pytest.mark.parametrize(
-    "measured",
-    [
-        {},
-        {"signal": 1e9},
-        {"signal": 1e-9},
-        {"score": 0.2, "signal": 99.0},
-        {"score": 0.2, "signal": 0.011},
-        {"score": 0.73, "signal": 1e-9},
-        {"score": 0.2, "signal": 1e-9, "shallow": None},
-        SMOOTHED | {"score": 0.8},
-        SMOOTHED | {"variety": 0.11},
-        SMOOTHED | {"every": 0.73},
-        SMOOTHED | {"two": None},
-        {"fit": 0.76},
-        {"fit": None},
-        {"last_loss": 0.87},
-        {"lowest_loss": 0.01, "last_loss": 0.15},
-        {"mlp": 0.8, "low_pass": 0.73},
-    ],
-    ids=str,
-)
-def test_a_symptom_that_is_slight_harmless_or_without_its_control_is_no_finding(measured):
-    assert found(**measured) == {}
+CLOSE = {"gcn": trial(0.6), "mlp": trial(0.65)}
+REPEATED = {"gcn-b": trial(0.6), "mlp-b": trial(0.8), "gcn-c": trial(0.6), "mlp-c": trial(0.8)}
 
 
-def test_several_findings_come_the_gravest_first():
-    faults = {"overflow_epoch": 9, "signal": 0.0, "fit": 0.2, "last_loss": 5.0}
-    assert tuple(found(**SMOOTHED, **faults, mlp=0.8, low_pass=0.5)) == KINDS
-
-
-def test_few_validation_nodes_need_a_wider_gap_or_more_seeds():
-    gap = {"mlp": 0.8, "low_pass": 0.68, "nodes": 50}
-    assert not found(**gap)
-    assert list(found(**gap, repeats=3)) == ["low-pass-hurts"]
-
-
-def test_vanishing_clears_smoothing_only_when_the_probe_and_the_controls_do():
-    def clears(**measured):
-        return "classes apart" in found(**{"score": 0.2, "signal": 1e-6} | measured)["vanishing"]
-
-    assert clears(smoothing=0.79)
-    assert not clears()
-    assert not clears(smoothing=0.5)
-    assert not clears(smoothing=0.79, **SMOOTHED)
-
-
-@pytest.mark.parametrize(("every", "credited"), [(None, False), (0.25, False), (0.7, True)])
-def test_identity_weights_are_credited_only_when_their_control_did_better(every, credited):
-    assert ("Identity" in found(score=0.2, fit=0.3, every=every)["fails-to-train"]) == credited
+def four(run, few, easy, easy_few, **own):
+    controls = {"shallow": trial(0.9), "few": trial(few, hops=2), "easy": trial(easy)}
+    controls["easy-few"] = trial(easy_few, hops=2, variety=0.4)
+    return Evidence(trial(run, **own), 0.2, controls)
 
 
 @pytest.mark.parametrize(
-    ("measured", "words"),
+    ("evidence", "kinds"),
     [
-        ({}, "80% on the validation nodes, where guessing the commonest class scores 30%"),
-        ({"guess": 0.79}, "not clearly above the 79%"),
-        ({"guess": 0.79}, "near chance: "),
-        ({"nodes": 5}, "uncertain: Trained, it scores 80% on the validation nodes, but 5 nodes"),
-        ({"score": 0.5}, "below a two-layer GCN's 80%"),
-        ({"metric": "roc-auc"}, "it scores 0.80 "),
+        (four(0.2, 0.4, 0.5, 0.9), ["fails-to-train", "over-smoothed"]),
+        (four(0.2, 0.3, 0.9, 0.9), ["fails-to-train"]),
+        (four(0.4, 0.9, 0.4, 0.9), ["over-smoothed"]),
+        (four(0.4, 0.9, 0.9, 0.9), ["fails-to-train"]),
+        (four(0.3, 0.9, 0.5, 0.9, dead=DEAD), ["over-smoothed", "dead-units"]),
+        (four(0.2, 0.3, 0.9, 0.9, dead=DEAD), ["fails-to-train", "dead-units"]),
+        (four(0.2, 0.3, 0.9, 0.9, signal=0.01), ["fails-to-train", "vanishing"]),
+        (four(0.4, 0.9, 0.4, 0.9, dead=DEAD, signal=0.01), ["over-smoothed"]),
+        (four(0.2, 0.2, 0.2, 0.5, dead=DEAD, signal=0.01), []),
+        (four(0.2, 0.2, 0.2, 0.2, signal=100), ["exploding"]),
+        (Evidence(trial(0.9, dead=DEAD, signal=1e9), 0.2, {"shallow": trial(0.9)}), []),
+        (Evidence(trial(0.9, overflow=7), 0.2), ["exploding"]),
     ],
 )
-def test_a_run_without_findings_is_not_called_better_than_it_is(measured, words):
-    assert words in ": ".join(all_clear(replace(HEALTHY, **measured)))
+def test_a_cause_is_named_only_where_the_control_that_removes_it_is_better(evidence, kinds):
+    assert list(faults(evidence)) == kinds
+
+
+def test_where_the_easy_control_fails_too_that_is_said():
+    verdict, sentence = all_clear(four(0.2, 0.2, 0.2, 0.5))
+    assert verdict == "cause unknown"
+    assert "[even the easiest control scores 50%](easy-few)" in sentence
+
+
+@pytest.mark.parametrize("easy", [{"variety": 0.3}, {"signal": 100}, {"overflow": 3}], ids=str)
+def test_hops_that_do_harm_without_shrinking_differences_do_not_over_smooth(easy):
+    e = four(0.4, 0.9, 0.4, 0.9)
+    assert faults(replace(e, controls=e.controls | {"easy": trial(0.4, **easy)})) == {}
+
+
+@pytest.mark.parametrize(("probe", "erased"), [(None, False), (0.8, False), (0.22, True)])
+def test_classes_are_called_erased_only_if_the_probe_fails(probe, erased):
+    sentence = faults(replace(four(0.4, 0.9, 0.4, 0.9), probe=probe))["over-smoothed"]
+    assert ("erased" in sentence) == erased
+
+
+@pytest.mark.parametrize(
+    ("tried", "kinds"),
+    [
+        ({"training": {"Regularise": trial(0.8, loss=0.5)}}, ["overfit"]),
+        ({"training": {"Train on": trial(0.8, loss=0.01)}}, ["fails-to-train"]),
+        ({"training": {"Regularise": trial(0.65, loss=0.5)}}, []),
+        ({"networks": {"Widen": trial(0.8)}}, ["underpowered"]),
+        ({"networks": {"Widen": trial(0.8, overflow=9)}}, []),
+        ({"controls": {"gcn": trial(0.8)}}, ["underpowered"]),
+        ({"controls": {"gcn": trial(0.6), "mlp": trial(0.8)}}, ["low-pass-hurts"]),
+        ({"controls": CLOSE}, []),
+        ({"controls": CLOSE | REPEATED}, ["low-pass-hurts"]),
+        ({"controls": CLOSE | REPEATED | {"mlp-c": trial(0.6)}}, []),
+        ({"controls": {"gcn": trial(0.3), "mlp": trial(0.6)}}, []),
+    ],
+)
+def test_other_faults_need_a_run_that_beats_this_one(tried, kinds):
+    assert list(faults(Evidence(trial(0.6), 0.2, **tried))) == kinds
+
+
+def test_a_gap_is_not_clear_if_few_nodes_or_unsteady_ones_could_give_it():
+    assert trial(0.7).beats(trial(0.6))
+    assert not trial(0.7, nodes=10).beats(trial(0.6, nodes=10))
+    assert not trial(0.7, resampled=np.linspace(0.55, 0.85, 10)).beats(trial(0.6))
+
+
+def test_a_finding_is_a_pair_that_carries_the_best_remedy_if_any_helps():
+    ill = four(0.4, 0.9, 0.4, 0.9)
+    tried = {"Good": trial(0.7), "Best": trial(0.9), "Idle": trial(0.42)}
+    (finding,) = pickle.loads(pickle.dumps(findings(replace(ill, networks=tried))))
+    assert tuple(finding) == (finding.kind, finding.evidence)
+    assert "90% with 2 hops but 40% with all 16." in finding.evidence
+    assert (finding.remedy.words, finding.remedy.validation) == ("Best", 0.9)
+    idle = replace(ill, networks={"Idle": tried["Idle"]})
+    assert findings(idle)[0].remedy is None
+    assert no_remedy(idle).startswith("No remedy clearly helps, of the 1 tried")
+
+
+@pytest.mark.parametrize(
+    ("run", "guess", "words"),
+    [
+        (trial(0.8), 0.3, "no fault found: At epoch 100 it scores 80% on the validation nodes"),
+        (trial(0.8), 0.79, "near chance: "),
+        (trial(0.8, nodes=5), 0.3, "but 5 nodes cannot tell that from the 30%"),
+        (trial(0.8, experiment=Experiment(metric="roc-auc")), 0.5, "it scores 0.80 "),
+    ],
+)
+def test_a_run_without_findings_is_not_called_better_than_it_is(run, guess, words):
+    assert words in ": ".join(all_clear(Evidence(run, guess)))

@@ -1,14 +1,15 @@
 """What each step's words claim, checked on that step's own scene, before and after its reveal."""
 
 from functools import cache
+from itertools import islice
 from statistics import fmean
 
 import numpy as np
 import pytest
 
 import gcnviz
-from gcnviz.analysis.projection import spread
-from gcnviz.analysis.smoothness import rayleigh_quotient, reach
+from gcnviz.analysis.projection import has_collapsed, spread
+from gcnviz.analysis.smoothness import distance_from_limit, rayleigh_quotient, reach
 from gcnviz.diagnosis import inspection, layer_measures
 from gcnviz.diagnosis.baselines import probe_score, smoothed_features
 from gcnviz.lessons import all_lessons
@@ -296,14 +297,17 @@ def _(before, after):
 def _(before, after):
     assert (scores(before) > 0.9).all()
     assert (scores(after) < 0.3).all() and (scores(after, "train") < 0.3).all()
-    assert all(spread(run.layers(200, [15])[15]) < 0.1 for run in runs(after))
+    (run,) = runs(after)
+    assert has_collapsed(run.layers(200, [15])[15])
+    assert max(layer_measures.dead_units(run, 200))[0] >= 8
+    assert (scores(after, propagating=2) < 0.5).all()
 
 
 @claim("Too many hops, or too many layers?")
 def _(before, after):
-    assert fmean(scores(after) - scores(before)) > 0.3
-    assert (scores(after) > scores(before)).all()
-    assert all(layer_measures.measure_layers(run, 200).probe[-2] > 0.5 for run in runs(after))
+    assert 0.35 < fmean(scores(before)) < 0.7 and (scores(after) > 0.9).all()
+    assert all(max(layer_measures.dead_units(run, 200))[0] == 0 for run in runs(before))
+    assert all(layer_measures.measure_layers(run, 200).probe[-2] > 0.8 for run in runs(after))
 
 
 @claim("A look-alike")
@@ -328,6 +332,20 @@ def _(before, after):
     assert (scores(before) > scores(before, rule="mlp")).all()
     assert (scores(after) < scores(after, rule="mlp") - 0.05).all()
     assert (scores(after, model="gpr") > scores(after) + 0.05).all()
+
+
+@claim("Swamped, not erased")
+def _(before, after):
+    assert (scores(before) < 0.7).all() and (scores(after) > 0.88).all()
+    assert (scores(after, depth=32) < 0.7).all()
+    laplacian, distances, sizes = runs(before)[0].network.laplacian, [], []
+    for scene in (before, after):
+        x, log_size = next(islice(smoothed_features(scene.experiment), 16, None))
+        assert probe_score(scene.experiment, x) > 0.85
+        distances.append(distance_from_limit(laplacian, x) * np.exp(log_size))
+        sizes.append(np.exp(log_size))
+    assert distances[1] == pytest.approx(distances[0], rel=0.05)
+    assert sizes[1] < sizes[0] / 20
 
 
 def last_hidden(scene, measure):

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.manifold import TSNE, trustworthiness
 
 import gcnviz
+from gcnviz.analysis.projection import has_collapsed
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.nn.training import Trainer
@@ -63,6 +64,15 @@ def test_a_run_that_stops_early_ends_on_a_frame_of_its_last_epoch():
     assert run.is_last(last)
 
 
+def test_rows_that_are_parallel_but_for_rounding_are_drawn_as_one_spot(run):
+    random = np.random.default_rng(0)
+    lengths = random.uniform(1, 3, (run.graph.nodes, 1))
+    parallel = (lengths * random.uniform(size=16)).astype(np.float32)
+    assert not run.frame(0, parallel, None).points.any()
+    assert run.frame(0, parallel[:, :1], None).points.any()
+    assert run.frame(0, parallel + 1e-3 * random.normal(size=parallel.shape), None).points.any()
+
+
 def test_two_units_are_drawn_as_they_are():
     frame = next(Run(SMALL.change(bottleneck=True)).frames())
     assert_array_equal(frame.points, frame.activations)
@@ -72,6 +82,8 @@ def test_two_units_are_drawn_as_they_are():
 def test_no_key_frame_is_less_trustworthy_than_a_fresh_scikit_learn_tsne(depth):
     frames = list(gcnviz.train(Experiment(nodes=200, depth=depth)).frames())
     for frame in (frames[0], frames[1], frames[8], frames[-1]):
+        if has_collapsed(frame.activations):
+            continue
         h = frame.activations / np.abs(frame.activations).max()
         fresh = TSNE(random_state=0, max_iter=500).fit_transform(h)
         ours, theirs = (trustworthiness(h, xy, n_neighbors=10) for xy in (frame.points, fresh))
@@ -79,7 +91,7 @@ def test_no_key_frame_is_less_trustworthy_than_a_fresh_scikit_learn_tsne(depth):
 
 
 def test_a_run_that_overflows_keeps_its_finite_frames_and_says_so():
-    run = gcnviz.train(Experiment(nodes=100, rule="sum", depth=24, learning_rate=10))
+    run = gcnviz.train(Experiment(nodes=100, rule="sum", depth=24, learning_rate=10, epochs=20))
     frames = list(run.frames())
     assert run.diverged
     assert [f.epoch for f in frames] == [e for e in run.schedule if e < len(run.history)] != []
@@ -88,7 +100,7 @@ def test_a_run_that_overflows_keeps_its_finite_frames_and_says_so():
 
 
 def test_a_run_that_overflows_before_training_still_shows_its_last_finite_layer():
-    run = gcnviz.train(Experiment(nodes=100, rule="sum", depth=64, self_loop=10))
+    run = gcnviz.train(Experiment(nodes=100, rule="sum", depth=64, self_loop=10, epochs=2))
     layer = run.last_finite(0, run.last_hidden)
     (frame,) = run.frames(layer)
     assert 0 < layer < run.last_hidden

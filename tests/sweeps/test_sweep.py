@@ -72,8 +72,17 @@ def test_the_ranking_goes_by_validation_and_pairing_finds_a_small_steady_gap():
     assert ranking == [(3, None), (1, False), (2, True)]
     best, noise, worse = sweep.summary(scores)
     assert best.startswith("The best validation accuracy comes from depth 3: 75.0% ± 20.5, and 25")
-    assert noise == "Within the noise of it, by paired differences: depth 2."
+    assert noise == "Inconclusive, as these seeds cannot tell the gap from noise: depth 2."
     assert worse == "Worse by more than the noise: depth 1."
+
+
+def test_roc_auc_is_a_fraction_in_the_summary_and_in_the_gaps():
+    sweep = Sweep(Experiment(metric="roc-auc"), {"depth": [1, 2]}, 2)
+    scores = results([0.7, 0.8], [0.75, 0.65])
+    assert "ROC AUC comes from depth 1: 0.750 ± 0.635" in sweep.summary(scores)[0]
+    assert "%" not in " ".join(sweep.summary(scores))
+    gaps = [rank.gap_in_words() for rank in sweep.ranking(scores)]
+    assert gaps == ["the best", "0.050 ± 1.271: inconclusive"]
 
 
 def test_partial_results_pair_only_the_seeds_that_both_cells_have():
@@ -83,7 +92,7 @@ def test_partial_results_pair_only_the_seeds_that_both_cells_have():
     assert (second.gap.mean, second.gap.runs) == (pytest.approx(0.2), 1)
     assert second.within_noise is None
     assert sweep.cells(scores)[2].validation is None
-    assert sweep.summary(scores)[1].startswith("Too few seeds")
+    assert sweep.summary(scores)[1].startswith("Inconclusive, as one seed")
     assert sweep.summary([None] * 9) == ["This leaves out 9 unfinished runs."]
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import gcnviz
 from gcnviz import Experiment, UserError
+from gcnviz.diagnosis import examination, trials
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
@@ -46,6 +47,13 @@ ODD = {
     "wild weights": classed(weighted(), "aaabbbccc"),
 }
 STILL = {name: view for name, view in VIEWS.items() if not view.batch} | {"preview": PREVIEW}
+
+
+@pytest.fixture(autouse=True)
+def _short_diagnoses(monkeypatch):
+    """Even these tiny graphs get controls as short as their runs, but none of 200 epochs."""
+    monkeypatch.setattr(examination, "CLEAR_NODES", 0)
+    monkeypatch.setattr(trials, "BUDGET_SECONDS", 0.05)
 
 
 def watch(view, experiment, most=None, **given):
