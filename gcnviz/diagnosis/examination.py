@@ -39,8 +39,10 @@ def examining(run: Run) -> Iterator[Evidence | None]:
     is_deep = experiment["depth"] > 2
     if is_deep:
         e = yield from adding("controls", {"shallow": experiment.change(depth=2)})
-    if e.beats("shallow"):
-        e = yield from adding("controls", controls.depth_controls(experiment))
+    for name, control in controls.depth_controls(experiment).items() if e.beats("shallow") else ():
+        if faults(e):
+            yield e
+        e = yield from adding("controls", {name: control})
     if "over-smoothed" in faults(e) and experiment.propagation.smooths:
         e = replace(e, probe=(yield from _probe_after_hops(experiment)))
     if faults(e):

@@ -102,7 +102,7 @@ def _four_scores(e: Evidence) -> dict[str, Any] | None:
 
     def bar(trial: Trial | None) -> dict[str, Any]:
         if trial is None:
-            return {"text": "left out"}
+            return {"text": "left out" if e.is_complete else "…"}
         own = {"share": trial.score, "is_own": trial is e.run}
         return {"text": trial.shown, "action": _opening(e, trial), **own}
 
