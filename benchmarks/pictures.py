@@ -38,9 +38,9 @@ def training_frames(page: Page) -> list[tuple[Image.Image, int]]:
         drawn(page, depth=depth)
         diagnosed(page)
         frames.append((shot(page), milliseconds))
-    for button in ("Show over-smoothing alone", "Add BatchNorm:"):
+    for button in ("Show over-smoothing alone", "→"):
         before = page.locator(".gv-landmark").inner_text()
-        page.get_by_role("button", name=button).click()
+        page.get_by_role("button", name=button).first.click()
         expect(page.locator(".gv-landmark")).not_to_have_text(before, timeout=PATIENCE_MS)
         diagnosed(page)
         frames.append((shot(page), 4500))

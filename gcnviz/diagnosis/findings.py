@@ -77,7 +77,7 @@ def all_clear(e: Evidence) -> tuple[str, str]:
     scores += f", against the {guess}."
     if e.left_out:
         return "partly checked", scores
-    return HEALTHY, f"{scores} Nothing that was tried beside it is clearly better."
+    return HEALTHY, scores + (" No change that was tried is clearly better." if e.changes else "")
 
 
 def gain(e: Evidence, words: str) -> str:
@@ -111,9 +111,10 @@ def _exploding(e: Evidence) -> str:
             f"The numbers overflowed at epoch {e.run.overflow}, so training stopped. "
             "The picture is the last finite one."
         )
-    if e.run.signal >= GROWTH and e.beats("shallow"):
-        return f"{_signal(e)} It scores {e.run.shown}, and {_shallow(e)}."
-    return ""
+    if e.run.signal < GROWTH or not (e.beats("shallow") or e.beats("gcn")):
+        return ""
+    better = _shallow(e) if e.beats("shallow") else _default_gcn(e)
+    return f"{_signal(e)} It scores {e.run.shown}, and {better}."
 
 
 def _faults_of_depth(e: Evidence) -> dict[str, str]:

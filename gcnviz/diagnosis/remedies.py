@@ -41,11 +41,11 @@ def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Exper
     changes = list(_for_depth(experiment)) if is_too_deep else []
     if experiment.propagation.amplifies and experiment.propagation.smooths:
         changes.append(("Normalise the rule", {"rule": "renormalized"}))
-    if experiment.propagation.layer.hops(experiment.settings):
+    if _reach(experiment):
         changes.append(("Add root weights", {"root": True}))
-    # GPR has two layers of weights, so it would only make a deep stack shallow.
-    if experiment.architecture.counts_steps or experiment["depth"] == 2:
-        changes.append(("Learn the filter with GPR", {"model": "gpr"}))
+        # GPR has two layers of weights, so it would only make a deep stack shallow.
+        if experiment.architecture.counts_steps or experiment["depth"] == 2:
+            changes.append(("Use GPR", {"model": "gpr"}))
     if experiment["hidden"] < width:
         changes.append((f"Widen to {width} units", {"hidden": None}))
     return _applied(experiment, changes)
@@ -54,7 +54,7 @@ def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Exper
 def _for_depth(experiment: Experiment) -> Iterator[Change]:
     batch, residual = {"norm": "batch"}, {"skip": "residual"}
     if experiment.architecture.counts_steps:
-        yield "Teleport with APPNP", {"model": "appnp", "alpha": None}
+        yield "Use APPNP", {"model": "appnp", "alpha": None}
     elif not experiment.applies("norm"):
         yield "Use the GCN with BatchNorm", {"model": "gcn", **batch}
     else:

@@ -55,6 +55,7 @@ def four(run, few, easy, easy_few, **own):
         (four(0.2, 0.2, 0.2, 0.5, dead=DEAD, signal=0.01), []),
         (four(0.2, 0.2, 0.2, 0.2, signal=100), ["exploding"]),
         (Evidence(trial(0.9, dead=DEAD, signal=1e9), 0.2, {"shallow": trial(0.9)}), []),
+        (Evidence(trial(0.2, signal=1e9), 0.2, {"gcn": trial(0.9)}), ["exploding"]),
         (Evidence(trial(0.9, overflow=7), 0.2), ["exploding"]),
     ],
 )
