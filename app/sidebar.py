@@ -10,6 +10,7 @@ import widgets
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.experiment.settings import GRAPH, MAIN, MAX_DEPTH, MODEL, OPTIONS, PARTS, TRAINING
+from gcnviz.sweeps.sweep import describe
 from gcnviz.views.formula import formula
 
 _FIRST = ("graph", "depth", "rule")
@@ -48,6 +49,8 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
                 with fold:
                     for name in folded:
                         setting(name)
+            elif changed := {n: v for n, v in experiment.chosen.items() if n in folded}:
+                st.caption(address.plain(describe(changed)))
         if "model" in used and (fold := _fold("Presets")).open:
             with fold:
                 _presets()

@@ -39,13 +39,14 @@ def _flags(e: Evidence, trial: Trial) -> str:
 
 def in_json(e: Evidence | None) -> dict[str, Any]:
     if e is None:
-        return {"findings": [], "controls": [], "left_out": []}
+        return {"findings": [], "remedies": [], "controls": [], "left_out": []}
     controls = (Remedy(CONTROLS[name], t.experiment, t.score) for name, t in e.controls.items())
     return {
         "findings": [
             {"kind": each.kind, "evidence": each.evidence, "remedy": _described(each.remedy)}
             for each in findings.findings(e)
         ],
+        "remedies": list(map(_described, findings.remedies(e))),
         "controls": list(map(_described, controls)),
         "left_out": e.left_out,
     }

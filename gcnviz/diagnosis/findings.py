@@ -8,7 +8,7 @@ import re
 from math import sqrt
 from typing import NamedTuple, Self
 
-from gcnviz.diagnosis.controls import CONTROLS, easing_in_words
+from gcnviz.diagnosis.controls import CONTROLS, easing_in_words, few_hops
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.remedies import Remedy
 from gcnviz.diagnosis.trials import BUDGET_SECONDS, CLEAR_GAP, CLEAR_NODES
@@ -38,8 +38,12 @@ class Finding(_Pair):
 
 def findings(e: Evidence) -> list[Finding]:
     """The faults in plain text, each with the best remedy."""
-    best = next((Remedy(words, t.experiment, t.score) for words, t in e.helpful.items()), None)
+    best = next(iter(remedies(e)), None)
     return [Finding(kind, uncited(text)).with_remedy(best) for kind, text in faults(e).items()]
+
+
+def remedies(e: Evidence) -> list[Remedy]:
+    return [Remedy(words, trial.experiment, trial.score) for words, trial in e.helpful.items()]
 
 
 def uncited(sentence: str) -> str:
@@ -65,8 +69,8 @@ def all_clear(e: Evidence) -> tuple[str, str]:
     guess = f"{_shown(e, e.guess)} of guessing the commonest class"
     lead = e.run.score - e.guess
     if e.run.nodes < CLEAR_NODES:
-        few = f"With only {e.run.nodes}, no other run could be clearly better, so none was tried."
-        return "uncertain", f"{scores}. {few}"
+        few = f"On {counted(e.run.nodes, 'node')} no gap can be clear, so no other run was tried."
+        return "uncertain", f"{scores}, against the {guess}. {few}"
     if e.beats("shallow"):
         return "cause unknown", f"{scores}, and {_shallow(e)}. {_why_no_cause(e)}"
     if lead < CLEAR_GAP:
@@ -77,7 +81,8 @@ def all_clear(e: Evidence) -> tuple[str, str]:
     scores += f", against the {guess}."
     if e.left_out:
         return "partly checked", scores
-    return HEALTHY, scores + (" No change that was tried is clearly better." if e.changes else "")
+    tried = f" No change that was tried gains a clear {_least_gap(e)}." if e.changes else ""
+    return HEALTHY, scores + tried
 
 
 def gain(e: Evidence, words: str) -> str:
@@ -155,13 +160,14 @@ def _fails_with_all_hops(e: Evidence) -> str:
 def _symptoms(e: Evidence, name: str) -> dict[str, str]:
     """What is wrong inside the layers, and is not in the easier control that beats them."""
     found, dead, easy = {}, e.run.dead, e.controls[name]
-    if 2 * dead.units >= dead.width and not easy.dead.units:
+    control = f"Made easy, with {counted(easy.hops, 'hop')},"
+    if 2 * dead.units >= dead.width and not easy.dead.units and e.run.overflow is None:
         found["dead-units"] = (
-            f"After training, {dead.units} of the {dead.width} units in layer {dead.layer} are "
-            f"dead: zero for every node. [The easy control has none]({name})."
+            f"By the last epoch, {dead.units} of the {dead.width} units in layer {dead.layer} are "
+            f"dead: zero for every node. [{control} it has none]({name})."
         )
     if e.run.signal <= 1 / GROWTH < easy.signal:
-        found["vanishing"] = f"{_signal(e)} [In the easy control it is {easy.signal:.2g}]({name})."
+        found["vanishing"] = f"{_signal(e)} [{control} that is {easy.signal:.2g}]({name})."
     return found
 
 
@@ -174,8 +180,8 @@ def _over_smoothed(e: Evidence) -> str:
         return ""
     subject = "Made easy to train, it" if easing_in_words(e.run.experiment) else "It"
     return (
-        f"The hops shrink the nodes' differences, beside what they share, below what this network "
-        f"can use. {subject} scores [{few.shown} with {counted(few.hops, 'hop')}](easy-few) but "
+        "The hops shrink the nodes' differences until, beside what the nodes share, they are too "
+        f"small for this network. {subject} scores [{few.shown} with {counted(few.hops, 'hop')}](easy-few) but "
         f"[{every.shown} with all {every.hops}](easy).{_probed(e)}"
     )
 
@@ -223,8 +229,7 @@ def _underpowered(e: Evidence) -> str:
     scores = _scores(e)
     why = f" {_why_no_cause(e)}" if e.beats("shallow") else ""
     for words, other in e.helpful.items():
-        change = f"[{words}, and it scores {other.shown}]({words})"
-        return f"{scores}, and a cheap change is clearly better. {change}.{why}"
+        return f"{scores}, but [with a cheap change it scores {other.shown}]({words}).{why}"
     if e.beats("gcn") and not why:
         return f"{scores}, but {_default_gcn(e)}."
     return ""
@@ -236,7 +241,9 @@ def _why_no_cause(e: Evidence) -> str:
         return f"No cause is named, since [even the easiest control scores {easy.shown}](easy-few)."
     if "easy" in e.controls:
         return "The controls single out no cause."
-    return "No cause is named, since no control has told its hops from its layers."
+    if few_hops(e.run.experiment) is None:
+        return "No cause is named, since this model cannot keep its layers with fewer hops."
+    return "No cause is named, since its controls were left out."
 
 
 def _scores(e: Evidence) -> str:
@@ -255,6 +262,10 @@ def _shallow(e: Evidence) -> str:
 
 def _default_gcn(e: Evidence) -> str:
     return f"[{CONTROLS['gcn']} scores {e.controls['gcn'].shown}](gcn)"
+
+
+def _least_gap(e: Evidence) -> str:
+    return _shown(e, CLEAR_GAP).replace("%", " points")
 
 
 def _shown(e: Evidence, score: float) -> str:

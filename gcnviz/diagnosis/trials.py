@@ -69,7 +69,9 @@ class Trial:
 
     @property
     def shown(self) -> str:
-        return show_score(self.score, self.experiment["metric"])
+        """A run that overflowed before its first score counts as 0."""
+        score = show_score(self.score, self.experiment["metric"])
+        return f"{score} (overflowed)" if self.overflow == 0 else score
 
 
 class Trials:

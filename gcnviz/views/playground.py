@@ -8,6 +8,7 @@ import numpy as np
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.projection import ROUNDING, fixed_scale, has_collapsed, spread
 from gcnviz.analysis.tsne import turned_towards
+from gcnviz.diagnosis.controls import easing
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.graph import Matrix
@@ -178,7 +179,8 @@ def scored(run: Run) -> str:
     """A finished run's test score, with the epoch that it belongs to."""
     metric = run.settings.metric
     score = show_score(run.score("test"), metric, 1)
-    return f"Scored at epoch {run.reported}: test {METRIC_NAMES[metric]} {score}"
+    untrained = " (untrained)" if run.network.parameters and not run.reported else ""
+    return f"Scored at epoch {run.reported}{untrained}: test {METRIC_NAMES[metric]} {score}"
 
 
 def spaced_layers(last: int, chosen: int) -> list[int]:
@@ -222,6 +224,11 @@ def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
 def _lead(experiment: Experiment, layer: int | None) -> str:
     if words := in_words(experiment):
         return words
+    if experiment["depth"] > 2 and experiment.applies("propagating") and not easing(experiment):
+        return (
+            "**Made easy to train.** Identity weights keep the signal's size, and no ELU unit can "
+            "die. Follow the strip of layers to see what the hops do."
+        )
     if experiment["depth"] < 8:
         return (
             "Each layer of this network averages every node with its neighbours. "

@@ -72,9 +72,7 @@ def _remedies(e: Evidence) -> list[str | Link]:
         parts += [Link(findings.gain(e, words), _opening(e, trial), True, sequel), " "]
     if not e.is_complete:
         return [*parts, "Trying more remedies…" if parts else "Trying remedies…"]
-    if not parts:
-        parts.append(f"{findings.no_remedy(e)} ")
-    return parts + _linked(e, findings.advice(e))
+    return [*(parts or [findings.no_remedy(e)]), " ", *_linked(e, findings.advice(e))]
 
 
 def _tried(e: Evidence) -> list[Note]:
@@ -83,28 +81,30 @@ def _tried(e: Evidence) -> list[Note]:
     tried = []
     for title, trials in (("Controls", controls), ("Changes", e.changes)):
         others = {words: trial for words, trial in trials.items() if trial is not e.run}
-        links = [Link(f"{words} {t.shown}", _opening(e, t)) for words, t in others.items()]
+        links = [Link(f"{words}: {t.shown}", _opening(e, t)) for words, t in others.items()]
         listed = [part for link in links for part in (" · ", link)][1:]
-        tried += [Note([f"{title}, by validation: ", *listed])] if links else []
+        tried += [Note([f"{title}, on the validation nodes. ", *listed])] if links else []
     return tried
 
 
 def _four_scores(e: Evidence) -> dict[str, Any] | None:
-    """Few hops or all, as it is or made easy to train. A model may lack either choice."""
+    """Few hops or all, as it is or made easy to train. Equal runs are shown once."""
     if "few" not in e.controls:
         return None
-    rows = {"as it is": (e.controls["few"], e.run)}
-    if not e.run.experiment.architecture.counts_steps:
-        easy = "made easy" if easing_in_words(e.run.experiment) else "easy already"
-        rows[easy] = e.controls.get("easy-few"), e.controls.get("easy")  # type: ignore[assignment]
-    columns = [counted(trial.hops, "hop") for trial in rows["as it is"]]
+    own = e.controls["few"], e.run
+    rows: dict[str, tuple[Trial | None, ...]] = {"as it is": own}
+    if easing_in_words(e.run.experiment):
+        rows["made easy"] = e.controls.get("easy-few"), e.controls.get("easy")
+    elif not e.run.experiment.architecture.counts_steps:
+        rows = {"already easy": own}
+    columns = [counted(trial.hops, "hop") for trial in own]
     start = int(columns[0] == columns[1])
 
     def bar(trial: Trial | None) -> dict[str, Any]:
         if trial is None:
             return {"text": "left out" if e.is_complete else "…"}
-        own = {"share": trial.score, "is_own": trial is e.run}
-        return {"text": trial.shown, "action": _opening(e, trial), **own}
+        look = {"share": trial.score, "is_own": trial is e.run}
+        return {"text": trial.shown, "action": _opening(e, trial), **look}
 
     return {
         "title": f"Validation {METRIC_NAMES[e.run.experiment['metric']]}, at each scored epoch",

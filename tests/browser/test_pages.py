@@ -109,6 +109,12 @@ def test_a_reveal_in_mid_run_is_not_undone_by_the_old_controls(visit):
     assert "my-" not in page.url
 
 
+def test_a_change_that_a_step_has_no_control_for_is_named_and_can_be_undone(visit):
+    page = visit("/lessons?lesson=over-smoothing&step=2&my-norm=batch")
+    page.get_by_role("button", name="Undo norm batch").click()
+    expect(page).not_to_have_url(re.compile("my-"))
+
+
 def test_every_step_of_every_lesson_plays(visit):
     page = visit("/lessons")
     steps = [step for lesson in all_lessons().values() for step in lesson.steps]

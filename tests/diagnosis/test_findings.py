@@ -56,6 +56,7 @@ def four(run, few, easy, easy_few, **own):
         (four(0.2, 0.2, 0.2, 0.2, signal=100), ["exploding"]),
         (Evidence(trial(0.9, dead=DEAD, signal=1e9), 0.2, {"shallow": trial(0.9)}), []),
         (Evidence(trial(0.2, signal=1e9), 0.2, {"gcn": trial(0.9)}), ["exploding"]),
+        (four(0, 0.3, 0.9, 0.9, dead=DEAD, overflow=0), ["exploding", "fails-to-train"]),
         (Evidence(trial(0.9, overflow=7), 0.2), ["exploding"]),
     ],
 )

@@ -86,7 +86,7 @@ export class Key {
       const top = el("tr", {}, el("th"), ...classes.map(head));
       this.matrix.replaceChildren(el("table", { class: "gv-confusion", title: "Counts of the drawn nodes, without the training nodes. Click a cell." }, this.caption, top, ...rows));
     }
-    this.caption.textContent = `Epoch ${epoch}. True ↓, predicted →`;
+    this.caption.textContent = `Epoch ${epoch}, no training nodes. True ↓, predicted →`;
     const counts = classes.map(() => classes.map(() => 0));
     nodes.labels.forEach((/** @type {number} */ truth, /** @type {number} */ i) => {
       if (counts[truth]?.[predicted[i]] !== undefined && !nodes.train?.[i]) counts[truth][predicted[i]]++;

@@ -31,7 +31,7 @@ export class Toolbar {
     this.action = {};
     this.button = el("button", { class: "gv-go", onclick: () => player.look.act(this.action) });
     const onclick = () => player.showLandmark();
-    this.landmark = el("button", { class: "gv-landmark", onclick, title: "The validation nodes chose this epoch, and the verdict and exports are of it. Press to see it." });
+    this.landmark = el("button", { class: "gv-landmark", onclick, title: "The validation nodes chose this epoch, for the verdict's scores and the exported tables. Press to see it." });
     this.mark = el("button", { class: "gv-mark", onclick, tabindex: -1, "aria-hidden": true }, "▲");
     this.clock = el(
       "div",
