@@ -93,7 +93,8 @@ def _words(step: Step, scene: Scene, revealed: bool) -> None:
             # A remedy can change settings for which this step has no control.
             unseen = {key: text for key, text in _changes().items() if key not in step.controls}
             if words := ", ".join(f"{key} {text}" for key, text in unseen.items()):
-                st.button(address.plain(f"Undo {words}"), on_click=address.edit, args=[_undone()])
+                undone = {OWN + key: None for key in unseen}
+                st.button(address.plain(f"Undo {words}"), on_click=address.edit, args=[undone])
     with right.container(key="question"):
         st.markdown(f"**{named(step.question)}**")
         if revealed:

@@ -50,12 +50,17 @@ class Evidence:
 
     @property
     def helpful(self) -> dict[str, Trial]:
-        """Those that are clearly better than the run, and did not overflow.
+        """Those that are clearly better than the run, do more than guess, and did not overflow.
 
         About eight are tried, and one of so many may be lucky, so each needs a wider margin.
         """
-        finite = {words: t for words, t in self.changes.items() if t.overflow is None}
-        return {words: t for words, t in finite.items() if t.beats(self.run, errors=2.5)}
+        return {
+            words: trial
+            for words, trial in self.changes.items()
+            if trial.beats(self.run, errors=2.5)
+            and trial.score > self.guess
+            and trial.overflow is None
+        }
 
     @property
     def easy_control_works(self) -> bool:

@@ -181,7 +181,8 @@ def _over_smoothed(e: Evidence) -> str:
     subject = "Made easy to train, it" if easing_in_words(e.run.experiment) else "It"
     return (
         "The hops shrink the nodes' differences until, beside what the nodes share, they are too "
-        f"small for this network. {subject} scores [{few.shown} with {counted(few.hops, 'hop')}](easy-few) but "
+        f"small for this network. {subject} scores "
+        f"[{few.shown} with {counted(few.hops, 'hop')}](easy-few) but "
         f"[{every.shown} with all {every.hops}](easy).{_probed(e)}"
     )
 

@@ -71,7 +71,10 @@ class LayerPictures:
         title, more = f"{name.capitalize()}: alike nodes lie together (t-SNE)", {}
         if rows.shape[1] == 2:
             title, more = f"{name.capitalize()}, drawn directly", {"axes": ["unit 1", "unit 2"]}
-        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{self._warning(rows)}"
+        instead = (
+            f"Later layers overflowed, so this is {name}. " if self.layer != self.asked else ""
+        )
+        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{instead}{self._warning(rows)}"
         xy = self.frame.points
         if leader and leader.frame and not more:
             xy = turned_towards(xy, leader.frame.points)
@@ -82,8 +85,6 @@ class LayerPictures:
 
     def _warning(self, rows: Matrix) -> str:
         assert self.frame is not None
-        if self.layer != self.asked:
-            return f"Later layers overflowed, so this is {self.run.layer_name(self.layer)}."
         if not np.ptp(self.frame.points, axis=0).any():
             if has_collapsed(rows) and abs(rows).max() > 0:
                 return "Collapsed to one spot: all rows point the same way, but for rounding."

@@ -108,6 +108,10 @@ def test_a_gap_is_not_clear_if_few_nodes_or_unsteady_ones_could_give_it():
     assert not trial(0.7, resampled=np.linspace(0.55, 0.85, 10)).beats(trial(0.6))
 
 
+def test_a_change_that_only_reaches_the_commonest_class_is_no_remedy():
+    assert not Evidence(trial(0.1), 0.5, networks={"Guess": trial(0.5)}).helpful
+
+
 def test_a_finding_is_a_pair_that_carries_the_best_remedy_if_any_helps():
     ill = four(0.4, 0.9, 0.4, 0.9)
     tried = {"Good": trial(0.7), "Best": trial(0.9), "Idle": trial(0.42)}

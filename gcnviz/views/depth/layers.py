@@ -95,9 +95,8 @@ def _more(run: Run, epoch: int, table: layer_measures.Layers, measure: str) -> l
             charts.line(np.arange(len(values)), values, name, *style, mode=_MARKED)
             for (name, values), style in zip(lines.items(), styles, strict=False)
         ]
-        return charts.chart(
-            title, traces, _layer_axis(run), charts.axis(y, log=log), help=help, size="low"
-        )
+        up = charts.axis(y, log=log, rangemode="tozero")
+        return charts.chart(title, traces, _layer_axis(run), up, help=help, size="low")
 
     if measure == "dirichlet-energy":
         formula = "tr(Hᵀ(I − Â)H), with the default rule's Laplacian whatever the rule"
