@@ -3,7 +3,7 @@
 from typing import Any
 
 from gcnviz.cli.output import note
-from gcnviz.diagnosis import findings
+from gcnviz.diagnosis import advice, findings
 from gcnviz.diagnosis.controls import CONTROLS
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examine
@@ -24,9 +24,9 @@ def lines(e: Evidence) -> list[str]:
     verdicts = faults.items() or [findings.all_clear(e)]
     text = [f"Seed {seed}, {kind}: {sentence}" for kind, sentence in verdicts]
     if faults or e.beats("shallow"):
-        offers = [f"{findings.gain(e, words)} ({_flags(e, t)})" for words, t in e.helpful.items()]
-        text += ["", *(offers or [findings.no_remedy(e)])]
-    text += filter(None, (findings.advice(e), findings.left_out(e)))
+        offers = [f"{advice.gain(e, words)} ({_flags(e, t)})" for words, t in e.helpful.items()]
+        text += ["", *(offers or [advice.no_remedy(e)])]
+    text += filter(None, (advice.shallower(e), advice.left_out(e)))
     return list(map(findings.uncited, text))
 
 
@@ -46,7 +46,7 @@ def in_json(e: Evidence | None) -> dict[str, Any]:
             {"kind": each.kind, "evidence": each.evidence, "remedy": _described(each.remedy)}
             for each in findings.findings(e)
         ],
-        "remedies": list(map(_described, findings.remedies(e))),
+        "remedies": list(map(_described, e.remedies)),
         "controls": list(map(_described, controls)),
         "left_out": e.left_out,
     }

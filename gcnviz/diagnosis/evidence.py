@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gcnviz.diagnosis.remedies import Remedy
 from gcnviz.diagnosis.trials import Trial
 
 
@@ -61,6 +62,10 @@ class Evidence:
             and trial.score > self.guess
             and trial.overflow is None
         }
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return [Remedy(words, each.experiment, each.score) for words, each in self.helpful.items()]
 
     @property
     def easy_control_works(self) -> bool:

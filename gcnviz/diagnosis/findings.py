@@ -8,10 +8,11 @@ import re
 from math import sqrt
 from typing import NamedTuple, Self
 
-from gcnviz.diagnosis.controls import CONTROLS, easing_in_words, few_hops
+from gcnviz.diagnosis.advice import default_gcn
+from gcnviz.diagnosis.controls import easing_in_words, few_hops
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import BUDGET_SECONDS, CLEAR_GAP, CLEAR_NODES
+from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import show_score
 
@@ -38,12 +39,8 @@ class Finding(_Pair):
 
 def findings(e: Evidence) -> list[Finding]:
     """The faults in plain text, each with the best remedy."""
-    best = next(iter(remedies(e)), None)
+    best = next(iter(e.remedies), None)
     return [Finding(kind, uncited(text)).with_remedy(best) for kind, text in faults(e).items()]
-
-
-def remedies(e: Evidence) -> list[Remedy]:
-    return [Remedy(words, trial.experiment, trial.score) for words, trial in e.helpful.items()]
 
 
 def uncited(sentence: str) -> str:
@@ -85,31 +82,6 @@ def all_clear(e: Evidence) -> tuple[str, str]:
     return HEALTHY, scores + tried
 
 
-def gain(e: Evidence, words: str) -> str:
-    """What the change with these words did."""
-    return f"{words}: validation {e.run.shown} → {e.changes[words].shown}"
-
-
-def no_remedy(e: Evidence) -> str:
-    if not e.changes:
-        return "No remedy that keeps its depth and hops was tried."
-    return f"No remedy clearly helps, of the {len(e.changes)} tried at this depth."
-
-
-def advice(e: Evidence) -> str:
-    """A shallow network is no remedy for a deep one, but it may be all that its user needs."""
-    if e.beats("shallow"):
-        layers = "steps" if e.run.experiment.architecture.counts_steps else "layers"
-        return f"With fewer {layers}: [depth 2 scores {e.controls['shallow'].shown}](shallow)."
-    return f"Starting afresh: {_default_gcn(e)}." if e.changes and e.beats("gcn") else ""
-
-
-def left_out(e: Evidence) -> str:
-    names = "; ".join(e.left_out)
-    budget = f"about {BUDGET_SECONDS} seconds of training"
-    return f"Left out, to keep to {budget} and to the free memory: {names}." if names else ""
-
-
 def _exploding(e: Evidence) -> str:
     if e.run.overflow is not None:
         return (
@@ -118,7 +90,7 @@ def _exploding(e: Evidence) -> str:
         )
     if e.run.signal < GROWTH or not (e.beats("shallow") or e.beats("gcn")):
         return ""
-    better = _shallow(e) if e.beats("shallow") else _default_gcn(e)
+    better = _shallow(e) if e.beats("shallow") else default_gcn(e)
     return f"{_signal(e)} It scores {e.run.shown}, and {better}."
 
 
@@ -144,7 +116,7 @@ def _fails_to_train(e: Evidence) -> str:
         )
     return (
         f"These layers are hard to train, even with few hops. "
-        f"[Cut to {counted(few.hops, 'hop')} they score {few.shown}](few), "
+        f"[Cut to {few.reach} they score {few.shown}](few), "
         f"but {cure} as well they score {easy.shown}](easy-few)."
     )
 
@@ -160,7 +132,7 @@ def _fails_with_all_hops(e: Evidence) -> str:
 def _symptoms(e: Evidence, name: str) -> dict[str, str]:
     """What is wrong inside the layers, and is not in the easier control that beats them."""
     found, dead, easy = {}, e.run.dead, e.controls[name]
-    control = f"Made easy, with {counted(easy.hops, 'hop')},"
+    control = f"Made easy, with {easy.reach},"
     if 2 * dead.units >= dead.width and not easy.dead.units and e.run.overflow is None:
         found["dead-units"] = (
             f"By the last epoch, {dead.units} of the {dead.width} units in layer {dead.layer} are "
@@ -182,7 +154,7 @@ def _over_smoothed(e: Evidence) -> str:
     return (
         "The hops shrink the nodes' differences until, beside what the nodes share, they are too "
         f"small for this network. {subject} scores "
-        f"[{few.shown} with {counted(few.hops, 'hop')}](easy-few) but "
+        f"[{few.shown} with {few.reach}](easy-few) but "
         f"[{every.shown} with all {every.hops}](easy).{_probed(e)}"
     )
 
@@ -232,7 +204,7 @@ def _underpowered(e: Evidence) -> str:
     for words, other in e.helpful.items():
         return f"{scores}, but [with a cheap change it scores {other.shown}]({words}).{why}"
     if e.beats("gcn") and not why:
-        return f"{scores}, but {_default_gcn(e)}."
+        return f"{scores}, but {default_gcn(e)}."
     return ""
 
 
@@ -259,10 +231,6 @@ def _signal(e: Evidence) -> str:
 
 def _shallow(e: Evidence) -> str:
     return f"[at depth 2 it scores {e.controls['shallow'].shown}](shallow)"
-
-
-def _default_gcn(e: Evidence) -> str:
-    return f"[{CONTROLS['gcn']} scores {e.controls['gcn'].shown}](gcn)"
 
 
 def _least_gap(e: Evidence) -> str:

@@ -34,11 +34,10 @@ def has_known_limit(run: Run) -> bool:
 def distance_from_collapse(run: Run, h: Matrix) -> tuple[float, float]:
     """‖H − ΠH‖, and that as a share of ‖H‖. Where no limit is known, a measured one is used."""
     if has_known_limit(run):
-        own = run.network.laplacian
-        distance, size = smoothness.distance_from_limit(own, h), smoothness.norm(own.forward(h))
-    else:
-        distance, size = smoothness.distance_from_alignment(run.graph, h), smoothness.norm(h)
-    return distance, distance / (size or 1)
+        variety = smoothness.variety(run.network.laplacian, h)
+        return variety * smoothness.norm(run.network.laplacian.forward(h)), variety
+    distance = smoothness.distance_from_alignment(run.graph, h)
+    return distance, distance / (smoothness.norm(h) or 1)
 
 
 def dead_units(run: Run, epoch: int) -> list[tuple[int, int]]:

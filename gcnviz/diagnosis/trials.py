@@ -11,6 +11,7 @@ from gcnviz.cache import MB, Cache
 from gcnviz.diagnosis.layer_measures import dead_units, distance_from_collapse
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.graph import counted
 from gcnviz.nn import cost
 from gcnviz.nn.device import reproducible
 from gcnviz.nn.metrics import METRICS, show_score
@@ -42,6 +43,7 @@ class Trial:
 
     score       on the validation nodes, of which there are `nodes`
     resampled   the same, on bootstrap samples of them that all trials of a split share
+    hops        how far it reaches; or its filters, if each one reaches everywhere
     loss        on the training nodes
     overflow    the epoch at which the numbers overflowed, if they did
     signal      before training, the size of the last hidden layer over the first's
@@ -66,6 +68,11 @@ class Trial:
         error = float(np.std(self.resampled - other.resampled))
         least = max(CLEAR_GAP, CLEAR_NODES / self.nodes, errors * error)
         return round(self.score - other.score - least, 9) >= 0
+
+    @property
+    def reach(self) -> str:
+        is_global = self.experiment.propagation.layer.per_eigenvector
+        return counted(self.hops, "spectral filter" if is_global else "hop")
 
     @property
     def shown(self) -> str:
@@ -110,6 +117,7 @@ class Trials:
 
 def _measured(run: Run) -> dict[str, Any]:
     def measure() -> dict[str, Any]:
+        is_global = run.network.rule.layer.per_eigenvector
         first_and_last = list(run.layers(0, {1, run.last_hidden}).values())
         sizes = [smoothness.norm(h) / np.sqrt(np.prod(h.shape)) for h in first_and_last]
         dead = [Dead(*pair, n) for n, pair in enumerate(dead_units(run, run.last_kept), start=1)]
@@ -118,7 +126,7 @@ def _measured(run: Run) -> dict[str, Any]:
             "score": run.score("validation"),
             "nodes": len(run.split.validation),
             "resampled": _resampled(run),
-            "hops": run.network.model.hops(),
+            "hops": run.settings.hops if is_global else run.network.model.hops(),
             "loss": run.history[run.reported].train_loss if run.history else np.inf,
             "overflow": len(run.history) if run.diverged else None,
             "signal": float(sizes[-1] / sizes[0]) if sizes and sizes[0] else 1.0,

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gcnviz.diagnosis import findings
+from gcnviz.diagnosis import advice, findings
 from gcnviz.diagnosis.controls import CONTROLS, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.trials import Trial
-from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.run import Run
 from gcnviz.serving.scheduler import Pace
@@ -38,7 +37,7 @@ def notes(e: Evidence) -> Notes:
     if faults or e.beats("shallow"):
         shown.append(Note(_remedies(e)))
     if e.left_out:
-        shown.append(Note(findings.left_out(e)))
+        shown.append(Note(advice.left_out(e)))
     folded = [Note(_linked(e, text), kind, "bad") for kind, text in others]
     summary = f"Also found: {', '.join(dict(others))}" if others else "What was tried"
     return Notes(shown, summary, folded + _tried(e), _four_scores(e), not e.is_complete)
@@ -69,10 +68,10 @@ def _remedies(e: Evidence) -> list[str | Link]:
         before = Link(f"{e.run.shown} before", panels.open_run(e.run.experiment, None))
         gain = Note([f"{words}: validation rose to {trial.shown}, from ", before, "."], "remedy")
         sequel = {"story": trial.experiment.digest, "note": gain}
-        parts += [Link(findings.gain(e, words), _opening(e, trial), True, sequel), " "]
+        parts += [Link(advice.gain(e, words), _opening(e, trial), True, sequel), " "]
     if not e.is_complete:
         return [*parts, "Trying more remedies…" if parts else "Trying remedies…"]
-    return [*(parts or [findings.no_remedy(e)]), " ", *_linked(e, findings.advice(e))]
+    return [*(parts or [advice.no_remedy(e)]), " ", *_linked(e, advice.shallower(e))]
 
 
 def _tried(e: Evidence) -> list[Note]:
@@ -97,7 +96,7 @@ def _four_scores(e: Evidence) -> dict[str, Any] | None:
         rows["made easy"] = e.controls.get("easy-few"), e.controls.get("easy")
     elif not e.run.experiment.architecture.counts_steps:
         rows = {"already easy": own}
-    columns = [counted(trial.hops, "hop") for trial in own]
+    columns = [trial.reach for trial in own]
     start = int(columns[0] == columns[1])
 
     def bar(trial: Trial | None) -> dict[str, Any]:

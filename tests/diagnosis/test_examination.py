@@ -7,9 +7,10 @@ import pytest
 
 import gcnviz
 from gcnviz.diagnosis import trials
+from gcnviz.diagnosis.advice import left_out
 from gcnviz.diagnosis.baselines import guessing_score
 from gcnviz.diagnosis.examination import examine, examining
-from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings, left_out
+from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.nn import cost
@@ -183,6 +184,11 @@ def test_the_budget_is_kept_whatever_is_cached_and_what_it_leaves_out_is_named(d
 def test_a_run_whose_controls_were_left_out_is_not_called_healthy(monkeypatch):
     monkeypatch.setattr(trials, "BUDGET_SECONDS", 0)
     assert all_clear(evidence())[0] == "partly checked"
+
+
+def test_spectral_layers_are_not_counted_in_hops():
+    run = shared_run(Experiment("karate", rule="spectral", depth=3, epochs=1)).train()
+    assert trials.Trials(run).own.reach == "3 spectral filters"
 
 
 def test_four_validation_nodes_give_no_cause_and_no_remedy():

@@ -6,8 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gcnviz.diagnosis.advice import no_remedy
 from gcnviz.diagnosis.evidence import Evidence
-from gcnviz.diagnosis.findings import all_clear, faults, findings, no_remedy
+from gcnviz.diagnosis.findings import all_clear, faults, findings
 from gcnviz.diagnosis.trials import Dead, Trial
 from gcnviz.experiment import Experiment
 

@@ -45,7 +45,8 @@ export class Notes {
       if (sequel) sessionStorage.setItem(SEQUEL, JSON.stringify(sequel));
       this.look.act(action);
     };
-    const href = `${action.page ?? ""}?${new URLSearchParams({ ...action.experiment, ...action.set })}`;
+    const href = `${action.page ?? "."}?${new URLSearchParams({ ...action.experiment, ...action.set })}`;
+    // A button names its target too, so that `update` replaces one that leads elsewhere.
     return is_button ? el("button", { class: "gv-chip", onclick, "data-opens": href }, text) : el("a", { href, onclick }, text);
   }
 
