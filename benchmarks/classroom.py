@@ -86,7 +86,7 @@ def measure() -> list[Row]:
         rows += [
             alone(f"{name}: all have a first frame", max(visit.first for visit in visits)),
             alone(f"{name}: all have their last", max(visit.last for visit in visits)),
-            alone(f"{name}: all have a diagnosis", max(visit.end for visit in visits)),
+            alone(f"{name}: all have their last remedy", max(visit.end for visit in visits)),
             (f"{name}: peak memory", f"{peak:.2f} GB", "", ""),
         ]
         sizes = []

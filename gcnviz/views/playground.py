@@ -207,9 +207,9 @@ def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
         traces.append(charts.line(at, history[:, column], name, colour, **style))
         traces.append(charts.line(at, history[:, column + 2], name, colour, **style, **second))
     last, worst = max(run.schedule[-1], 1), history[:, :2].max(initial=0)
-    loss = (
-        charts.axis("loss", log=True) if worst > 30 else charts.axis("loss", 0, 1.05 * worst or 1)
-    )
+    loss = charts.axis("loss", 0, 1.05 * worst or 1)
+    if worst > 30:
+        loss = charts.axis("loss", log=True, dtick=np.ceil(np.log10(worst) / 3))
     return charts.chart(
         "Is it learning?",
         traces,
