@@ -75,6 +75,7 @@ GRAPHS: dict[str, Source] = {
         options=("nodes", "degree", "homophily", "noise"),
         defaults={"split": "per-class"},
     ),
+    "dozen": _small("Twelve nodes with one number each, to follow by hand.", synthetic.dozen),
     "karate": _small("A club that split in two (Zachary 1977).", synthetic.karate),
     "digits": Source(
         "Handwritten digits, each joined to the five most alike.",

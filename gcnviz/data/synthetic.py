@@ -42,6 +42,21 @@ def karate() -> Graph:
     return _undirected("karate", list(club.edges), labels, sides)
 
 
+def dozen() -> Graph:
+    """Two groups of six, with one number on each node: few enough to work out a hop by hand.
+
+    A number's sign gives its node's class, but for C and J, whose neighbours put them right.
+    """
+    names = "ABCDEFGHIJKL"
+    edges = "AB AC BC BD CD CE DF EF FG GH GI HI HJ IK JK JL KL"
+    pairs = [[names.index(end) for end in edge] for edge in edges.split()]
+    numbers = np.c_[[-6, -3, 3, -6, -9, -3, 3, 9, 6, -3, 6, 3]]
+    x = -5.0, -4.1, -3.3, -2.2, -2.0, -0.8, 0.8, 2.1, 2.1, 3.7, 3.7, 5.0
+    y = -0.6, 1.6, -0.2, 1.6, -1.9, -0.1, -0.1, 1.5, -1.7, 1.5, -1.7, -0.1
+    graph = _undirected("dozen", pairs, np.arange(12) // 6, ("Left", "Right"), numbers, np.c_[x, y])
+    return replace(graph, node_names=tuple(names))
+
+
 def digits() -> Graph:
     """scikit-learn's 8 × 8 digits, each joined to the five most like it."""
     from sklearn.datasets import load_digits
