@@ -38,6 +38,7 @@ class Graph:
     features    (n, f) float32, sparse when most entries are zero
     labels      (n,) positions in `class_names`, or UNLABELLED
     splits      the public splits, if the source has any
+    edited_from the graph before its edits, whose drawing this one keeps
     positions   (n, 2) for a graph with a natural drawing
     notes       everything that was merged, dropped or changed on the way in
     """
@@ -51,6 +52,7 @@ class Graph:
     splits: tuple[Split, ...] = ()
     positions: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    edited_from: "Graph | None" = None
 
     @classmethod
     def from_edges(
@@ -91,6 +93,10 @@ class Graph:
             positions,
             (*notes, *changes),
         )
+
+    @property
+    def original(self) -> "Graph":
+        return self.edited_from or self
 
     @property
     def nodes(self) -> int:

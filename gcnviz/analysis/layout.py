@@ -15,12 +15,16 @@ MAX_STRESS_NODES = 300
 PIVOTS = 12
 
 
-@memoize
 def drawn_nodes(graph: Graph, limit: int = MAX_DRAWN) -> np.ndarray:
     """Every node or, past `limit`, a sorted sample in which each class has its share.
 
     Unlabelled nodes count as a class, and every class appears if the limit allows.
     """
+    return _sample(graph.original, limit)
+
+
+@memoize
+def _sample(graph: Graph, limit: int) -> np.ndarray:
     nodes = np.arange(graph.nodes)
     if graph.nodes > limit:
         shuffled = np.random.default_rng(0).permutation(nodes)
@@ -35,11 +39,14 @@ def drawn_nodes(graph: Graph, limit: int = MAX_DRAWN) -> np.ndarray:
 
 
 def layout(graph: Graph) -> np.ndarray:
-    """A position within [-1, 1]² for each of `drawn_nodes(graph)`: (len, 2) float32."""
+    """A position within [-1, 1]² for each of `drawn_nodes(graph)`: (len, 2) float32.
+
+    Edits move no node.
+    """
     # Given positions are no part of a graph's digest, so they stay out of the cache.
     if graph.positions is not None:
         return _fitted(np.asarray(graph.positions, np.float64)[drawn_nodes(graph)])
-    return _from_edges(graph)
+    return _from_edges(graph.original)
 
 
 @memoize

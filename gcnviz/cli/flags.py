@@ -15,7 +15,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, own_names, saved_columns, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.presets import PRESETS
-from gcnviz.experiment.settings import OPTIONS, OWN_GRAPH
+from gcnviz.experiment.settings import EDITS, OPTIONS, OWN_GRAPH
 from gcnviz.graph import Graph
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -70,6 +70,8 @@ def _flag(name: str, kind: Any, metavar: str, text: str) -> inspect.Parameter:
 
 
 def _metavar(option: Option) -> str:
+    if option.group == EDITS:
+        return "LIST"
     return "NAME" if option.choices else "true|false" if option.low is None else "NUMBER"
 
 
@@ -77,7 +79,7 @@ def _help(name: str) -> str:
     option = OPTIONS[name]
     default = option.format(Experiment().default(name))
     allowed = option.allowed[0].upper() + option.allowed[1:]
-    return f"{option.help} {allowed} (usually {default})."
+    return f"{option.help} {allowed} (usually {default or 'none'})."
 
 
 def given_settings(flags: Mapping[str, Any]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import Any
 from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
 from gcnviz.cli.output import AsJson, emit, say, table
 
-GRAPH_SETTINGS = ("nodes", "degree", "homophily", "noise", "classes")
+GRAPH_SETTINGS = ("nodes", "degree", "homophily", "noise", "classes", "cut", "join")
 
 
 @with_flags(GRAPH_SETTINGS, starts=False)

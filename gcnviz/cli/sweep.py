@@ -12,7 +12,7 @@ from gcnviz.cli.output import AsJson, check_writable, emit, say, table, write
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
 from gcnviz.experiment import spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 from gcnviz.sweeps.statistics import interval
 from gcnviz.sweeps.sweep import Cell, Rank, Sweep
 
@@ -49,8 +49,9 @@ def command(
 
 
 def _read_sweep(flags: dict[str, Any], seeds: int) -> Sweep:
-    """A flag with a comma is an axis. The others set the base."""
-    axes = {name: text.split(",") for name, text in given_settings(flags).items() if "," in text}
+    """A flag with a comma is an axis, unless it is a list of edits. The others set the base."""
+    lists = {name: text for name, text in given_settings(flags).items() if "," in text}
+    axes = {name: text.split(",") for name, text in lists.items() if name not in EDIT_SETTINGS}
     graphs = comma_list(flags["graph"] or [])
     if len(graphs) > 1 and graphs[0] in GRAPHS:
         axes = {"graph": graphs, **axes}

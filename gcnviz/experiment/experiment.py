@@ -6,10 +6,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gcnviz.data.catalog import GRAPHS, named_graph
+from gcnviz.data.edits import Edits, edited_graph, edited_split
 from gcnviz.data.splits import make_split, with_detected_classes
 from gcnviz.errors import UserError
 from gcnviz.experiment.definitions import TABLES, Definition, look_up
-from gcnviz.experiment.settings import NETWORK_SETTINGS, OPTIONS, OWN_GRAPH, SettingFields
+from gcnviz.experiment.settings import (
+    EDIT_SETTINGS,
+    NETWORK_SETTINGS,
+    OPTIONS,
+    OWN_GRAPH,
+    SettingFields,
+)
 from gcnviz.graph import Graph, Split
 from gcnviz.nn.model import Model
 from gcnviz.nn.rules import Rule
@@ -76,6 +83,13 @@ class Experiment(SettingFields):
         """The same run, with a model that is only a name for some parts replaced by them."""
         parts = self.architecture.stands_for
         return self.change(**parts) if parts else self
+
+    @property
+    def edits(self) -> Edits:
+        return Edits(**{name: e.form.read(name, self[name]) for name, e in EDIT_SETTINGS.items()})
+
+    def unedited(self) -> "Experiment":
+        return self.change(**dict.fromkeys(EDIT_SETTINGS))
 
     @property
     def idle_note(self) -> str:
@@ -158,7 +172,8 @@ class Experiment(SettingFields):
 
     def to_json(self, columns: Mapping[str, Any] | None = None) -> str:
         """`columns` says how a user's files were read, in the keywords of `load`."""
-        settings = {spelled(name): self[name] for name in OPTIONS if self.applies(name)}
+        names = [name for name in OPTIONS if self.applies(name) and self[name] != ""]
+        settings = {spelled(name): self[name] for name in names}
         document = {"format": FORMAT, "version": FORMAT_VERSION, "settings": settings}
         return json.dumps(document | ({"columns": columns} if columns else {}), indent=2) + "\n"
 
@@ -180,6 +195,9 @@ class Experiment(SettingFields):
         return cls.from_params(settings, data)
 
     def load_graph(self) -> Graph:
+        return edited_graph(self._unedited_graph(), self.edits)
+
+    def _unedited_graph(self) -> Graph:
         if source := GRAPHS.get(str(self.graph)):
             graph = named_graph(str(self.graph), *(self[name] for name in source.options))
         elif self.data is not None:
@@ -192,7 +210,9 @@ class Experiment(SettingFields):
         return with_detected_classes(graph) if self["classes"] == "detected" else graph
 
     def load_split(self) -> Split:
-        return make_split(self.load_graph(), self["split"], self["labels"], self.seed)
+        graph = self._unedited_graph()
+        split = make_split(graph, self["split"], self["labels"], self.seed)
+        return edited_split(graph, split, self.edits)
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self.chosen.items())

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.splits import SPLITS
+from gcnviz.experiment import node_lists
 from gcnviz.experiment.option import Option
 from gcnviz.graph import Graph
 from gcnviz.nn.activations import ACTIVATIONS
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 OWN_GRAPH = "file-"
 MAX_DEPTH = 64
 MAIN, MODEL, PARTS, TRAINING, GRAPH = "Main", "Model", "More parts", "Training", "Graph options"
+EDITS = "Edits"
 
 When = Callable[["Experiment", str], bool]
 
@@ -74,6 +76,25 @@ def setting(
     limits = () if choices else allowed
     declared = Setting(label, group, help, choices, *limits, default=default, applies=applies)
     return field(default=None if optional else default, metadata={"setting": declared})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Edit(Setting):
+    """A list of edits. It is kept as text, in the one spelling that equal lists share."""
+
+    form: node_lists.Form
+
+    @property
+    def allowed(self) -> str:
+        return self.form.allowed
+
+    def parse(self, name: str, value: Any) -> str:
+        return self.form.write(self.form.read(name.replace("_", "-"), value))
+
+
+def edit(label: str, help: str, form: node_lists.Form) -> Any:
+    declared = Edit(label, EDITS, help, default="", applies=always, form=form)
+    return field(default=None, metadata={"setting": declared})
 
 
 # fmt: off
@@ -209,6 +230,12 @@ class SettingFields:
         10, "Labels a class", GRAPH, "Training nodes in each class.",
         (1, 10_000), lambda e, _: e["split"] == "per-class")
 
+    cut: str | None = edit("Cut", "Edges that are removed.", node_lists.EDGES)
+    join: str | None = edit("Join", "Edges that are added.", node_lists.EDGES)
+    train_on: str | None = edit("Train on", "Nodes that are made training nodes.", node_lists.NODES)
+    relabel: str | None = edit(
+        "Relabel", "Training nodes that are given another class.", node_lists.CLASSES)
+
     device: str = setting(
         "auto", "Device", MAIN, "auto takes a GPU if there is one.",
         ("auto", "cpu", "cuda"), optional=False)
@@ -218,6 +245,9 @@ class SettingFields:
 OPTIONS: dict[str, Setting] = {
     each.name: each.metadata["setting"] for each in fields(SettingFields)
 }
+EDIT_SETTINGS = {name: option for name, option in OPTIONS.items() if isinstance(option, Edit)}
 NETWORK_SETTINGS = tuple(
-    name for name, option in OPTIONS.items() if name != "graph" and option.group != GRAPH
+    name
+    for name, option in OPTIONS.items()
+    if name != "graph" and option.group not in (GRAPH, EDITS)
 )

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, setting_name, spelled
-from gcnviz.experiment.settings import GRAPH, OPTIONS
+from gcnviz.experiment.settings import EDITS, GRAPH, OPTIONS
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.sweeps.result import Result
@@ -22,7 +22,7 @@ __all__ = ["Cell", "Estimate", "Rank", "Sweep", "describe"]
 Results: TypeAlias = Sequence[Result | None]
 
 # These change the question rather than the answer, so cells that differ in them are no rivals.
-TASK = ("graph", "metric", *(name for name, option in OPTIONS.items() if option.group == GRAPH))
+TASK = ("graph", "metric", *(n for n, option in OPTIONS.items() if option.group in (GRAPH, EDITS)))
 _MOST_NAMED = 5
 
 

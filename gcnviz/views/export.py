@@ -68,7 +68,10 @@ def predictions_csv(run: Run) -> str:
     scores = _layer(run, run.output)
     table = pd.DataFrame(run.chances(scores))
     table.columns = [f"p({name})" for name in graph.class_names]
-    first = {"part": part, "class": names[graph.labels], "predicted": names[scores.argmax(axis=1)]}
+    first = {"part": part, "class": names[graph.original.labels]}
+    if run.experiment.edits.relabel:
+        first["taught_as"] = np.where(part == "train", names[graph.labels], "")
+    first["predicted"] = names[scores.argmax(axis=1)]
     return _by_node(run, pd.concat([pd.DataFrame(first), table], axis=1))
 
 

@@ -7,14 +7,15 @@ from typing import Any
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import GRAPH, OPTIONS
+from gcnviz.experiment.settings import EDIT_SETTINGS, GRAPH, OPTIONS
 
 MAX_TEXT = 2000
-SPLIT_SETTINGS = ("split", "labels")
+SPLIT_SETTINGS = ("split", "labels", "train_on")
 OPERATOR_SETTINGS = ("rule", "self_loop", "left_power", "right_power")
 GRAPH_SETTINGS = (
     "graph",
     *(n for n, option in OPTIONS.items() if option.group == GRAPH and n not in SPLIT_SETTINGS),
+    *(name for name in EDIT_SETTINGS if name not in SPLIT_SETTINGS),
 )
 
 

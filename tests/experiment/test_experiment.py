@@ -8,7 +8,7 @@ import pytest
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment.settings import EDITS, OPTIONS
 from gcnviz.nn.models import MODELS
 from tests.nn.small import small_graph
 
@@ -30,6 +30,8 @@ def random_experiments(count):
     draw = random.Random(0)
 
     def value(option):
+        if option.group == EDITS:
+            return draw.choice(["", option.allowed.split()[-1]])
         if option.low is None:
             return draw.choice(list(option.choices) or [True, False])
         between = draw.randint if isinstance(option.low, int) else draw.uniform
@@ -185,6 +187,7 @@ def test_released_defaults_never_change_since_links_omit_them():
         **{"dropout_on": "ends", "left_power": 0.5, "right_power": 0.5, "heads": 8},
         **{"epochs": 200, "stopping": "off", "patience": 10, "metric": "accuracy"},
         **{"bias": False, "init": "glorot", "activation": "relu", "normalize": True},
+        **{"cut": "", "join": "", "train_on": "", "relabel": ""},
     }
 
     def own_defaults(setting, names):

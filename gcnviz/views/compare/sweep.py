@@ -5,7 +5,7 @@ from typing import Any
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.sweeps.statistics import Cell, interval
 from gcnviz.sweeps.sweep import Sweep, describe
@@ -16,7 +16,9 @@ from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import Knob, View
 
 SWEPT = {
-    spelled(name): name for name in OPTIONS if name not in ("graph", "seed", "metric", "device")
+    spelled(name): name
+    for name in OPTIONS
+    if name not in ("graph", "seed", "metric", "device", *EDIT_SETTINGS)
 }
 SUGGESTED = {
     "rule": "renormalized, random-walk, symmetric, sum, mlp",
