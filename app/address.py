@@ -15,13 +15,17 @@ import uploads
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 from gcnviz.views.view import View
 
 SETTINGS = {spelled(name): name for name in OPTIONS}
 EVERYWHERE = ("presenter", "pins")
 """What goes along from page to page, apart from the experiment."""
+OWN = "my-"
+"""Starts the names of a student's own changes to a lesson's step."""
+EDITS = tuple(map(spelled, EDIT_SETTINGS))
 _OF_THE_GRAPH = ("classes", "split", "labels", "node", "which", "number", "edits")
+_UNDER_THE_EDITS = ("graph", "nodes", "degree", "homophily", "classes")
 
 
 @dataclass
@@ -103,17 +107,28 @@ def take(name: str, option: Option, default: Any) -> Any:
         return default
 
 
+def remembered(view: View) -> dict[str, Any]:
+    """What the link holds for the view's player: where it is paused, and how it looks."""
+    return {name: take(name, knob, knob.default) for name, knob in view.remembered.items()}
+
+
 def knob_values(view: View, subject: Experiment) -> dict[str, Any]:
     knobs = view.knobs_for(subject)
     return {name: take(spelled(name), knob, knob.default) for name, knob in knobs.items()}
 
 
 def edit(changes: Mapping[str, str | None]) -> None:
-    """Set parameters. None removes one."""
+    """Set parameters, and drop those that they outdate. None removes one."""
     state = _state()
-    if changes.get("graph", state.params.get("graph")) != state.params.get("graph"):
-        changes = {**dict.fromkeys(_OF_THE_GRAPH), **changes}
-    merged = {**state.params, **changes}
+    changed = {key for key, value in changes.items() if value != state.params.get(key)}
+    outdated = [*_OF_THE_GRAPH] if "graph" in changed else []
+    is_another_run = any(key.removeprefix(OWN) in (*SETTINGS, "view") for key in changed)
+    outdated += ["epoch"] if is_another_run else []
+    outdated += ["at"] if changed & {"view", "number"} else []
+    if changed & {*_UNDER_THE_EDITS} and not changes.keys() & EDITS and any(experiment().edits):
+        outdated += EDITS
+        st.toast("Your edits belong to the graph as it was. Back returns to them.")
+    merged = {**state.params, **dict.fromkeys(outdated), **changes}
     state.params = {key: value for key, value in merged.items() if value is not None}
     state.edited = True
 

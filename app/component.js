@@ -1,26 +1,20 @@
 /** Mounts the player in Streamlit. It runs again whenever the data or the theme changes. */
 
-/** @type {WeakMap<object, {url: string, ready: Promise<any>}>} */
+/** @type {WeakMap<object, Promise<any>>} */
 const mounted = new WeakMap();
 
-/** @param {{data: Record<string, any>, parentElement: Element, setTriggerValue: Function}} component */
+/**
+ * `data` is a Showing, from player.js, and the `folder` that the player's modules are in.
+ * @param {{data: Record<string, any>, parentElement: Element, setTriggerValue: Function}} component
+ */
 export default function mount({ data, parentElement, setTriggerValue }) {
-  const load = (/** @type {string} */ name) => import(new URL(data.folder + name, location.href).href);
-  const act = (/** @type {object} */ action) => setTriggerValue("action", action);
-  const own = mounted.get(parentElement) ?? {
-    url: "",
-    ready: Promise.all([load("player.js"), load("reel.js")]).then(([{ Player }, { served }]) => {
-      return { player: new Player(parentElement, act), served };
-    }),
-  };
-  mounted.set(parentElement, own);
-  void own.ready.then(({ player, served }) => {
-    if (own.url === data.url) return player.look.redraw();
-    if (data.reveal) player.reveal = true;
-    void player.follow(served((own.url = data.url)));
-  });
+  const send = (/** @type {object} */ action) => setTriggerValue("action", action);
+  const load = () => import(new URL(`${data.folder}player.js`, location.href).href);
+  const ready = mounted.get(parentElement) ?? load().then(({ Player }) => new Player(parentElement, send));
+  mounted.set(parentElement, ready);
+  void ready.then((player) => player.show(data));
   return () => {
     mounted.delete(parentElement);
-    void own.ready.then(({ player }) => player.close());
+    void ready.then((player) => player.close());
   };
 }

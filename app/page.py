@@ -1,9 +1,10 @@
 """What the pages share: a choice of views, then the chosen one with its knobs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import address
+import edit_bar
 import playback
 import sidebar
 import streamlit as st
@@ -43,8 +44,8 @@ def show(view: View, also: Collection[str] = ("view",), **playing: Any) -> dict[
     Returns the knobs' values, or None if there is nothing to play.
     """
     experiment = address.experiment()
-    values = present(view, experiment, with_depth=address.is_presenting(), **playing)
-    address.write_url({*map(spelled, view.knobs), *also})
+    values = present(view, experiment, **playing)
+    address.write_url({*map(spelled, view.knobs), *view.remembered, *also})
     defaults = {name: knob.default for name, knob in view.knobs.items()}
     sidebar.show(experiment, view.uses(values or defaults))
     if view.more:
@@ -54,25 +55,34 @@ def show(view: View, also: Collection[str] = ("view",), **playing: Any) -> dict[
 
 
 def present(
-    view: View, experiment: Experiment, with_depth: bool = False, **playing: Any
+    view: View,
+    experiment: Experiment,
+    has_depth_slider: bool = False,
+    buttons: Callable[[Experiment, Mapping[str, Any]], None] | None = None,
+    **playing: Any,
 ) -> dict[str, Any] | None:
-    """`with_depth` brings the depth slider out of a folded sidebar."""
+    """Depth stands above the picture, where no screen hides it, unless the player has a slider.
+
+    The page's own `buttons` stand beside the view's first sentence.
+    """
     # The player has a container of its own, so that it stays mounted whatever stands above it.
-    above, stand = st.container(), st.container()
+    above, edits, stand = st.container(), st.container(key="edits"), st.container()
     try:
         with above:
             if "graph" in view.uses({name: knob.default for name, knob in view.knobs.items()}):
-                playback.fetch_graph(experiment)
+                playback.fetch_graph(experiment.unedited())
+                with edits:
+                    edit_bar.show(experiment)
             values = address.knob_values(view, experiment)
             shown = view.knobs_for(experiment)
             widgets.knobs({name: knob for name, knob in shown.items() if knob.stepper}, values)
-            with st.container(
-                horizontal=True, vertical_alignment="center", gap="medium", wrap=False
-            ):
-                if with_depth and "depth" in view.uses(values):
-                    with st.container(width=300):
+            with st.container(horizontal=True, vertical_alignment="center", key="lead"):
+                if "depth" in view.uses(values) and not has_depth_slider:
+                    with st.container(width=260):
                         widgets.setting(experiment, "depth")
-                st.container().markdown(view.lead_for(experiment, values))
+                st.container(key="sentence").markdown(view.lead_for(experiment, values))
+                if buttons:
+                    buttons(experiment, values)
             if row := {name: k for name, k in shown.items() if not (k.stepper or k.hidden)}:
                 with st.container(horizontal=True, vertical_alignment="bottom"):
                     widgets.knobs(row, values)

@@ -6,6 +6,7 @@ from secrets import token_hex
 from typing import Any, TypeVar
 
 import address
+import edit_bar
 import routes
 import streamlit as st
 import viewer
@@ -18,6 +19,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.nn import cost
 from gcnviz.runs.steps import Steps
 from gcnviz.serving.scheduler import LEASE, Job, Need
+from gcnviz.views.actions import as_settings
 from gcnviz.views.export import PLAYER
 from gcnviz.views.playground import PLAYGROUND
 from gcnviz.views.reel import Reel
@@ -42,27 +44,51 @@ def play(
     slot: str = "main",
     *,
     lease: float = LEASE,
-    reveal: bool = False,
+    remembered: Mapping[str, Any] | None = None,
+    more: Callable[[Experiment, Mapping[str, Any]], dict[str, Any]] | None = None,
     act: Callable[[dict[str, Any]], None] | None = None,
 ) -> None:
-    """A tab has one job in each `slot`, so a change cancels the work that it replaces."""
-    watcher, key = f"{viewer.tab()}-{slot}", f"player-{slot}"
-    job = prepare(view, experiment, values, watcher, lease)
+    """A tab has one job in each `slot`, so a change cancels the work that it replaces.
+
+    `more` gives the parts of the player that only this page has: see component.js.
+    """
+    key = f"player-{slot}"
 
     def acted() -> None:
         if action := st.session_state[key].get("action"):
-            (act or follow)(action)
+            st.session_state["turn"] = action.get("turn", 0)
+            if own := action.get("remember"):
+                address.edit({name: _text(own[name]) for name in view.remembered if name in own})
+            try:
+                (act or follow)(action)
+            except UserError as error:
+                st.toast(address.plain(str(error)))
 
-    url = f"{routes.PREFIX}/reel/{job.token}?watcher={watcher}"
-    data = {"url": url, "folder": f"{routes.PREFIX}/player/", "reveal": reveal}
+    data = {
+        "url": watch(view, experiment, values, slot, lease),
+        "folder": f"{routes.PREFIX}/player/",
+        "place": view.place,
+        "remembered": remembered or address.remembered(view),
+        "turn": st.session_state.get("turn", 0),
+        **(more(experiment, values) if more else {}),
+    }
     st.session_state["player"](key=key, data=data, on_action_change=acted)
+
+
+def watch(
+    view: View, experiment: Experiment, values: Mapping[str, Any], slot: str, lease: float = LEASE
+) -> str:
+    """Start a view's work, and give the address of its reel."""
+    watcher = f"{viewer.tab()}-{slot}"
+    job = prepare(view, experiment, values, watcher, lease)
+    return f"{routes.PREFIX}/reel/{job.token}?watcher={watcher}"
 
 
 def prepare(
     view: View, experiment: Experiment, values: Mapping[str, Any], watcher: str, lease: float
 ) -> Job:
-    subject = view.subject(experiment, values)
-    need = _need(subject)  # This also checks that the viewer has the graph.
+    subject, values = view.subject(experiment, values), view.reel_values(values)
+    need = need_of(subject)  # This also checks that the viewer has the graph.
     reel = Reel(subject["depth"], view.source(subject, values))
 
     def make() -> tuple[Generator, Need, Reel]:
@@ -82,19 +108,23 @@ def release(slot: str) -> None:
 
 def follow(action: dict[str, Any]) -> None:
     """Do what a click in the player asks. Like a link, it holds only names, all checked."""
-    changes = {str(key): str(value) or None for key, value in action.get("set", {}).items()}
-    if "node" in changes and action.get("epoch"):
-        changes["epoch"] = str(action["epoch"])
+    experiment = address.experiment()
+    changes = {key: text or None for key, text in as_settings(action, experiment).items()}
     address.edit(changes)
+    edit_bar.record(experiment, address.experiment())
     if "experiment" in action:
         address.take_up({str(key): str(value) for key, value in action["experiment"].items()})
     if action.get("page"):
         st.session_state["leaving-for"] = action["page"], changes
 
 
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
 def compute(experiment: Experiment, steps: Steps[T]) -> T:
     """Take a turn with everybody else, and wait for the result."""
-    return SCHEDULER.result(token_hex(8), steps, _need(experiment))
+    return SCHEDULER.result(token_hex(8), steps, need_of(experiment))
 
 
 def compute_reading(size: int, steps: Steps[T]) -> T:
@@ -126,7 +156,7 @@ def fetch_graph(experiment: Experiment) -> None:
     experiment.load_graph()
 
 
-def _need(experiment: Experiment) -> Need:
+def need_of(experiment: Experiment) -> Need:
     graph = experiment.load_graph()
     memory, seconds = cost.estimate(graph, experiment.settings)
     # A run that cannot fit is let through, so that it is refused at once and not left to queue.

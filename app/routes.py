@@ -5,10 +5,14 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-from jobs import SCHEDULER
+from jobs import SCHEDULER, STOP_STARTERS
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
+
+from gcnviz.errors import UserError
+from gcnviz.serving.scheduler import Job
 
 PREFIX = "/gcnviz"
 HOLD_SECONDS = 1.0
@@ -34,8 +38,24 @@ async def player_file(request: Request) -> Response:
 
 
 async def reel(request: Request) -> Response:
-    """The items from `cursor` on, held back a moment if there are none. Asking renews the lease."""
+    """Asking renews the lease."""
     job = SCHEDULER.find(request.path_params["token"], request.query_params.get("watcher"))
+    return await _news(job, request)
+
+
+async def stop(request: Request) -> Response:
+    """The reel of one stop of the depth slider. Asking starts its work, and ends the last one's."""
+    start, depth = STOP_STARTERS.get(request.path_params["token"]), request.path_params["depth"]
+    try:
+        is_asked = "asked" in request.query_params
+        job = await run_in_threadpool(start, depth, is_asked) if start else None
+    except UserError as error:
+        return _answer("[]", state="done", error=str(error))
+    return await _news(job, request)
+
+
+async def _news(job: Job | None, request: Request) -> Response:
+    """The items from `cursor` on, held back a moment if there are none."""
     digits = request.query_params.get("cursor", "")
     cursor = int(digits) if digits.isdecimal() and len(digits) < 10 else 0
     while job is not None:
@@ -59,5 +79,6 @@ def _answer(items: str, **facts: object) -> Response:
 ROUTES = [
     Route(PREFIX + "/player/{name}", player_file),
     Route(PREFIX + "/reel/{token}", reel),
+    Route(PREFIX + "/stop/{token}/{depth:int}", stop),
     *(Route(f"/{s.stem}", inner_page) for s in Path(__file__).parent.glob("screens/[!_]*.py")),
 ]

@@ -54,7 +54,10 @@ def main() -> None:
     st.set_page_config(initial_sidebar_state="collapsed" if address.is_presenting() else "auto")
     sheets = ["style.css", "presenter.css"] if address.is_presenting() else ["style.css"]
     style = "".join((HERE / sheet).read_text(encoding="utf-8") for sheet in sheets)
+    script = (HERE / "history.js").read_text(encoding="utf-8")
     st.html(f"<style>{style}</style>")
+    with st.container(key="history"):
+        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
     playback.register_player()
     top = st.container(horizontal=True, vertical_alignment="center", gap=None, key="navigation")
     warnings = st.container(key="warnings")

@@ -13,7 +13,7 @@ from gcnviz.experiment.settings import GRAPH, MAIN, MAX_DEPTH, MODEL, OPTIONS, P
 from gcnviz.sweeps.sweep import describe
 from gcnviz.views.formula import formula
 
-_FIRST = ("graph", "depth", "rule")
+_FIRST = ("graph", "rule")
 _SIDE_BY_SIDE = ("norm", "skip")
 
 
@@ -21,7 +21,7 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
     """A setting that makes no difference to the view on screen is hidden."""
     written = experiment
     experiment = experiment.in_parts() if "model" in used else experiment
-    names = [name for name in OPTIONS if name in used and experiment.applies(name)]
+    names = [n for n in OPTIONS if n in used and n != "depth" and experiment.applies(n)]
     depth = experiment["depth"] if "depth" in used else None
     if (depth or 0) <= 2 and experiment["propagating"] >= (depth or MAX_DEPTH):
         names = [name for name in names if name != "propagating"]
@@ -33,7 +33,7 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
     placed = {*_FIRST, *_SIDE_BY_SIDE, *own, "device"}
     with st.sidebar:
         for name in _FIRST:
-            if name in names and not (name == "depth" and address.is_presenting()):
+            if name in names:
                 setting(name)
         if paired := [part for part in _SIDE_BY_SIDE if part in names]:
             for column, part in zip(st.columns(len(paired)), paired, strict=True):

@@ -10,6 +10,7 @@ import playback
 import streamlit as st
 import viewer
 import widgets
+from address import OWN
 
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
@@ -17,10 +18,10 @@ from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.lessons import Lesson, Scene, Step, all_lessons
+from gcnviz.views.actions import as_settings
 from gcnviz.views.catalog import PAGE_OF
 
-OWN = "my-"
-"""Starts the names of a student's own changes to a step, in its link."""
+_OF_THE_PAGE = ("lesson", "step", "revealed")
 READING_SECONDS = 600.0
 
 
@@ -38,9 +39,11 @@ def show() -> None:
     _contents(lessons, name)
     _heading(lesson, number, before, after)
     scene = _scene(step, revealed)
-    address.write_url({"lesson", "step", "revealed", *(OWN + key for key in _changes())})
+    remembered = _remembered(step, scene, revealed)
+    known = {*_OF_THE_PAGE, *remembered, *(OWN + key for key in _changes())}
+    address.write_url(known)
     _words(step, scene, revealed)
-    playback.play(*scene, act=partial(_act, step, scene))
+    playback.play(*scene, remembered=remembered, act=partial(_act, step, scene))
     with st.container(horizontal=True, vertical_alignment="center"):
         words = f"Explore this on the {PAGE_OF[step.view].capitalize()} page"
         st.button(words, on_click=_explore, args=[step, scene])
@@ -126,13 +129,25 @@ def _scene(step: Step, revealed: bool) -> Scene:
     return step.scene(revealed, kept)
 
 
+def _remembered(step: Step, scene: Scene, revealed: bool) -> dict[str, Any]:
+    """The link's, or else the step's. Lessons speak of the t-SNE unless they choose the graph."""
+    given = {"picture": "tsne"} | step.params(revealed) | _changes()
+    return {
+        name: address.take(name, knob, knob.parse(name, given[name]) if name in given else None)
+        for name, knob in scene.view.remembered.items()
+    }
+
+
 def _changes() -> dict[str, str]:
     own = [(key, text) for key, text in address.extras().items() if key.startswith(OWN)]
     return {key.removeprefix(OWN): text for key, text in own}
 
 
 def _undone() -> dict[str, None]:
-    return {OWN + key: None for key in _changes()}
+    """Removes the student's changes, and what the player has remembered."""
+    return {
+        key: None for key in address.extras() if key not in (*_OF_THE_PAGE, *address.EVERYWHERE)
+    }
 
 
 def _go(name: str, number: int) -> None:
@@ -141,10 +156,11 @@ def _go(name: str, number: int) -> None:
 
 def _act(step: Step, scene: Scene, action: dict[str, Any]) -> None:
     """A click changes the step where its view can show the change, and otherwise leaves it."""
-    changes = {str(key): str(value) for key, value in action.get("set", {}).items()}
-    if action.get("page") or changes.keys() - map(spelled, scene.view.knobs):
+    changes = as_settings(action, scene.experiment)
+    if action.get("page") or changes.keys() - {*map(spelled, scene.view.knobs), *address.EDITS}:
         page = action.get("page") or PAGE_OF[step.view]
-        playback.follow({"experiment": scene.experiment.params, **action, "page": page})
+        leaving = {"experiment": action.get("experiment", scene.experiment.params), "page": page}
+        playback.follow({**leaving, "set": changes})
         return
     if "experiment" in action:
         other = Experiment.from_params(action["experiment"])

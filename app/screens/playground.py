@@ -1,35 +1,44 @@
-"""The first screen, with the inspector and the exports folded beneath it."""
+"""The first screen: the player with its depth slider and its inspector, and the exports."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import address
+import depth_slider
 import exports
 import page
 import playback
 import streamlit as st
 
+from gcnviz.experiment import Experiment
+from gcnviz.views.chosen_node import CHOSEN_NODE
 from gcnviz.views.compare.side_by_side import pinned
-from gcnviz.views.inspector import INSPECTOR
 from gcnviz.views.playground import PLAYGROUND
 
 
 def show() -> None:
-    experiment = address.experiment()
-    values = page.show(PLAYGROUND, also=INSPECTOR.knobs)
-    if values is None:
-        return
-    inspecting = "node" in address.extras()
-    with st.container(horizontal=True):
-        change = dict.fromkeys(INSPECTOR.knobs) if inspecting else {"node": "0"}
-        words = "Close the inspector" if inspecting else "Inspect a node"
-        st.button(words, key="inspect", on_click=address.edit, args=[change])
-        pins = pinned(address.extras().get("pins", ""), experiment)
-        st.button("Pin for Compare", on_click=_pin, args=[pins])
-        with st.popover("Export", key="export", on_change="rerun"):
-            if st.session_state["export"]:
-                exports.buttons(experiment, values["layer"])
-    if inspecting:
-        page.present(INSPECTOR, experiment, slot="inspector", reveal=True)
-    else:
+    page.show(
+        PLAYGROUND, CHOSEN_NODE.knobs, has_depth_slider=True, buttons=_buttons, more=_own_parts
+    )
+
+
+def _buttons(experiment: Experiment, values: Mapping[str, Any]) -> None:
+    first_step = {"page": "lessons", "set": {"lesson": "first-hop"}}
+    st.button("New to this? Start small", on_click=playback.follow, args=[first_step])
+    pins = pinned(address.extras().get("pins", ""), experiment)
+    st.button("Pin for Compare", on_click=_pin, args=[pins])
+    with st.popover("Export", key="export", on_change="rerun"):
+        if st.session_state["export"]:
+            exports.buttons(experiment, values["layer"])
+
+
+def _own_parts(experiment: Experiment, values: Mapping[str, Any]) -> dict[str, Any]:
+    parts = {"depths": depth_slider.describe(experiment, values["layer"])}
+    inspected = address.knob_values(CHOSEN_NODE, experiment)
+    if "node" not in address.extras():
         playback.release("inspector")
+        return parts
+    return {**parts, "inspector": playback.watch(CHOSEN_NODE, experiment, inspected, "inspector")}
 
 
 def _pin(pins: str) -> None:

@@ -86,7 +86,7 @@ def edited_split(graph: Graph, split: Split, edits: Edits) -> Split:
 
     Only a training node can be given another class, so scores are always against the true ones.
     """
-    if not edits.train_on and not edits.relabel:
+    if not any(edits):
         return split
     edits.check(graph)
     added = np.array([node for (node,) in edits.train_on], split.train.dtype)

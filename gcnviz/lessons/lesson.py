@@ -63,12 +63,12 @@ class Lesson:
 
 
 def setting_names(view: View) -> list[str]:
-    return [spelled(name) for name in (*view.knobs, *OPTIONS)]
+    return [spelled(name) for name in (*{**view.knobs, **view.remembered}, *OPTIONS)]
 
 
 def experiment_of(view: View, params: Mapping[str, str]) -> Experiment:
     names = setting_names(view)
     if unknown := [name for name in params if name not in names]:
         raise UserError(f"{unknown[0][:40]!r} is not a setting. This view has {', '.join(names)}.")
-    knobs = list(map(spelled, view.knobs))
+    knobs = list(map(spelled, (*view.knobs, *view.remembered)))
     return Experiment.from_params({key: text for key, text in params.items() if key not in knobs})

@@ -13,6 +13,7 @@ from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.data.files.unpack import as_text
 from gcnviz.errors import UserError
 from gcnviz.experiment import spelled
+from gcnviz.experiment.settings import EDIT_SETTINGS
 from gcnviz.lessons.lesson import Lesson, Step, experiment_of, setting_names
 from gcnviz.nn.cost import check_combination
 from gcnviz.views.catalog import VIEWS
@@ -79,6 +80,7 @@ def _step(table: Any) -> Step:
     listed = _take(table, "controls", list) if table.get("controls") else []
     controls = tuple(dict.fromkeys(spelled(str(name).lower()) for name in listed))
     hidden = [spelled(name) for name, knob in view.knobs.items() if knob.hidden]
+    hidden += [*view.remembered, *map(spelled, EDIT_SETTINGS)]
     offered = [name for name in setting_names(view) if name not in hidden]
     if wrong := [name for name in controls if name not in offered]:
         raise UserError(f"controls can be {', '.join(offered)}, not {wrong[0][:40]!r}.")
@@ -90,7 +92,7 @@ def _check(view: View, params: Mapping[str, str]) -> None:
     if experiment.graph not in GRAPHS:
         raise UserError(f"graph must be one of {', '.join(GRAPHS)}.")
     check_combination(experiment.settings)
-    for name, knob in view.knobs.items():
+    for name, knob in {**view.remembered, **view.knobs}.items():
         if spelled(name) in params:
             limited = knob.within(experiment) if at_hand(str(experiment.graph)) else knob
             limited.parse(name, params[spelled(name)])

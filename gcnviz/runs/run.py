@@ -143,6 +143,11 @@ class Run:
         with self._training:
             return max(self._weights)
 
+    def kept_near(self, epoch: int) -> int:
+        """The key epoch so far that is nearest to `epoch`."""
+        with self._training:
+            return min(self._weights, key=lambda kept: abs(kept - epoch))
+
     def is_last(self, epoch: int) -> bool:
         """Whether training has ended, and this is its last key epoch."""
         with self._training:

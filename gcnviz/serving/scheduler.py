@@ -34,6 +34,7 @@ class Pace(Enum):
     """What a job yields to change how it is run. None only marks a step; all else is output."""
 
     BACKGROUND = "The rest runs only when no live job wants the processor."
+    AHEAD = "Nobody has asked for the rest, so it runs only when all other jobs have finished."
     WAIT = "Other processes are working for it, so there is nothing to do for a moment."
 
 
@@ -54,7 +55,8 @@ class Job:
         self.memory, self.heavy = need.memory, need.heavy
         self.leases: dict[Hashable, tuple[float, float]] = {}
         self.served = self.wakes = 0.0
-        self.background = self.running = self.started = self.done = self.dropped = False
+        self.background = self.ahead = False
+        self.running = self.started = self.done = self.dropped = False
         self.error = ""
         self.changed: Future = Future()
 
@@ -161,16 +163,18 @@ class Scheduler:
                 job.steps.close()
                 job.announce()
         jobs = self._jobs.values()
-        taken = sum(job.memory for job in jobs if job.started)
+        # Work ahead stands still for the others, so they must never wait for its memory.
+        asked = [job for job in jobs if not job.ahead]
+        taken = sum(job.memory for job in asked if job.started)
         heavy = sum(job.heavy for job in jobs if job.running)
         # Background work also waits for itself: small steps on two threads fight over the GIL.
         busy = any(job.running and not job.heavy for job in jobs)
         for job in self._queue():
             # Small jobs always fit, and one worker is always kept from heavy ones.
             fits = job.started or job.memory < 64 * MB or taken + job.memory <= self.memory
-            alone = not any(other.started and other.memory >= 64 * MB for other in jobs)
+            alone = not any(other.started and other.memory >= 64 * MB for other in asked)
             blocked = (job.heavy and heavy >= self.workers - 1) or (job.background and busy)
-            if (fits or alone) and not blocked:
+            if (fits or alone) and not blocked and not (job.ahead and asked):
                 return job
         return None
 
@@ -199,8 +203,8 @@ class Scheduler:
             for item in job.steps:
                 if item is Pace.WAIT:
                     job.wakes = time.monotonic() + NAP
-                elif item is Pace.BACKGROUND:
-                    job.background = True
+                elif isinstance(item, Pace):
+                    job.background, job.ahead = True, item is Pace.AHEAD
                 elif item is not None:
                     job.output.add(item)
                     job.announce()

@@ -1,4 +1,5 @@
 """Finished runs on disk, one small JSON file each, so that a killed sweep resumes.
+The pictures of the depth slider's stops are kept beside them, so that a restart loses none.
 
 The archive only saves time. A file that cannot be read or written means that a run is repeated.
 """
@@ -29,11 +30,11 @@ _writes = count()
 
 
 @cache
-def source_version() -> str:
-    """A hash of the source that affects a run's numbers."""
+def source_version(left_out: tuple[str, ...] = _ONLY_SHOWS_RESULTS) -> str:
+    """A hash of the source, by default of that which affects a run's numbers."""
     package, content = Path(__file__).parents[1], hashlib.sha256()
     for path in sorted([*package.rglob("*.py"), *package.rglob("*.txt")], key=Path.as_posix):
-        if path.relative_to(package).parts[0] not in _ONLY_SHOWS_RESULTS:
+        if path.relative_to(package).parts[0] not in left_out:
             content.update(path.read_text(encoding="utf-8").encode())
     return content.hexdigest()[:20]
 
@@ -55,16 +56,12 @@ def key(experiment: Experiment) -> str:
 
 
 def recall(experiment: Experiment) -> Result | None:
-    path = _folder() / f"{key(experiment)}.json"
     try:
-        values = json.loads(path.read_bytes())
+        values = json.loads(_read(key(experiment)))
         points = np.frombuffer(base64.b64decode(values["thumbnail"]), "<f4").reshape(-1, 2)
-        result = Result(**{**values, "thumbnail": points})
+        return Result(**{**values, "thumbnail": points})
     except (KeyError, OSError, TypeError, ValueError):
         return None
-    with suppress(OSError):
-        path.touch()
-    return result
 
 
 def keep(experiment: Experiment, result: Result) -> None:
@@ -75,11 +72,41 @@ def keep(experiment: Experiment, result: Result) -> None:
     if experiment.own_code or result.error or result.thumbnail is None:
         return
     points = base64.b64encode(result.thumbnail.astype("<f4").tobytes()).decode()
+    _write(key(experiment), json.dumps({**vars(result), "thumbnail": points}))
+
+
+def recall_picture(subject: tuple) -> str | None:
+    """The JSON that `keep_picture` was given for the same `subject`, if it is still whole."""
+    with suppress(OSError, ValueError):
+        if isinstance(json.loads(text := _read(_picture_key(subject))), list):
+            return text
+    return None
+
+
+def keep_picture(subject: tuple, text: str) -> None:
+    _write(_picture_key(subject), text)
+
+
+def _picture_key(subject: tuple) -> str:
+    """A picture also depends on the code that draws it."""
+    content = code_version() + source_version(()) + repr(subject)
+    return hashlib.sha256(content.encode()).hexdigest()[:32]
+
+
+def _read(name: str) -> str:
+    path = _folder() / f"{name}.json"
+    text = path.read_text(encoding="utf-8")
+    with suppress(OSError):
+        path.touch()
+    return text
+
+
+def _write(name: str, text: str) -> None:
     partial = _folder() / f"{secrets.token_hex(8)}.partial"
     with suppress(OSError):
         partial.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(json.dumps({**vars(result), "thumbnail": points}), encoding="utf-8")
-        partial.replace(partial.with_name(f"{key(experiment)}.json"))
+        partial.write_text(text, encoding="utf-8")
+        partial.replace(partial.with_name(f"{name}.json"))
         if next(_writes) % TRIM_EVERY == 0:
             trim(MAX_BYTES)
 

@@ -32,11 +32,17 @@ def inspector(
         if key is not None and epoch is not None and key >= epoch:
             break
         yield None
-    if not run.history:
-        raise UserError("This run overflowed before training, so it has no numbers to work out.")
     if epoch not in kept:  # It may be the scored epoch, which is known only at the end.
         yield from run.training()
     epoch = run.reported if epoch in (None, run.reported) else kept[-1]
+    yield Header()
+    yield sheet(run, epoch, node, worked, head)
+
+
+def sheet(run: Run, epoch: int, node: int, worked: int, head: int) -> Frame:
+    """All that is shown of one node at one epoch."""
+    if not run.history:
+        raise UserError("This run overflowed before training, so it has no numbers to work out.")
     graph = run.graph
     scores, shares = inspection.contributions(run, epoch, node)
     label = graph.labels[node]
@@ -54,8 +60,7 @@ def inspector(
     else:
         attention = _attention(run, work, node, worked), arithmetic.softmax(run, work, node)
         row = [*attention, *sums, *overview]
-    yield Header()
-    yield Frame(row, status=status)
+    return Frame(row, epoch, status)
 
 
 def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
@@ -140,16 +145,16 @@ def _attention(run: Run, work: inspection.Working, node: int, layer: int) -> Pan
     )
 
 
-def _lead(experiment: Experiment, **_: object) -> str:
+def beyond_reach(experiment: Experiment) -> str:
+    """A sentence, if the nodes beyond a node's reach still have a say in its answer."""
     norm = NORMS[experiment.architecture.parts_in_force(experiment.settings).get("norm", "none")]
-    if norm.joins_nodes:
-        return (
-            f"A node's answer comes from the nodes within reach, and through {norm.title} from "
-            "all the others too. **Click one** to move there."
-        )
-    centred = ", once the features are centred" if experiment["center"] else ""
+    through = norm.title if norm.joins_nodes else "the centring" if experiment["center"] else ""
+    return f"Through {through}, all the others count too." if through else ""
+
+
+def _lead(experiment: Experiment, **_: object) -> str:
     return (
-        f"A node's answer depends only on the nodes within reach{centred}. "
+        f"A node's answer comes from the nodes within reach. {beyond_reach(experiment)} "
         "**Click one** to move there."
     )
 

@@ -11,7 +11,7 @@ import scipy.sparse as sp
 
 from gcnviz.analysis.layout import drawn_nodes, layout
 from gcnviz.analysis.projection import ROUNDING, spread
-from gcnviz.cache import memoize
+from gcnviz.cache import DERIVED
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph, Matrix
 from gcnviz.views.reel import Action, Panel
@@ -36,20 +36,35 @@ def open_run(experiment: Experiment, page: str | None = "playground") -> Action:
 
 def describe(graph: Graph, nodes: np.ndarray, train: np.ndarray | None = None) -> dict[str, Any]:
     """What the player needs to know of the drawn nodes. Reuse it, and it is sent only once."""
-    pairs = np.c_[sp.triu(graph.adjacency[nodes][:, nodes]).nonzero()]
+    now, before = (sp.triu(each.adjacency[nodes][:, nodes]) for each in (graph, graph.original))
+    pairs = _pairs(now)
     return {
         "ids": nodes,
         "names": [graph.node_names[node] for node in nodes] if graph.node_names else None,
         "labels": graph.labels[nodes].astype(np.int16),
         "classes": graph.class_names,
         "train": None if train is None else np.isin(nodes, train),
-        "edges": pairs[:: 1 + len(pairs) // MAX_DRAWN_EDGES].astype(np.uint16),
+        "edges": pairs[:: 1 + len(pairs) // MAX_DRAWN_EDGES],
+        "cut": _pairs(before > now),
+        "joined": _pairs(now > before),
     }
 
 
-@memoize
-def drawn(graph: Graph) -> dict[str, Any]:
-    return describe(graph, drawn_nodes(graph))
+def _pairs(matrix: sp.sparray) -> np.ndarray:
+    return np.c_[matrix.nonzero()].astype(np.uint16)
+
+
+def drawn(graph: Graph, train: np.ndarray | None = None) -> dict[str, Any]:
+    """The nodes of a picture of the whole graph. It owns up to any edges that it leaves out."""
+
+    def described() -> dict[str, Any]:
+        nodes = describe(graph, drawn_nodes(graph))
+        count = len(nodes["edges"])
+        words = f"{count:,} of the {graph.edges:,} edges are drawn."
+        return nodes | {"thinned": words if count < graph.edges else ""}
+
+    nodes = DERIVED.obtain(("drawn", graph.digest, graph.original.digest), described)
+    return nodes if train is None else nodes | {"train": np.isin(nodes["ids"], train)}
 
 
 def sampling(graph: Graph) -> str:
@@ -75,6 +90,7 @@ def points(
     edges       True draws them always; otherwise the key's switch decides
     widths      each edge's width, from 0 to 1, and `edgeLabels` the words on each
     axes        the names of the two axes, to draw them with their true range
+    values      a text for each node, to stand inside it
     rings       positions in `nodes` to ring
     tint        with `painted`, every value but zero gets a visible colour
     rgb         (n, 3) bytes, in place of the classes' colours
@@ -131,9 +147,9 @@ def painted(signal: np.ndarray, limit: float | None = None) -> dict[str, Any]:
     return {"paint": (signal / limit).clip(-1e30, 1e30).astype(np.float32), "limit": limit}
 
 
-def key(size: str = "bar") -> Panel:
+def key() -> Panel:
     """The legend and the switches of the first panel that shows classes."""
-    return {"kind": "key", "size": size}
+    return {"kind": "key", "size": "bar"}
 
 
 def table(

@@ -1,34 +1,32 @@
 """The playground: one run as it trains."""
 
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from gcnviz.analysis.layout import drawn_nodes
-from gcnviz.analysis.projection import ROUNDING, fixed_scale, has_collapsed, spread
-from gcnviz.analysis.tsne import turned_towards
+from gcnviz.analysis.layout import layout
 from gcnviz.diagnosis.controls import easing
+from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
-from gcnviz.graph import Matrix
+from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
-from gcnviz.runs import run as runs
-from gcnviz.runs.run import THUMBNAIL_NODES, Run, shared_run
+from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.steps import Steps, finish
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.formula import in_words
+from gcnviz.views.layer_pictures import LayerPictures, Strip
 from gcnviz.views.reel import Frame, Header, Panel
 from gcnviz.views.response import response_chart
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
 
-STRIP = 8
-MAGNIFIED = 0.15
-TSNE_HELP = (
-    "Each mark is a node. t-SNE places nodes close together when their activations in this layer "
-    "are alike. Its axes mean nothing, and it enlarges even tiny differences, so read it beside "
-    "the fixed-scale view. It is drawn smaller as the rows align, and as one spot once only "
-    "rounding parts them. Click a node to inspect it."
+GRAPH_HELP = (
+    "Each mark is a node, and each line an edge. Nodes are placed by the graph's edges or its own "
+    "drawing, never by their classes. Click one to see its reach and its sums, or to edit it. "
+    "Scroll to zoom, and then drag to pan."
 )
 CURVES_HELP = (
     "An epoch is one training step. The loss is the cross-entropy, −mean log p(true class), "
@@ -37,95 +35,74 @@ CURVES_HELP = (
 )
 
 
-class LayerPictures:
-    """Draws one layer of a run, epoch after epoch, so that its points move smoothly."""
+class Screen:
+    """The playground's panels for one run, at one key epoch after another."""
 
     def __init__(self, run: Run, layer: int | None) -> None:
-        self.run, self.asked = run, run.check_layer(layer)
-        self.layer = self.asked
-        self.ids = drawn_nodes(run.graph)
-        self.nodes = panels.describe(run.graph, self.ids, run.split.train)
-        self.activations: dict[int, Matrix] = {}
-        self.frame: runs.Frame | None = None
-        self.fixed: np.ndarray | None = None
+        places = layout(run.graph)
+        self.run, self.pictures = run, LayerPictures(run, layer, places)
+        self.strip, self.places = Strip(run, self.pictures.asked), panels.packed(places)
+        self.unedited = None
+        if any(run.experiment.edits):
+            with suppress(UserError):  # Its refusal takes only the comparison away.
+                self.unedited = shared_run(run.experiment.unedited())
 
-    def draw(
-        self, epoch: int, also: list[int], leader: "LayerPictures | None" = None
-    ) -> tuple[Panel, Panel]:
-        """The t-SNE and the fixed-scale view, turned to match a `leader`'s.
+    def header(self, bar: dict[str, Any] | None = None) -> Header:
+        run, asked = self.run, str(self.pictures.asked)
+        names = {str(number): run.layer_name(number) for number in range(run.output + 1)}
+        menu = {"knob": "layer", "label": "Layer", "value": asked, "options": names}
+        return Header("epoch", run.schedule, story=run.experiment.digest, menu=menu, bar=bar)
 
-        The layers in `also` are left in `activations`.
-        """
-        run = self.run
-        self.layer = self.asked if run.history else run.last_finite(epoch, self.asked)
-        self.activations = run.layers(epoch, {self.layer, run.output, *also})
-        before, self.frame = self.frame, run.frame(epoch, self.activations[self.layer], self.frame)
-        rows, name = self.frame.activations, run.layer_name(self.layer)
-        if before is None or self.layer:
-            self.fixed = fixed_scale(rows, (leader or self).fixed)
-        assert self.fixed is not None
-        scores = self.activations.get(run.output)
-        shared: dict[str, Any] = {"knob": "node", "epoch": epoch}
-        if scores is not None:
-            shared["predicted"] = scores[self.ids].argmax(axis=1).astype(np.uint8)
-        title, more = f"{name.capitalize()}: alike nodes lie together (t-SNE)", {}
-        if rows.shape[1] == 2:
-            title, more = f"{name.capitalize()}, drawn directly", {"axes": ["unit 1", "unit 2"]}
-        instead = (
-            f"Later layers overflowed, so this is {name}. " if self.layer != self.asked else ""
-        )
-        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{instead}{self._warning(rows)}"
-        xy = self.frame.points
-        if leader and leader.frame and not more:
-            xy = turned_towards(xy, leader.frame.points)
-        embedding = panels.points(
-            title, self.nodes, xy, help=TSNE_HELP, size="main", caption=caption, zoom=_zoom(rows)
-        )
-        return embedding | shared | more, panels.fixed(self.nodes, self.fixed, rows, **shared)
+    def training_the_unedited(self, epoch: int) -> Steps[None]:
+        """Bring the run that an edited one is compared with as far as `epoch`."""
+        for key in self.unedited.key_epochs() if self.unedited else ():
+            if key is not None and key >= epoch:
+                return
+            yield None
 
-    def _warning(self, rows: Matrix) -> str:
-        assert self.frame is not None
-        if not np.ptp(self.frame.points, axis=0).any():
-            if has_collapsed(rows) and abs(rows).max() > 0:
-                return "Collapsed to one spot: all rows point the same way, but for rounding."
-            return "Collapsed to one spot: every node has the same activations."
-        if rows.shape[1] > 2 and spread(rows) < MAGNIFIED:
-            return "The nodes are almost alike. t-SNE magnifies what is left."
-        return ""
+    def panels(self, epoch: int) -> list[Panel]:
+        run, pictures = self.run, self.pictures
+        embedding, fixed = pictures.draw(epoch, self.strip.layers)
+        return [
+            embedding | self._on_the_graph(epoch),
+            fixed,
+            curves_chart(run, epoch),
+            response_chart(run, epoch, pictures.layer, pictures.activations, "chart gv-response"),
+            panels.key(),
+            self.strip.panel(pictures.activations, pictures),
+        ]
 
+    def _on_the_graph(self, epoch: int) -> Panel:
+        """What the player needs to draw the same nodes in their places in the graph."""
+        run, ids = self.run, self.pictures.ids
+        parts = {
+            "size": "main gv-wide",
+            "places": self.places,
+            "graph": {
+                "help": GRAPH_HELP,
+                "caption": f"Epoch {epoch}. {panels.sampling(run.graph)}",
+            },
+            "layerName": run.layer_name(self.pictures.layer),
+            "reach": run.network.model.hops(),
+        }
+        if (scores := self.pictures.activations.get(run.output)) is None:
+            return parts
+        confidence = run.chances(scores[ids]).max(axis=1)
+        parts["confidence"] = np.rint(250 * confidence).astype(np.uint8)
+        return parts | self._changes(epoch, scores.argmax(axis=1))
 
-def _zoom(rows: Matrix) -> float:
-    """The share of its room that a t-SNE fills: less for each digit that the spread has lost."""
-    if rows.shape[1] <= 2:
-        return 1.0
-    return float(np.interp(np.log(spread(rows) or ROUNDING), np.log([ROUNDING, MAGNIFIED]), [0, 1]))
-
-
-class Strip:
-    """Small fixed-scale pictures of a few layers, from the input to the output."""
-
-    def __init__(self, run: Run, chosen: int | None) -> None:
-        self.run, self.layers = run, spaced_layers(run.output, chosen or 0)
-        self.ids = drawn_nodes(run.graph, THUMBNAIL_NODES)
-        self.nodes = panels.describe(run.graph, self.ids)
-        self._pictures: dict[int, np.ndarray] = {}
-
-    def panel(self, activations: dict[int, Matrix], pictures: LayerPictures | None = None) -> Panel:
-        """With `pictures`, a click chooses their layer. Otherwise it opens the playground."""
-        views, like = [], None
-        for layer in self.layers:
-            chosen = pictures is not None and layer == pictures.layer
-            if pictures and chosen and pictures.fixed is not None:
-                like = self._pictures[layer] = pictures.fixed[
-                    np.searchsorted(pictures.ids, self.ids)
-                ]
-            elif layer in activations and (layer or not self._pictures):
-                rows = activations[layer][self.ids]
-                like = self._pictures[layer] = fixed_scale(rows, self._pictures.get(layer, like))
-            picture = self._pictures[layer] if layer in activations else "overflow"
-            action = panels.set_knobs(layer=layer) | ({} if pictures else {"page": "playground"})
-            views.append(panels.thumbnail(self.run.layer_name(layer), picture, action, chosen))
-        return panels.strip("Layer by layer, at one fixed scale", self.nodes, views)
+    def _changes(self, epoch: int, predicted: np.ndarray) -> Panel:
+        """The predictions that differ from the unedited run's, at the same epoch if it was kept."""
+        if (other := self.unedited) is None:
+            return {}
+        finish(self.training_the_unedited(epoch))
+        kept = other.kept_near(epoch)
+        if (scores := other.layers(kept, [other.output]).get(other.output)) is None:
+            return {}
+        changed = scores.argmax(axis=1) != predicted
+        when = "" if kept == epoch else f" at its epoch {kept}"
+        words = f"{counted(int(changed.sum()), 'prediction')} changed from the unedited run{when}."
+        return {"changed": np.flatnonzero(changed[self.pictures.ids]), "changes": words}
 
 
 def playground(experiment: Experiment, layer: int | None = None) -> Generator:
@@ -135,35 +112,25 @@ def playground(experiment: Experiment, layer: int | None = None) -> Generator:
 
 
 def training_frames(run: Run, layer: int | None) -> Iterator[Header | Frame | None]:
-    pictures = LayerPictures(run, layer)
-    names = {str(number): run.layer_name(number) for number in range(run.output + 1)}
-    menu = {"knob": "layer", "label": "Show", "value": str(pictures.asked), "options": names}
-    yield Header("epoch", run.schedule, story=run.experiment.digest, menu=menu)
-    strip = Strip(run, pictures.asked)
-
-    def draw(epoch: int) -> list[Panel]:
-        return [
-            *pictures.draw(epoch, strip.layers),
-            curves_chart(run, epoch),
-            panels.key("side"),
-            response_chart(run, epoch, pictures.layer, pictures.activations),
-            strip.panel(pictures.activations, pictures),
-        ]
-
-    yield from epoch_frames(run, draw)
+    screen = Screen(run, layer)
+    yield screen.header()
+    yield from epoch_frames(run, screen.panels)
 
 
 def epoch_frames(run: Run, draw: Callable[[int], list[Panel]]) -> Iterator[Frame | None]:
     """A frame for each key epoch as it is trained, and then a landmark at the scored epoch."""
 
     def frame(epoch: int, landmark: str = "") -> Frame:
-        status = f"{standing(run, epoch)} · {run.network.device.type.upper()}"
-        return Frame(draw(epoch), epoch, status, landmark=landmark)
+        return Frame(draw(epoch), epoch, status(run, epoch), landmark=landmark)
 
     for epoch in run.key_epochs():
         yield None if epoch is None else frame(epoch)
     if run.history:
         yield frame(run.reported, scored(run))
+
+
+def status(run: Run, epoch: int) -> str:
+    return f"{standing(run, epoch)} · {run.network.device.type.upper()}"
 
 
 def standing(run: Run, epoch: int) -> str:
@@ -182,15 +149,6 @@ def scored(run: Run) -> str:
     score = show_score(run.score("test"), metric, 1)
     untrained = " (untrained)" if run.network.parameters and not run.reported else ""
     return f"Scored at epoch {run.reported}{untrained}: test {METRIC_NAMES[metric]} {score}"
-
-
-def spaced_layers(last: int, chosen: int) -> list[int]:
-    """The input, the output, the chosen layer, and others at growing distances."""
-    layers, wanted = {0, last, chosen}, min(STRIP, last + 1)
-    for count in range(2, 4 * STRIP):
-        if len(layers | (more := set(np.geomspace(1, last, count).round().astype(int)))) >= wanted:
-            return sorted(map(int, layers | more))
-    return sorted(layers)
 
 
 def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
@@ -223,22 +181,15 @@ def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
 
 
 def _lead(experiment: Experiment, layer: int | None) -> str:
+    """It is the same at every depth, since the slider moves without it."""
     if words := in_words(experiment):
         return words
-    if experiment["depth"] > 2 and experiment.applies("propagating") and not easing(experiment):
+    if experiment.applies("propagating") and not easing(experiment):
         return (
             "**Made easy to train.** Identity weights keep the signal's size, and no ELU unit can "
-            "die. Follow the strip of layers to see what the hops do."
+            "die. **Drag Depth** to see what the hops do."
         )
-    if experiment["depth"] < 8:
-        return (
-            "Each layer of this network averages every node with its neighbours. "
-            "Watch the classes part, then **move Depth to 16**. Click a node to inspect it."
-        )
-    return (
-        "A deep network can fail by its hops or by its training. "
-        "**Follow the strip of layers**, then read the verdict under it."
-    )
+    return "Each layer averages every node with its neighbours. **Drag Depth**, or click a node."
 
 
 LAYER = Knob(
@@ -250,4 +201,13 @@ LAYER = Knob(
     most=lambda experiment: experiment.architecture.stages(experiment.settings),
     hidden=True,
 )
-PLAYGROUND = View("Playground", _lead, playground, {"layer": LAYER})
+LOOKS = {
+    "picture": Knob(label="Picture", help="", choices=("graph", "tsne"), default="graph"),
+    "colour": Knob(
+        label="Colour",
+        help="By default, the predicted class on the graph and the true one in the t-SNE.",
+        choices=("class", "predicted", "confidence", "activations"),
+        default=None,
+    ),
+}
+PLAYGROUND = View("Playground", _lead, playground, {"layer": LAYER}, place="epoch", looks=LOOKS)

@@ -27,6 +27,8 @@ class Header:
     story       reels with the same story keep the slider's place when one replaces another
     start       the index of the stop to rest at; None plays from the beginning
     menu        a choice in the toolbar: {"knob", "label", "value", "options": {value: words}}
+    bar         for a stop of the depth slider, its score on the track: {"share", "text"}
+    chosen      for the inspector, its node: what the main picture marks, and what can be done to it
     """
 
     clock: str = ""
@@ -34,6 +36,8 @@ class Header:
     start: int | None = None
     story: str = ""
     menu: dict[str, Any] | None = None
+    bar: dict[str, Any] | None = None
+    chosen: dict[str, Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,13 @@ class Notes:
     is_busy: bool = False
 
 
+@dataclass(frozen=True)
+class Recording:
+    """A whole reel that was encoded before, as `Reel.since` gave it."""
+
+    items: str
+
+
 class Reel:
     """Encodes items as they come. On a clock, a panel's unchanged parts are sent only once."""
 
@@ -108,10 +119,16 @@ class Reel:
     def nbytes(self) -> int:
         return sum(map(len, self._log))
 
-    def add(self, item: Header | Frame | Notes) -> None:
-        if isinstance(item, Header):
+    def add(self, item: Header | Frame | Notes | Recording) -> None:
+        if isinstance(item, Recording):
+            self._log.append(item.items[1:-1])
+        elif isinstance(item, Header):
             self._timed = bool(item.clock)
-            colours = {"classes": palette.CLASSES, "neutral": palette.NEUTRAL}
+            colours = {
+                "classes": palette.CLASSES,
+                "neutral": palette.NEUTRAL,
+                "accent": palette.RESPONSE,
+            }
             colours |= {"negative": palette.NEGATIVE, "positive": palette.POSITIVE}
             self._log.append(_json({"header": {**vars(item), **self._facts, **colours}}))
         elif isinstance(item, Notes):

@@ -72,6 +72,9 @@ class Knob(Option):
         return str(value) if self.text else Option.format(value)
 
 
+PLACE = Knob(label="Place", help="Where it is paused.", low=0.0, high=1e6, default=None)
+
+
 @dataclass(frozen=True)
 class View:
     """`reel(experiment, **knobs)` yields a Header, Frames and Notes, and None between steps.
@@ -80,6 +83,9 @@ class View:
     more       Markdown that folds away under the picture: terms, formulas, sources
     uses       given the knobs' values, the settings that the picture depends on
     batch      it shows runs from the pool and the disk, so it is never answered from memory
+    place      the name under which a link holds the place where its clock is paused
+    stops      if `place` is a knob too, the values that the reel has whatever that knob is
+    looks      the player's other choices that a link holds. The reel does not depend on them.
     """
 
     title: str
@@ -89,6 +95,20 @@ class View:
     more: str = ""
     uses: Callable[[Mapping[str, Any]], Collection[str]] = lambda _: OPTIONS
     batch: bool = False
+    place: str = ""
+    stops: Collection[float] = ()
+    looks: Mapping[str, Knob] = field(default_factory=dict)
+
+    @property
+    def remembered(self) -> dict[str, Knob]:
+        """What the player sets by itself, and a link holds."""
+        place = {self.place: self.knobs.get(self.place, PLACE)} if self.place else {}
+        return {**place, **self.looks}
+
+    def reel_values(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """The knobs' values, such that pausing asks for no new reel."""
+        has_it = values.get(self.place) in self.stops
+        return {**values, **({self.place: self.knobs[self.place].default} if has_it else {})}
 
     def knobs_for(self, experiment: Experiment) -> dict[str, Knob]:
         return {name: knob.within(experiment) for name, knob in self.knobs.items()}

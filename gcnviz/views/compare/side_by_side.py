@@ -13,7 +13,8 @@ from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.runs.steps import Steps
 from gcnviz.views import charts, palette, panels
-from gcnviz.views.playground import CURVES_HELP, LayerPictures, scored, standing
+from gcnviz.views.layer_pictures import LayerPictures
+from gcnviz.views.playground import CURVES_HELP, scored, standing
 from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.views.response import response_chart
 from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View

@@ -10,7 +10,8 @@ from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.views import charts, palette
-from gcnviz.views.playground import Strip, epoch_frames
+from gcnviz.views.layer_pictures import Strip
+from gcnviz.views.playground import epoch_frames
 from gcnviz.views.reel import Header, Panel
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View

@@ -1,7 +1,7 @@
 /** The height of the grid's rows, chosen so that a view fills the window without scrolling. */
 
 /** In em: a row's limits, and the room kept under the grid for notes and buttons. */
-const [LEAST, MOST, BELOW, BELOW_SCORES] = [1.95, 3.7, 7, 13];
+const [LEAST, MOST, BELOW, BELOW_SCORES] = [1.95, 3.7, 7, 10];
 
 /** @param {HTMLElement} grid @param {number} em @param {boolean} hasScores whether the notes have a picture */
 export function fit(grid, em, hasScores) {

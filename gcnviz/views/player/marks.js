@@ -1,17 +1,24 @@
 /** How a node looks. A class has a shape as well as a colour, so colour is never the only sign. */
 
+import { el } from "./dom.js";
+
 /**
- * @typedef {{shape: number, colour: string, hollow?: boolean, ringed?: boolean}} Mark
+ * @typedef {{shape: number, colour: string, hollow?: boolean, ringed?: boolean, boxed?: boolean}} Mark
  * @typedef {object} Look what the panels of one player share
  * @property {Record<string, any>} palette
  * @property {string} ink the text's colour
+ * @property {string} paper the colour behind it
  * @property {string} source the settings and the moment that are drawn
  * @property {number} font the text's size in pixels
- * @property {boolean} predicted whether fill shows the predicted class
+ * @property {string} picture "graph" or "tsne"
+ * @property {string} colour what the nodes' colours show, if the viewer has chosen
  * @property {boolean} edges
  * @property {[number, number] | null} selected a true and a predicted class
+ * @property {Record<string, any> | null} picking the control that waits for a click on a node
+ * @property {{share: number}} glide how far the nodes have come. Each glide is a new object.
  * @property {boolean} live whether there is a server to act on clicks
  * @property {(action: Record<string, any>) => void} act
+ * @property {(looks: Record<string, string>) => void} choose sets `picture` or `colour`
  * @property {() => void} redraw
  */
 
@@ -26,8 +33,20 @@ export const SHAPES = [
   "M0-1.45L.43-.55L1.4-.42L.68.26L.86 1.2L0 .75L-.86 1.2L-.68.26L-1.4-.42L-.43-.55Z",
   "M0-.6L.6-1.15L1.15-.6L.6 0L1.15.6L.6 1.15L0 .6L-.6 1.15L-1.15.6L-.6 0L-1.15-.6L-.6-1.15Z",
 ];
-export const RING = 1.85;
+export const RING = "M-1.85 0A1.85 1.85 0 1 0 1.85 0A1.85 1.85 0 1 0-1.85 0Z";
+export const BOX = "M-2.1-2.1H2.1V2.1H-2.1Z";
+export const BOX_COLOUR = "#e0245e";
 export const LINE = 0.4;
+export const FAINT = 0.13;
+export const MOST_CLASSES = 24;
+/** The number that stands for a distance of 1 in a panel's positions. */
+export const UNIT = 16000;
+const MOST_RINGS = 600;
+
+/** So many rings would hide the colours. @param {Record<string, any>} nodes */
+export function hasRings(nodes) {
+  return (nodes.hasRings ??= Boolean(nodes.train) && nodes.train.filter(Boolean).length <= MOST_RINGS);
+}
 
 /** @param {number} label a class, or -1 @param {Look} look @returns {Mark} */
 export function classMark(label, { palette }) {
@@ -44,7 +63,7 @@ export function signalColour(value, { palette }) {
 
 /** @param {Record<string, any>} panel @param {number} i @param {Look} look @returns {Mark} */
 export function markOf(panel, i, look) {
-  const ringed = Boolean(panel.rings ? panel.rings.includes(i) : panel.nodes.train?.[i]);
+  const ringed = Boolean(panel.rings ? panel.rings.includes(i) : hasRings(panel.nodes) && panel.nodes.train[i]);
   if (panel.paint) {
     const value = panel.paint[i];
     const shown = panel.tint ? Math.sign(value) * Math.max(Math.abs(value), 0.3) : value;
@@ -55,9 +74,26 @@ export function markOf(panel, i, look) {
     const colour = `rgb(${panel.rgb.subarray(3 * i, 3 * i + 3).map((/** @type {number} */ c) => c & 248)})`;
     return { ...classMark(label, look), colour, ringed };
   }
+  if (panel.colouring === "activations") {
+    return { shape: 0, colour: toneColour(panel.tones[2 * i] / UNIT, panel.tones[2 * i + 1] / UNIT, look), ringed };
+  }
   const guess = panel.predicted?.[i] ?? label;
-  const shown = look.predicted ? guess : label;
-  return { ...classMark(shown, look), hollow: label >= 0 && guess !== label, ringed };
+  if (panel.colouring === "confidence") {
+    const [{ shape, colour }, chance] = [classMark(guess, look), 1 / panel.nodes.classes.length];
+    const [share, grey] = [Math.max(panel.confidence[i] / 250 - chance, 0) / (1 - chance), channels(look.palette.neutral)];
+    return { shape, colour: `rgb(${channels(colour).map((channel, k) => Math.round(grey[k] + share * (channel - grey[k])))})`, ringed };
+  }
+  return { ...classMark(panel.colouring === "predicted" ? guess : label, look), hollow: label >= 0 && guess !== label, ringed };
+}
+
+/** A place in the fixed-scale view: its direction is a hue, and its middle is grey. @param {number} x @param {number} y @param {Look} look */
+function toneColour(x, y, { palette }) {
+  const strength = 125 * Math.min(1.8, 1 / Math.hypot(x, y));
+  const parts = channels(palette.neutral).map((grey, k) => {
+    const angle = (2 * Math.PI * k) / 3;
+    return Math.round(Math.max(0, Math.min(grey + strength * (x * Math.cos(angle) + y * Math.sin(angle)), 255)));
+  });
+  return `rgb(${parts})`;
 }
 
 /** Red, green and blue. @param {string} colour as #rrggbb or rgb(…) */
@@ -67,9 +103,17 @@ export function channels(colour) {
 }
 
 /** @param {Mark} mark @param {string} place "x y" @param {number} radius @param {string} ink */
-export function markAsSvg({ shape, colour, hollow, ringed }, place, radius, ink, faint = false) {
+export function markAsSvg({ shape, colour, hollow, ringed, boxed }, place, radius, ink, faint = false) {
   const paint = hollow ? `fill="none" stroke="${colour}"` : `fill="${colour}"`;
-  const ring = ringed ? `<circle r="${RING}" fill="none" stroke="${ink}"/>` : "";
-  const group = `transform="translate(${place}) scale(${radius})" stroke-width="${LINE}" opacity="${faint ? 0.08 : 0.9}"`;
-  return `<g ${group}><path d="${SHAPES[shape]}" ${paint}/>${ring}</g>`;
+  const ring = ringed ? `<path d="${RING}" fill="none" stroke="${ink}"/>` : "";
+  const box = boxed ? `<path d="${BOX}" fill="none" stroke="${BOX_COLOUR}"/>` : "";
+  const group = `transform="translate(${place}) scale(${radius})" stroke-width="${LINE}" opacity="${faint ? FAINT : 0.9}"`;
+  return `<g ${group}><path d="${SHAPES[shape]}" ${paint}/>${ring}${box}</g>`;
+}
+
+/** A mark as a small image, for a legend. @param {Mark} mark @param {string} ink */
+export function glyph(mark, ink) {
+  const shape = markAsSvg(mark, "17 17", mark.ringed || mark.boxed ? 7.4 : 11, ink);
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 34 34">${shape}</svg>`;
+  return el("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: "" });
 }

@@ -15,11 +15,15 @@ export class Notes {
     this.folded = el("div");
     this.details = el("details", { hidden: "" }, this.summary, this.folded);
     this.scores = el("table", { class: "gv-scores", hidden: "" });
-    this.element = el("div", { class: "gv-notes", "aria-live": "polite" }, this.scores, this.lines, this.details);
+    this.element = el("div", { class: "gv-notes", "aria-live": "polite" }, el("div", {}, this.lines, this.details), this.scores);
   }
 
-  /** @param {Record<string, any>} notes @param {string} story */
-  draw({ notes = [], summary = "", folded = [], scores = null, is_busy = false }, story) {
+  /** @param {Record<string, any> | null} given none, while they are another picture's @param {string} story */
+  draw(given, story) {
+    if (given === this.drawn) return;
+    /** @type {unknown} */
+    this.drawn = given;
+    const { notes = [], summary = "", folded = [], scores = null, is_busy = false } = given ?? {};
     const sequel = this.look.live && JSON.parse(sessionStorage.getItem(SEQUEL) ?? "null");
     const gained = notes.length && sequel && sequel.story === story ? [sequel.note] : [];
     update(this.lines, [...gained, ...notes].map((note) => this.line(note)));

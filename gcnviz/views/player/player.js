@@ -1,149 +1,169 @@
 /** The player: it follows a reel, keeps the clock, and tells the cards what to draw. */
 
-import { Card } from "./card.js";
+import { Deck } from "./card.js";
+import { Clock, END } from "./clock.js";
+import { Depths } from "./depths.js";
 import { el, write } from "./dom.js";
+import { Feed } from "./feed.js";
 import { fit } from "./fit.js";
+import { Inspector } from "./inspector.js";
+import { listenToKeys } from "./keys.js";
+import { Link } from "./link.js";
 import { Notes } from "./notes.js";
-import { Reel } from "./reel.js";
+import { depicted } from "./picture.js";
+import { Reel, served } from "./reel.js";
 import { Toolbar } from "./toolbar.js";
 
-/** @typedef {import("./reel.js").Action} Action */
+/**
+ * @typedef {import("./reel.js").Action} Action
+ * @typedef {import("./reel.js").Frame} Frame
+ * @typedef {import("./reel.js").Panel} Panel
+ * @typedef {object} Showing what the server wants shown, from app/playback.py
+ * @property {string} url of the reel
+ * @property {string} place the name in `remembered` of where the clock is paused
+ * @property {Record<string, any>} remembered what the link holds for the player
+ * @property {number} turn the last action that the server has seen
+ * @property {import("./depths.js").Description} [depths]
+ * @property {string} [inspector] the url of the chosen node's reel
+ */
 
-const FRAME_MS = 380;
-const PLACE = "gcnviz-place";
-/** The controls that have their own use for the arrow keys. */
-const KEYED = `input, select, textarea, canvas:has([role=grid]), [role=slider], [role=radiogroup],
-  [role=toolbar], [role=tablist], [role=menu], [role=listbox], [role=dialog]`;
-
-const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
+const GLIDE_MS = matchMedia("(prefers-reduced-motion)").matches ? 1 : 450;
 
 export class Player {
-  /** @param {Element | ShadowRoot} parent @param {((action: Action) => void) | null} act */
-  constructor(parent, act) {
-    /** What is drawn. It stays until its successor has a frame, so nothing blinks. */
-    this.reel = new Reel();
-    /** @type {Card[]} */
-    this.cards = [];
-    this.position = this.time = this.request = 0;
-    this.speed = 1;
-    this.playing = this.pending = this.atLandmark = false;
-    /** Whether to scroll the next picture into view. */
-    this.reveal = false;
+  /** @param {Element | ShadowRoot} parent @param {((action: Action) => void) | null} send */
+  constructor(parent, send) {
+    this.link = send && new Link(send);
+    /** @type {Showing} */
+    this.showing = { url: "", place: "", remembered: {}, turn: 0 };
+    this.feed = new Feed(() => this.wake(), () => this.look.act({ again: true }));
+    this.clock = new Clock();
+    /** @type {{reel: Reel, frame?: Frame, panels: Panel[], nextPanels: Panel[]}} what is on screen */
+    this.drawn = { reel: new Reel(), panels: [], nextPanels: [] };
+    /** The reel that the clock was last set for. */
+    this.adopted = this.feed.reel;
+    this.request = this.glideStart = 0;
     this.stale = true;
-    this.error = this.presence = "";
-    /** @type {unknown[]} the frame and the notes that are drawn */
-    this.shown = [];
-    /** @type {unknown[]} the layout and the reel for which the grid was fitted */
-    this.fitted = [];
-    this.following = new AbortController();
+    this.fitted = "";
     /** @type {import("./marks.js").Look} */
     this.look = {
-      palette: {}, ink: "", source: "", font: 16, predicted: false, edges: false, selected: null,
-      live: Boolean(act),
-      act: (action) => act?.({ ...action, epoch: this.root.dataset.epoch }),
+      palette: {}, ink: "", paper: "", source: "", font: 16, picture: "graph", colour: "", edges: false, selected: null,
+      picking: null, glide: { share: 1 }, live: Boolean(send),
+      act: (action) => this.act(action),
+      choose: (looks) => this.choose(looks),
       redraw: () => this.wake(true),
     };
+    this.depths = new Depths(this);
     this.toolbar = new Toolbar(this);
+    this.inspector = new Inspector(this);
     this.message = el("div", { class: "gv-message", role: "status" });
-    this.grid = el("div", { class: "gv-grid" });
+    this.deck = new Deck(el("div", { class: "gv-grid" }, this.inspector.element), this.look);
     this.notes = new Notes(this.look);
-    const parts = [this.toolbar.element, this.message, this.grid, this.notes.element];
+    const parts = [this.depths, this.toolbar, { element: this.message }, this.deck, this.notes].map(({ element }) => element);
     this.root = el("div", { class: "gv-player", "data-testid": "player", "data-state": "waiting" }, ...parts);
     parent.append(this.root);
     this.resizes = new ResizeObserver(() => this.wake(true));
-    this.resizes.observe(this.grid);
+    this.resizes.observe(this.deck.element);
     this.closed = new AbortController();
-    // The page's own controls stop their events from bubbling, so these are caught on the way down.
-    const early = { signal: this.closed.signal, capture: true };
-    document.addEventListener("keydown", (event) => this.key(event), early);
-    /** Whether the focus came by a click. A clicked button then leaves Space to the player. */
-    this.clicked = false;
-    document.addEventListener("pointerdown", () => (this.clicked = true), early);
+    listenToKeys(this, this.closed.signal);
     window.addEventListener("resize", () => this.wake(true), { signal: this.closed.signal });
   }
 
-  /** Show the reel from `source` in place of the present one. @param {import("./reel.js").Source} source */
-  async follow(source) {
-    this.following.abort();
-    const { signal } = (this.following = new AbortController());
-    const reel = new Reel();
-    [this.pending, this.error, this.presence] = [true, "", "Starting…"];
-    this.wake();
-    for (let cursor = 0, state = "working"; state === "working"; ) {
-      const answer = await source(cursor, signal).catch(() => null);
-      if (signal.aborted) return;
-      if (!answer) {
-        this.presence = "The server is not answering. Trying again…";
-        this.wake();
-        await pause();
-        continue;
+  /** An answer that an action of the player has overtaken is left out, since another follows. @param {Showing} showing */
+  show(showing) {
+    const before = this.showing;
+    if (this.link?.answered(showing.turn)) {
+      const { [showing.place]: at = null, picture, colour } = (this.showing = showing).remembered;
+      if (showing.url !== before.url) void this.feed.follow(served(showing.url));
+      if (showing.depths) {
+        // The verdict follows the slider for the Tab key. The style sheet draws it last.
+        if (!before.depths) this.depths.element.after(this.notes.element);
+        this.depths.describe(showing.depths, at !== null);
       }
-      // The work was dropped. Unless its successor is on its way, the connection was lost: ask again.
-      if (answer.state === "gone") return pause().then(() => signal.aborted || this.look.act({ again: true }));
-      ({ cursor, state } = answer);
-      reel.take(answer);
-      this.error = answer.error ?? "";
-      this.presence = answer.place ? `Waiting for the server: number ${answer.place} in the queue…` : "Working…";
-      if (this.pending && (reel.frames.length || state !== "working")) this.adopt(reel);
-      this.wake();
+      if (at !== null && at !== before.remembered[showing.place]) [this.clock.at, this.depths.showsStop] = [at, false];
+      if ("picture" in showing.remembered) this.setLooks({ picture, colour });
+      this.inspector.open(showing.inspector ?? "");
     }
+    this.wake(true);
   }
 
-  /** @param {Reel} reel */
-  adopt(reel) {
-    const { story, start, clock } = reel.header;
-    const continues = story && story === this.reel.header.story;
-    [this.reel, this.pending, this.look.palette] = [reel, false, reel.header];
-    this.toolbar.set(reel.header, this.look.live);
-    this.stale = true;
-    if (continues) return;
-    const [lastStory, place, atLandmark] = this.look.live ? JSON.parse(sessionStorage.getItem(PLACE) ?? "[]") : [];
-    const rest = story && story === lastStory ? place : start;
-    [this.position, this.playing, this.look.selected] = [rest ?? 0, Boolean(clock) && rest == null, null];
-    this.atLandmark = Boolean(story && story === lastStory && atLandmark);
+  /** @param {Action} action */
+  act(action) {
+    if (action.step) return this.step(action.step);
+    // On the graph, only this colour shows a layer.
+    if (action.set?.layer && this.drawn.panels[0]?.onGraph) this.choose({ colour: "activations" });
+    this.link?.act(action);
+  }
+
+  /** @param {Record<string, string>} looks */
+  choose(looks) {
+    this.setLooks(looks);
+    if ("picture" in this.showing.remembered) this.link?.remember(looks);
+    this.wake(true);
+  }
+
+  /** @param {Record<string, string>} looks */
+  setLooks(looks) {
+    if (looks.picture && looks.picture !== this.look.picture) this.glide();
+    Object.assign(this.look, looks);
+  }
+
+  /** Let the nodes glide from where they are to wherever they are drawn next. */
+  glide() {
+    [this.look.glide, this.glideStart] = [{ share: 0 }, 0];
+  }
+
+  /** Put the place where it is paused in the link, or take it out. @param {number | null} at */
+  remember(at) {
+    const { place, remembered } = this.showing;
+    if (place && at !== remembered[place]) this.link?.remember({ [place]: (remembered[place] = at) });
+  }
+
+  /** The epoch or the hop that the controls start from. */
+  get at() {
+    return (this.depths.showsStop || this.clock.at === END ? null : this.clock.at) ?? this.drawn.frame?.at ?? 0;
   }
 
   toggle() {
-    if (this.playing) return this.seek(Math.floor(this.position));
-    if (this.position >= this.reel.last) this.position = 0;
-    if (this.look.live) sessionStorage.removeItem(PLACE);
-    [this.playing, this.time, this.atLandmark] = [true, 0, false];
-    this.wake(true);
+    if (this.clock.playing && !this.depths.showsStop) return this.pause(this.at);
+    const { reel } = this.drawn;
+    const place = Math.floor(reel.place(this.at));
+    this.clock.play(place < reel.times.length - 1 ? place : 0);
+    this.leaveStop(null);
   }
 
   /** @param {number} by */
   step(by) {
-    this.seek(Math.floor(this.position) + (this.atLandmark ? Math.max(by, 0) : by));
+    const { reel } = this.drawn;
+    this.seek(Math[by < 0 ? "ceil" : "floor"](reel.place(this.at)) + by);
   }
 
-  showLandmark() {
-    const place = this.reel.landmarkPlace;
-    this.seek(Math.floor(place), !Number.isInteger(place));
+  /** @param {number} index */
+  seek(index) {
+    const { times } = this.drawn.reel;
+    this.pause(times[Math.max(0, Math.min(index, times.length - 1))]);
   }
 
-  /** Pause at a frame, or at the landmark that follows it. A reload comes back there. @param {number} index */
-  seek(index, atLandmark = false) {
-    [this.position, this.playing, this.atLandmark] = [Math.max(0, Math.min(index, this.reel.last)), false, atLandmark];
-    if (this.look.live) sessionStorage.setItem(PLACE, JSON.stringify([this.reel.header.story, this.position, atLandmark]));
+  /** @param {number} at */
+  pause(at) {
+    this.clock.at = at;
+    this.leaveStop(at);
+  }
+
+  /** @param {number | null} at */
+  leaveStop(at) {
+    this.depths.showsStop = false;
+    if (this.depths.timer) this.depths.commit();
+    this.remember(at);
     this.wake(true);
   }
 
-  /** Space and the arrows drive the page's first player, unless a control has a use for them. @param {KeyboardEvent} event */
-  key(event) {
-    const target = /** @type {HTMLElement} */ (event.target);
-    if (event.key === "Tab") this.clicked = false;
-    const first = document.querySelector(".gv-player") === this.root;
-    if (!first || !this.reel.header.clock || event.altKey || event.ctrlKey || event.metaKey) return;
-    const pressable = target.closest("button, summary, a, [type=checkbox]");
-    const taken = target.closest(KEYED);
-    if (event.key === " " && (pressable ? this.clicked : !taken || target.matches("[type=range]"))) {
-      if (pressable) target.blur();
-      this.toggle();
-    } else if (/^Arrow(Left|Right)$/.test(event.key) && (!taken || target.matches("[type=checkbox]"))) {
-      this.step(event.key === "ArrowLeft" ? -1 : 1);
-    } else return;
-    event.preventDefault();
-    event.stopPropagation();
+  /** A reel of another story starts where the link or its header says, or else plays. @param {Reel} reel */
+  adopt(reel) {
+    const { story, start, stops, clock } = (this.adopted = reel).header;
+    if (this.depths.showsStop || (story && story === this.drawn.reel.header.story)) return;
+    this.clock.at = clock ? (this.showing.remembered[this.showing.place] ?? stops[start] ?? null) : END;
+    if (this.clock.playing) this.clock.play(0);
+    this.look.selected = null;
   }
 
   /** @param {boolean} [stale] whether even an unchanged frame must be drawn again */
@@ -155,84 +175,99 @@ export class Player {
   /** @param {number} time */
   tick(time) {
     this.request = 0;
-    const { reel } = this;
-    const newest = reel.frames.length - 1;
-    if (reel.complete) this.position = Math.max(Math.min(this.position, newest), 0);
-    if (this.playing && !this.pending && this.position < newest) {
-      const passed = this.time ? Math.min(time - this.time, 100) : 0;
-      this.position = Math.min(this.position + (passed * this.speed) / FRAME_MS, newest);
-      this.time = time;
-      this.wake();
-    } else this.time = 0;
-    if (reel.complete && this.position >= newest) this.playing = false;
-    const starved = this.position > newest || (this.playing && this.position === newest);
-    const waiting = this.pending || starved;
-    const state = this.error ? "error" : waiting ? "waiting" : this.playing ? "playing" : "paused";
+    const { feed, depths, clock, drawn } = this;
+    if (feed.reel !== this.adopted) this.adopt(feed.reel);
+    const isOwn = !feed.pending && (!depths.given || (feed.reel.header.depth ?? depths.sent) === depths.depth);
+    const { reel, error } = (depths.showsStop ? depths.stop : isOwn ? feed : null) ?? { reel: null, error: "" };
+    const moves = reel === feed.reel && clock.advance(reel, time);
+    const moment = depths.showsStop ? reel?.nearest(END) : reel && clock.moment(reel);
+    // While the same story is drawn again, the old picture stays until the new reel has caught up.
+    const isBehind = moment?.late && reel !== drawn.reel && reel?.header.story && reel.header.story === drawn.reel.header.story;
+    const isPending = !moment || Boolean(isBehind);
+    const waiting = isPending || moment.late;
+    const state = error ? "error" : waiting ? "waiting" : this.isPlaying ? "playing" : "paused";
     if (this.root.dataset.state !== state) this.root.dataset.state = state;
-    this.root.classList.toggle("gv-pending", this.pending);
-    write(this.message, this.error || (waiting ? this.presence : ""));
-    this.draw(Math.min(Math.floor(this.position), newest));
+    this.root.classList.toggle("gv-pending", isPending);
+    this.root.classList.toggle("gv-other-depth", isPending && Boolean(depths.given) && drawn.reel.header.depth !== depths.depth);
+    write(this.message, error || (waiting ? this.presence : ""));
+    if (depths.given) {
+      depths.draw();
+      this.root.dataset.depthsReady = String(depths.isReady);
+    }
+    if (reel && !isPending) this.draw(reel, moment, time);
+    else this.draw(drawn.reel, { frame: drawn.frame, share: 0, late: true }, time);
+    if (moves || this.look.glide.share < 1) this.wake();
   }
 
-  /** @param {number} index */
-  draw(index) {
-    const { reel, cards } = this;
-    const [frame, next] = this.atLandmark && reel.landmark ? [reel.landmark] : reel.frames.slice(index, index + 2);
-    const fresh = this.stale || frame !== this.shown[0] || reel.notes !== this.shown[1];
-    if (reel.notes !== this.shown[1]) this.notes.draw(reel.notes, reel.header.story);
-    [this.shown, this.stale] = [[frame, reel.notes], false];
-    if (!frame) {
-      cards.splice(0).forEach((card) => card.close());
-      this.toolbar.element.hidden = true;
-      delete this.root.dataset.epoch;
-      delete this.root.dataset.depth;
-      return;
+  get isPlaying() {
+    return this.clock.playing && !this.depths.showsStop;
+  }
+
+  /** What it is waiting for. */
+  get presence() {
+    const { depths, feed } = this;
+    if (!depths.showsStop) return feed.presence;
+    const isOwn = !feed.pending && feed.reel.header.depth === depths.depth;
+    const progress = isOwn ? `: epoch ${feed.reel.frames.at(-1)?.at} of ${feed.reel.times.at(-1)}` : "";
+    return `Depth ${depths.depth} is not ready. Training it${progress}…`;
+  }
+
+  /** @param {Reel} reel @param {import("./clock.js").Moment} moment @param {number} time */
+  draw(reel, { frame, next, share }, time) {
+    const { look, feed, deck } = this;
+    const { header } = reel;
+    const hasVerdict = reel === feed.reel || header.story === feed.reel.header.story;
+    this.notes.draw(hasVerdict ? feed.reel.notes : null, header.story);
+    if (reel !== this.drawn.reel) {
+      if (this.depths.showsStop) this.glide();
+      look.palette = header;
+      this.toolbar.set(header, look.live);
     }
-    if (fresh || !this.time || !next) this.toolbar.show(reel, frame, index, this.playing);
-    if (fresh) this.arrange(frame.panels);
-    const share = next ? this.position - index : 0;
-    const subject = frame.panels.find((panel) => panel.nodes && !panel.paint && !panel.rgb);
-    frame.panels.forEach((panel, i) => {
-      const own = panel.kind === "key" ? { subject } : panel;
-      cards[i].content.draw(own, next?.panels[i] ?? panel, share, fresh);
-    });
+    this.glideStart ||= time;
+    const isGliding = look.glide.share < 1;
+    look.glide.share = Math.min((time - this.glideStart) / GLIDE_MS, 1);
+    const fresh = this.stale || frame !== this.drawn.frame || (next && !this.drawn.nextPanels.length);
+    if (fresh) {
+      const [panels, nextPanels] = [frame, next].map((each) => depicted(each?.panels ?? [], look, this.inspector.marked));
+      [this.drawn, this.stale] = [{ reel, frame, panels, nextPanels }, false];
+      this.arrange(panels);
+    }
+    this.drawn.reel = reel;
+    this.toolbar.show(reel, frame, this.isPlaying);
+    this.fit();
+    deck.draw(this.drawn.panels, this.drawn.nextPanels, share, Boolean(fresh), isGliding);
     if (!fresh) return;
-    if (this.reveal && !this.pending) {
-      this.reveal = false;
-      this.root.scrollIntoView({ behavior: "smooth", block: "start" });
+    if (frame) this.inspector.draw(header.story, frame.at);
+    look.source = header.source + (header.clock ? `, ${header.clock} ${frame?.at}` : "");
+    const facts = { depth: header.depth, epoch: header.clock === "epoch" ? frame?.at : undefined, at: frame?.at };
+    for (const [name, value] of Object.entries(facts)) {
+      if (frame && value !== undefined) this.root.dataset[name] = String(value);
+      else delete this.root.dataset[name];
     }
-    this.look.source = reel.header.source + (reel.header.clock ? `, ${reel.header.clock} ${frame.at}` : "");
-    this.root.dataset.depth = String(reel.header.depth);
-    if (reel.header.clock === "epoch") this.root.dataset.epoch = String(frame.at);
-    else delete this.root.dataset.epoch;
-    this.root.dataset.at = String(frame.at);
   }
 
-  /** Cards are kept while their kind stays, so a new reel remounts nothing. @param {import("./reel.js").Panel[]} panels */
+  /** @param {Panel[]} panels */
   arrange(panels) {
-    const { cards, look } = this;
     const style = getComputedStyle(this.root);
-    [look.ink, look.font] = [style.color, parseFloat(style.fontSize)];
-    const kept = cards.findIndex((card, i) => card.kind !== panels[i]?.kind);
-    if (kept >= 0) cards.splice(kept).forEach((card) => card.close());
-    for (const { kind } of panels.slice(cards.length)) {
-      const card = new Card(kind, look);
-      cards.push(card);
-      this.grid.append(card.element);
-    }
-    panels.forEach((panel, i) => cards[i].label(panel));
-    const hasScores = Boolean(this.reel.notes.scores);
-    const shape = [this.grid.clientWidth, innerHeight, look.font, hasScores, ...panels.map(({ size }) => size)].join();
-    if (this.fitted[0] !== shape || this.fitted[1] !== this.reel) fit(this.grid, look.font, hasScores);
-    this.fitted = [shape, this.reel];
+    Object.assign(this.look, { ink: style.color, paper: style.outlineColor, font: parseFloat(style.fontSize) });
+    this.deck.arrange(panels);
+    this.room = [this.deck.element.clientWidth, innerHeight, this.look.font, ...panels.map(({ size }) => size)].join();
+  }
+
+  /** With a depth slider the room for a verdict is always kept, so that dragging moves no card. */
+  fit() {
+    const hasScores = Boolean(this.depths.given || this.feed.reel.notes.scores);
+    const fitted = [this.room, hasScores, this.showing.url, this.feed.pending].join();
+    if (fitted !== this.fitted) fit(this.deck.element, this.look.font, hasScores);
+    this.fitted = fitted;
   }
 
   close() {
-    this.following.abort();
+    for (const part of [this.feed, this.depths, this.inspector, this.link]) part?.close();
     this.closed.abort();
     this.resizes.disconnect();
     cancelAnimationFrame(this.request);
-    this.cards.forEach((card) => card.close());
+    this.deck.arrange([]);
     this.root.remove();
   }
 }

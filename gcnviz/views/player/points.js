@@ -1,6 +1,7 @@
 /** Panels of nodes, on plain canvases: a page can hold only a few WebGL contexts. */
 
 import { el, short, write } from "./dom.js";
+import { Explorer } from "./explorer.js";
 import { edgeStyle, layOut } from "./scene.js";
 import { stampNodes } from "./stamps.js";
 import { toSvg } from "./svg.js";
@@ -20,6 +21,10 @@ export class Points {
     /** @type {Scene | null} */
     this.scene = null;
     this.image = new ImageData(1, 1);
+    /** @type {Explorer | undefined} */
+    this.explorer = undefined;
+    /** @type {{glide?: object, from?: Float32Array}} where the nodes were when this glide began */
+    this.start = {};
     this.tip = el("div", { class: "gv-tip", hidden: "" });
     this.canvas = el("canvas", {
       role: "img",
@@ -30,15 +35,29 @@ export class Points {
     body.append(this.canvas, this.tip);
   }
 
-  /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh */
-  draw(panel, next, share, fresh) {
-    if (!fresh && (next.xy === panel.xy || !share)) return;
+  /** A picture of the whole graph can be explored. Its tabs go in the card's head. @param {Panel} panel */
+  label(panel) {
+    if (panel.places && !this.explorer) this.canvas.after((this.explorer = new Explorer(this)).tools);
+    this.explorer?.draw(panel);
+    return this.explorer?.switch;
+  }
+
+  /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh @param {boolean} isGliding */
+  draw(panel, next, share, fresh, isGliding) {
+    // On the graph every depth has the nodes in the same places, and its edges are slow to draw.
+    if (this.start.glide !== this.look.glide) {
+      const stays = panel.onGraph && this.panel.onGraph && !this.start.from;
+      this.start = { glide: this.look.glide, from: stays ? undefined : this.scene?.at };
+    }
+    const { from } = this.start;
+    if (this.look.glide.share === 1) this.start.from = undefined;
+    if (!fresh && !(isGliding && from) && (next.xy === panel.xy || !share)) return;
     this.panel = panel;
     if (fresh) this.canvas.setAttribute("aria-label", `${panel.title ?? ""} ${panel.caption ?? ""}`);
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!width || !height) return;
     const towards = next.xy?.length === panel.xy.length ? next.xy : panel.xy;
-    this.scene = layOut(panel, this.look, width, height, towards, share);
+    this.scene = layOut(panel, this.look, width, height, { towards, share, from, zoom: this.explorer?.zoom });
     const [across, down] = [width, height].map((side) => Math.ceil(side * devicePixelRatio));
     if (this.image.width !== across || this.image.height !== down) {
       this.image = new ImageData((this.canvas.width = across), (this.canvas.height = down));
@@ -59,7 +78,7 @@ export class Points {
 
   /** @param {MouseEvent} event */
   hover(event) {
-    const { nodes, predicted, paint, limit, knob, title } = this.panel;
+    const { nodes, predicted, confidence, paint, limit, knob, title } = this.panel;
     const i = title ? this.nearest(event) : -1;
     this.tip.hidden = i < 0;
     this.canvas.style.cursor = i >= 0 && knob && this.look.live ? "pointer" : "";
@@ -68,6 +87,7 @@ export class Points {
     if (paint) lines.push(`value: ${short(paint[i] * limit)}`);
     if (nodes.classes.length) lines.push(nodes.labels[i] < 0 ? "no label" : `class: ${nodes.classes[nodes.labels[i]]}`);
     if (predicted) lines.push(`predicted: ${nodes.classes[predicted[i]]}`);
+    if (predicted && confidence) lines[lines.length - 1] += ` (${Math.round(confidence[i] / 2.5)}% sure)`;
     if (nodes.train?.[i]) lines.push("a training node");
     write(this.tip, lines.join("\n"));
     const left = Math.min(event.offsetX + 12, this.canvas.clientWidth - this.tip.offsetWidth);
@@ -78,8 +98,18 @@ export class Points {
   click(event) {
     const { knob, nodes, action } = this.panel;
     const i = this.nearest(event);
+    if ((this.explorer?.dragged ?? 0) > 3) return;
     if (action) this.look.act(action);
-    else if (knob && i >= 0) this.look.act({ set: { [knob]: String(nodes.ids[i]) } });
+    else if (knob && i >= 0) this.choose(nodes.ids[i]);
+  }
+
+  /** Choose a node, or end an edge at it. @param {number | string} node its number, or a name that was typed */
+  choose(node) {
+    const { look, panel } = this;
+    const picks = look.picking?.picks;
+    look.act(picks || typeof node === "string" ? { ...picks, node } : { set: { [panel.knob]: String(node) } });
+    look.picking = null;
+    look.redraw();
   }
 
   async svg() {
@@ -100,11 +130,11 @@ export class Strip {
     this.slots = [];
   }
 
-  /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh */
-  draw(panel, next, share, fresh) {
+  /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh @param {boolean} isGliding */
+  draw(panel, next, share, fresh, isGliding) {
     if (fresh) this.arrange(panel);
     this.pictures.forEach((picture, i) => {
-      this.slots[i].points.draw(picture, next.views?.[i] ?? picture, share, fresh);
+      this.slots[i].points.draw(picture, next.views?.[i] ?? picture, share, fresh, isGliding);
     });
   }
 
@@ -142,6 +172,12 @@ function paint(canvas, image, scene, look) {
   pen.putImageData(image, 0, 0);
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
   pen.globalCompositeOperation = "destination-over";
+  for (const { path, colour, width, dash } of scene.accents.toReversed()) {
+    [pen.strokeStyle, pen.lineWidth] = [colour, width];
+    pen.setLineDash(dash);
+    pen.stroke(new Path2D(path));
+  }
+  pen.setLineDash([]);
   pen.strokeStyle = look.palette.neutral;
   [pen.globalAlpha, pen.lineWidth] = [0.35, 1];
   pen.stroke(new Path2D(scene.guides));
@@ -159,11 +195,10 @@ function paint(canvas, image, scene, look) {
     pen.fillStyle = colour;
     pen.fillRect(x - size / 2, y - size / 2, size + 0.5, size);
   }
-  pen.font = `${0.78 * look.font}px sans-serif`;
-  pen.textBaseline = "middle";
-  for (const { x, y, text, align, colour } of scene.labels) {
-    pen.fillStyle = colour ?? look.ink;
-    pen.textAlign = align ?? "center";
+  [pen.textBaseline, pen.lineJoin, pen.lineWidth, pen.strokeStyle] = ["middle", "round", 3, look.paper];
+  for (const { x, y, text, align, colour, size } of scene.labels) {
+    [pen.font, pen.fillStyle, pen.textAlign] = [`${size ?? 0.78 * look.font}px sans-serif`, colour ?? look.ink, align ?? "center"];
+    if (!colour) pen.strokeText(text, x, y); // A rim of paper keeps it legible over edges and marks.
     pen.fillText(text, x, y);
   }
 }

@@ -54,17 +54,25 @@ export class Reel {
     this.complete ||= answer.state !== "working";
   }
 
-  /** Where the landmark lies among the frames. It is a whole number if one of them shows it too. */
-  get landmarkPlace() {
-    const at = this.landmark?.at ?? 0;
-    const next = this.frames.findIndex((frame) => frame.at >= at);
-    if (next <= 0) return next ? this.frames.length - 1 : 0;
-    return next - (this.frames[next].at - at) / (this.frames[next].at - this.frames[next - 1].at);
+  /** The stops of its clock: those that it has, once it is complete, or else those that it plans. @returns {number[]} */
+  get times() {
+    const [stops, last] = [this.header.stops ?? [], this.frames.at(-1)?.at ?? 0];
+    return this.complete ? [...stops.filter((/** @type {number} */ at) => at < last), last] : stops;
   }
 
-  /** The index of the last frame that there will be. */
-  get last() {
-    return (this.complete ? this.frames.length : this.header.stops.length) - 1;
+  /** Where an epoch or a hop lies among those stops. It is a whole number if it is one of them. @param {number} at */
+  place(at) {
+    const { times } = this;
+    const next = times.findIndex((time) => time >= at);
+    if (next <= 0) return next ? times.length - 1 : 0;
+    return next - (times[next] - at) / (times[next] - times[next - 1]);
+  }
+
+  /** The frame of an epoch or a hop, or else the next one. @param {number} at @returns {import("./clock.js").Moment} */
+  nearest(at) {
+    const exact = [...this.frames, this.landmark].find((frame) => frame?.at === at);
+    const frame = exact ?? this.frames.find((each) => each.at > at) ?? this.frames.at(-1);
+    return { frame, share: 0, late: !exact && !this.complete && Boolean(this.header.clock) };
   }
 }
 

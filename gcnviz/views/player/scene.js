@@ -1,54 +1,62 @@
 /** A picture of nodes as plain geometry, which is then drawn on a canvas or written as SVG. */
 
 import { short } from "./dom.js";
-import { markOf, signalColour } from "./marks.js";
+import { nodeLabels } from "./labels.js";
+import { BOX_COLOUR, UNIT, markOf, signalColour } from "./marks.js";
 
 /**
  * @typedef {import("./marks.js").Look} Look
- * @typedef {{x: number, y: number, text: string, align?: CanvasTextAlign, colour?: string}} Label
+ * @typedef {{x: number, y: number, text: string, align?: CanvasTextAlign, colour?: string, size?: number}} Label
  * @typedef {object} Scene
  * @property {Float32Array} at x and y of each node, in pixels
  * @property {number} radius
  * @property {{index: number, mark: import("./marks.js").Mark, faint: boolean}[]} nodes back to front
  * @property {ArrayLike<number>} edges pairs of indices
  * @property {number[]} [widths] of each edge in pixels, where they differ
+ * @property {{path: string, colour: string, width: number, dash: number[]}[]} accents the chosen node and the edited edges
  * @property {string} guides an SVG path
  * @property {Label[]} labels
  * @property {{x: number, y: number, size: number, colour: string}[]} swatches
+ * @typedef {object} Motion
+ * @property {ArrayLike<number>} [towards] the next frame's positions
+ * @property {number} [share] of the way to them
+ * @property {Float32Array} [from] the pixels that a glide started at
+ * @property {import("./explorer.js").Zoom} [zoom]
  */
-
-const UNIT = 16000;
-const NAMED = 40;
 
 /**
  * @param {Record<string, any>} panel @param {Look} look
- * @param {number} width @param {number} height
- * @param {ArrayLike<number>} [towards] the next frame's positions @param {number} [share] of the way
+ * @param {number} width @param {number} height @param {Motion} motion
  * @returns {Scene}
  */
-export function layOut(panel, look, width, height, towards = panel.xy, share = 0) {
+export function layOut(panel, look, width, height, { towards = panel.xy, share = 0, from, zoom = { scale: 1, x: 0, y: 0 } } = {}) {
   const count = panel.xy.length / 2;
   const font = 0.78 * look.font;
   const [left, foot] = panel.axes ? [3.4 * font, 2.6 * font] : [0, panel.paint ? 1.7 * font : 0];
   const side = Math.min(width - left, height - foot);
-  const fitting = (side / Math.sqrt(count) / (panel.fixed ? 9 : panel.paint || panel.rgb ? 3.3 : 5.2)) * Math.sqrt(look.font / 15);
+  const room = panel.fixed ? 9 : panel.paint || panel.rgb ? 3.3 : panel.places ? 4.4 : 5.2;
+  const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15) * zoom.scale ** 0.6;
   // A long, flat drawing such as a path may use the whole width, and must leave room for its edges.
   const tall = panel.fixed || panel.axes ? 1 : extent(panel.xy, towards, share);
-  const most = panel.fixed ? 4 : Math.min(0.8 * font, panel.edges && tall < 0.01 ? width / count / 3 : Infinity);
+  const large = panel.values ? Math.min(2.4 * font, width / 20) : 0.8 * font;
+  const most = panel.fixed ? 4 : Math.min(large, panel.edges && tall < 0.01 ? width / count / 3 : Infinity);
   const radius = Math.round(4 * Math.max(Math.min(fitting, most), 1.25)) / 4;
   const [x0, y0] = [(width + left) / 2, (height - foot) / 2];
   // Centred unit rows can lie a little outside the unit circle.
-  const named = panel.edges && count <= NAMED && radius >= 0.55 * font;
-  const margin = panel.fixed ? 0.07 * side : 2 * radius + 2 + (named && panel.nodes.names ? font : 0);
+  const margin = panel.fixed ? 0.07 * side : (panel.values ? 1.3 : 2) * radius + 2 + (panel.edges && count <= 40 ? font : 0);
   const reach = Math.min((width - left) / 2 - margin, ((height - foot) / 2 - margin) / tall);
   const at = new Float32Array(2 * count);
+  const behind = (1 - look.glide.share) ** 3;
   for (let i = 0; i < 2 * count; i++) {
-    const value = ((panel.xy[i] + share * (towards[i] - panel.xy[i])) * reach) / UNIT;
-    at[i] = Math.max(radius, Math.min(i % 2 ? y0 - value : x0 + value, (i % 2 ? height : width) - radius));
+    const value = ((panel.xy[i] + share * (towards[i] - panel.xy[i])) * reach * zoom.scale) / UNIT;
+    at[i] = i % 2 ? y0 + zoom.y - value : x0 + zoom.x + value;
+    if (zoom.scale === 1) at[i] = Math.max(radius, Math.min(at[i], (i % 2 ? height : width) - radius));
+    if (from?.length === at.length) at[i] += behind * (from[i] - at[i]);
   }
   /** @type {Scene} */
-  const scene = { at, radius, nodes: ordered(panel, look), edges: [], guides: "", labels: [], swatches: [] };
+  const scene = { at, radius, nodes: ordered(panel, look), edges: [], accents: [], guides: "", labels: [], swatches: [] };
   if (panel.edges || (look.edges && !panel.fixed)) scene.edges = panel.nodes.edges;
+  if (!panel.fixed && !panel.widths) scene.accents = accents(panel, scene, look);
   if (panel.widths) {
     scene.widths = Array.from(panel.widths, (/** @type {number} */ share) => Math.max(0.5, 0.9 * font * share));
     panel.edgeLabels.forEach((/** @type {string} */ text, /** @type {number} */ i) => {
@@ -61,7 +69,7 @@ export function layOut(panel, look, width, height, towards = panel.xy, share = 0
     scene.guides += `h${2 * reach}M${x0} ${y0 - reach}v${2 * reach}`;
     if (panel.title) scene.labels.push({ x: x0 + reach - 3, y: y0 + 0.7 * font, text: "1", align: "right" });
   }
-  if (panel.axes) {
+  if (panel.axes && zoom.scale === 1) {
     const [middleX, middleY, half] = panel.window;
     const edge = reach + margin - 1;
     scene.guides = `M${x0 - edge} ${y0 - edge}v${2 * edge}h${2 * edge}`;
@@ -87,16 +95,28 @@ export function layOut(panel, look, width, height, towards = panel.xy, share = 0
       { x: x0 + 7 * size, y, text: (above ? "≥ " : "") + short(panel.limit), align: "left" },
     );
   }
-  if (named) {
-    for (const { index: i, mark } of scene.nodes) {
-      const inside = !panel.nodes.names;
-      const text = inside ? String(panel.nodes.ids[i]) : panel.nodes.names[i].slice(0, 14);
-      const colour = inside && !mark.hollow ? "#101418" : undefined;
-      const away = panel.edgeLabels && at[2 * i + 1] < y0 - 1 ? -1 : 1; // A name keeps clear of its edge's label.
-      scene.labels.push({ x: at[2 * i], y: at[2 * i + 1] + (inside ? 1 : away * (radius + font)), text, colour });
-    }
-  }
+  scene.labels.push(...nodeLabels(panel, scene, font, width, height));
   return scene;
+}
+
+/** @param {Record<string, any>} panel @param {Scene} scene @param {Look} look @returns {Scene["accents"]} */
+function accents({ nodes, chosen }, { at, edges, radius }, look) {
+  const lines = (/** @type {ArrayLike<number>} */ ends) => {
+    return Array.from(ends, (end, i) => `${i % 2 ? "L" : "M"}${at[2 * end].toFixed(1)} ${at[2 * end + 1].toFixed(1)}`).join("");
+  };
+  const found = [];
+  const index = chosen ? nodes.ids.indexOf(chosen.id) : -1;
+  if (index >= 0) {
+    const own = Array.from(edges).filter((end, i) => end === index || edges[i ^ 1] === index);
+    const r = 1.9 * radius + 4;
+    const ring = `M${at[2 * index] - r} ${at[2 * index + 1]}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
+    found.push({ path: lines(own), colour: look.ink, width: 1.3, dash: [] }, { path: ring, colour: look.palette.accent, width: 3.5, dash: [] });
+  }
+  if (edges === nodes.edges) {
+    found.push({ path: lines(nodes.cut), colour: BOX_COLOUR, width: 2, dash: [4, 5] });
+    found.push({ path: lines(nodes.joined), colour: BOX_COLOUR, width: 3, dash: [] });
+  }
+  return found.filter(({ path }) => path);
 }
 
 /** The picture's half height, as a share of the unit. @param {ArrayLike<number>} xy @param {ArrayLike<number>} towards @param {number} share */
@@ -109,24 +129,24 @@ function extent(xy, towards, share) {
   return (now + share * (next - now)) / UNIT;
 }
 
-/** @type {WeakMap<object, {key: string, nodes: Scene["nodes"]}>} */
+/** @type {WeakMap<object, Scene["nodes"]>} */
 const orders = new WeakMap();
 
 /** What matters most is drawn last. @param {Record<string, any>} panel @param {Look} look */
 function ordered(panel, look) {
-  const key = `${look.predicted} ${look.selected}`;
   const known = orders.get(panel);
-  if (known?.key === key) return known.nodes;
+  if (known) return known;
   const [truth, guess] = look.selected ?? [];
+  const changed = new Set(panel.changed);
   const nodes = Array.from({ length: panel.xy.length / 2 }, (_, index) => {
-    const chosen = panel.nodes.labels[index] === truth && panel.predicted?.[index] === guess;
-    const faint = Boolean(look.selected && panel.predicted) && !(chosen && !panel.nodes.train?.[index]);
-    const mark = markOf(panel, index, look);
+    const inCell = panel.nodes.labels[index] === truth && panel.predicted?.[index] === guess && !panel.nodes.train?.[index];
+    const faint = look.selected && panel.predicted ? !inCell : panel.chosen?.hops[index] > panel.reach;
+    const mark = { ...markOf(panel, index, look), boxed: changed.has(index) };
     if (panel.fixed) mark.ringed = mark.hollow = false;
-    const rank = (faint ? -9 : 0) + (mark.ringed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);
+    const rank = (faint ? -9 : 0) + (mark.ringed || mark.boxed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);
     return { index, mark, faint, rank };
   }).sort((one, other) => one.rank - other.rank);
-  orders.set(panel, { key, nodes });
+  orders.set(panel, nodes);
   return nodes;
 }
 

@@ -3,7 +3,7 @@
  * mark cannot keep up with the animation.
  */
 
-import { LINE, RING, SHAPES, channels } from "./marks.js";
+import { BOX, BOX_COLOUR, FAINT, LINE, RING, SHAPES, channels } from "./marks.js";
 
 /**
  * @typedef {import("./marks.js").Mark} Mark
@@ -30,26 +30,26 @@ export function stampNodes(image, { nodes, at, radius }, ratio, ink) {
 /** @param {Scene["nodes"]} nodes @param {number} radius @param {string} ink */
 function stampsOf(nodes, radius, ink) {
   return nodes.flatMap(({ index, mark, faint }) => {
-    const opacity = faint ? 0.08 : nodes.length > 200 ? 0.88 : 1;
-    const own = { index, opacity, mask: mask(mark.shape, Boolean(mark.hollow), radius), colour: channels(mark.colour) };
-    return mark.ringed ? [own, { index, opacity, mask: mask(-1, true, radius), colour: channels(ink) }] : own;
+    const opacity = faint ? FAINT : nodes.length > 200 ? 0.88 : 1;
+    const stamps = [{ index, opacity, mask: mask(SHAPES[mark.shape], Boolean(mark.hollow), radius), colour: channels(mark.colour) }];
+    if (mark.ringed) stamps.push({ index, opacity, mask: mask(RING, true, radius), colour: channels(ink) });
+    if (mark.boxed) stamps.push({ index, opacity: 1, mask: mask(BOX, true, radius), colour: channels(BOX_COLOUR) });
+    return stamps;
   });
 }
 
-/** @param {number} shape or -1 for the ring @param {boolean} hollow @param {number} radius @returns {Mask} */
+/** @param {string} shape an SVG path @param {boolean} hollow @param {number} radius @returns {Mask} */
 function mask(shape, hollow, radius) {
   const key = `${shape} ${hollow} ${radius}`;
   const known = masks.get(key);
   if (known) return known;
-  const half = Math.ceil(radius * ((shape < 0 ? RING : 1.45) + LINE / 2));
+  const half = Math.ceil(radius * ((SHAPES.includes(shape) ? 1.45 : 2.1) + LINE / 2));
   const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(2 * half, 2 * half).getContext("2d", { willReadFrequently: true })
   );
-  const path = new Path2D(SHAPES[shape]);
-  if (shape < 0) path.arc(0, 0, RING, 0, 2 * Math.PI);
   pen.setTransform(radius, 0, 0, radius, half, half);
-  pen.lineWidth = Math.max(LINE, 0.9 / radius) * (shape < 0 ? 0.85 : 1);
-  pen[hollow ? "stroke" : "fill"](path);
+  pen.lineWidth = Math.min(Math.max(LINE, (shape === BOX ? 1.6 : 0.9) / radius) * (shape === RING ? 0.85 : 1), 3 / radius);
+  pen[hollow ? "stroke" : "fill"](new Path2D(shape));
   const made = { half, cover: pen.getImageData(0, 0, 2 * half, 2 * half).data.filter((_, i) => i % 4 === 3) };
   masks.set(key, made);
   return made;

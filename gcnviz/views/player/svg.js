@@ -22,7 +22,7 @@ export function toSvg(title, caption, panels, look) {
   const entries = panels[0].paint || panels[0].rgb ? [] : legend(panels[0], look);
   const parts = [words(16, 22, title, "start", 18), words(16, side + 80, caption ?? "", "start"), words(16, side + 100, look.source, "start")];
   panels.forEach((panel, number) => {
-    const scene = layOut(panel, { ...look, font: 17 }, side, side);
+    const scene = layOut(panel, { ...look, font: 17, ink: INK }, side, side);
     const place = (/** @type {number} */ i) => `${scene.at[2 * i].toFixed(1)} ${scene.at[2 * i + 1].toFixed(1)}`;
     const ends = Array.from(scene.edges, (end, i) => (i % 2 ? "L" : "M") + place(end));
     const stroke = `fill="none" stroke="${look.palette.neutral}"`;
@@ -32,10 +32,13 @@ export function toSvg(title, caption, panels, look) {
       `<g transform="translate(${16 + number * side} 44)">`,
       `<path d="${scene.guides}" ${stroke} opacity=".35"/>`,
       ...lines.map(([path, own]) => `<path d="${path}" ${stroke} stroke-opacity="${opacity}" stroke-width="${own}"/>`),
+      ...scene.accents.map(({ path, colour, width: own, dash }) => {
+        return `<path d="${path}" fill="none" stroke="${colour}" stroke-width="${own}" stroke-dasharray="${dash.join(" ") || "none"}"/>`;
+      }),
       ...scene.nodes.map(({ index, mark, faint }) => markAsSvg(mark, place(index), scene.radius, INK, faint)),
       ...scene.swatches.map(({ x, y, size, colour }) => markAsSvg({ shape: 1, colour }, `${x} ${y}`, size * 0.6, INK)),
-      ...scene.labels.map(({ x, y, text, align }) => {
-        return words(x, y, text, align === "left" ? "start" : align === "right" ? "end" : "middle");
+      ...scene.labels.map(({ x, y, text, align, size, colour }) => {
+        return words(x, y, text, align === "left" ? "start" : align === "right" ? "end" : "middle", size, colour);
       }),
       words(side / 2, side + 12, panel.label ?? "", "middle"),
       "</g>",
@@ -45,7 +48,7 @@ export function toSvg(title, caption, panels, look) {
   entries.forEach(({ mark, text }, i) => {
     parts.push(markAsSvg(mark, `${left} ${60 + 22 * i}`, 5, INK), words(left + 16, 60 + 22 * i, text, "start"));
   });
-  const size = `width="${left + (entries.length ? 210 : 0)}" height="${Math.max(side + 116, 70 + 22 * entries.length)}"`;
+  const size = `width="${left + Math.max(0, ...entries.map(({ text }) => 30 + 7 * text.length))}" height="${Math.max(side + 116, 70 + 22 * entries.length)}"`;
   const paper = `<rect width="100%" height="100%" fill="white"/>`;
   return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif">${paper}${parts.join("")}</svg>`;
 }
@@ -64,7 +67,7 @@ export async function save(svg, name, format) {
 }
 
 /** @param {number} x @param {number} y @param {string} text @param {string} anchor */
-function words(x, y, text, anchor, size = 13) {
-  const style = `text-anchor="${anchor}" dominant-baseline="middle" font-size="${size}" fill="${INK}"`;
+function words(x, y, text, anchor, size = 13, colour = INK) {
+  const style = `text-anchor="${anchor}" dominant-baseline="middle" font-size="${size}" fill="${colour}"`;
   return `<text x="${x}" y="${y}" ${style}>${escaped(text)}</text>`;
 }

@@ -21,16 +21,18 @@ export class Toolbar {
     this.slider = el("input", { type: "range", min: 0, step: 1, oninput: () => player.seek(this.slider.valueAsNumber) });
     this.reading = el("span", { class: "gv-reading" });
     const speeds = SPEEDS.map((value) => el("option", { value }, `${value}×`));
-    const speed = el("select", { "aria-label": "Speed", onchange: () => (player.speed = Number(speed.value)) }, ...speeds);
+    const speed = el("select", { "aria-label": "Speed", onchange: () => (player.clock.speed = Number(speed.value)) }, ...speeds);
     speed.value = "1";
     this.knob = "";
+    /** @type {unknown[]} */
+    this.shown = [];
     this.menu = el("select", { onchange: () => player.look.act({ set: { [this.knob]: this.menu.value } }) });
     this.status = el("span", { class: "gv-status" });
     this.progress = el("progress", { "aria-label": "Progress" });
     /** @type {import("./reel.js").Action} */
     this.action = {};
     this.button = el("button", { class: "gv-go", onclick: () => player.look.act(this.action) });
-    const onclick = () => player.showLandmark();
+    const onclick = () => player.pause(player.drawn.reel.landmark?.at ?? 0);
     this.landmark = el("button", { class: "gv-landmark", onclick, title: "The validation nodes chose this epoch, for the verdict's scores and the exported tables. Press to see it." });
     this.mark = el("button", { class: "gv-mark", onclick, tabindex: -1, "aria-hidden": true }, "▲");
     this.clock = el(
@@ -60,12 +62,14 @@ export class Toolbar {
     this.menu.value = menu.value;
   }
 
-  /**
-   * @param {import("./reel.js").Reel} reel @param {import("./reel.js").Frame} frame
-   * @param {number} index @param {boolean} playing
-   */
-  show(reel, { at, status, progress, button }, index, playing) {
-    const { clock, stops } = reel.header;
+  /** @param {import("./reel.js").Reel} reel @param {import("./reel.js").Frame | undefined} frame @param {boolean} playing */
+  show(reel, frame, playing) {
+    const shown = [frame, playing, reel.landmark, reel.complete];
+    if (shown.every((part, i) => part === this.shown[i])) return;
+    this.shown = shown;
+    if (!frame) return void (this.element.hidden = true);
+    const { at, status, progress, button } = frame;
+    const [{ clock }, { times }] = [reel.header, reel];
     this.element.hidden = !clock && !status && progress === null;
     write(this.status, status);
     [this.button.hidden, this.action] = [!button, button?.action];
@@ -75,18 +79,18 @@ export class Toolbar {
     this.landmark.hidden = this.mark.hidden = !reel.landmark;
     write(this.landmark, (this.mark.title = reel.landmark?.landmark ?? ""));
     this.landmark.setAttribute("aria-pressed", String(at === reel.landmark?.at));
-    this.mark.style.setProperty("--place", String(reel.landmarkPlace / (reel.last || 1)));
+    this.mark.style.setProperty("--place", String(reel.place(reel.landmark?.at ?? 0) / (times.length - 1 || 1)));
     if (!clock) return;
     const name = playing ? "Pause" : "Play";
     if (this.play.title !== name) {
       this.play.setAttribute("aria-label", (this.play.title = name));
       this.play.querySelector("path")?.setAttribute("d", playing ? ICONS.pause : ICONS.play);
     }
-    const end = reel.complete ? reel.frames[reel.last].at : stops.at(-1);
+    const end = times.at(-1);
     write(this.reading, `${clock} ${at} / ${end}`);
     this.reading.style.minWidth = `${0.92 * `${clock} ${end} / ${end}`.length}ch`;
-    this.slider.max = String(reel.last);
-    this.slider.value = String(index);
+    this.slider.max = String(times.length - 1);
+    this.slider.value = String(Math.floor(reel.place(at)));
     this.slider.setAttribute("aria-valuetext", `${clock} ${at}`);
   }
 }

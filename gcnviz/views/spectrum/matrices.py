@@ -14,7 +14,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED, Graph, compact, counted
 from gcnviz.spectral import eigen
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette, panels
+from gcnviz.views import actions, charts, palette, panels
 from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.views.spectrum import signals
 from gcnviz.views.view import Knob, View
@@ -25,11 +25,11 @@ PIECE = 9
 
 def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
     whole = experiment.load_graph()
-    original = whole if whole.nodes <= WHOLE else piece(whole)
-    toggled = parse_edits(edits, original.nodes)
-    graph = edited(original, toggled)
+    is_piece, nodes = whole.nodes > WHOLE, shown_nodes(whole.original)
+    toggled = parse_edits(edits, len(nodes))
+    graph = shown_graph(whole, nodes, toggled)
     small, large = (signals.laplacian_of(each, laplacian) for each in (graph, whole))
-    is_piece, values = original is not whole, eigen.eigenvalues(small)
+    values = eigen.eigenvalues(small)
     size = "low-third" if is_piece else "low"
     title = f"A piece of {whole.name}" if is_piece else "The graph"
     drawing = panels.drawing(title, graph, help="Numbers are the matrices' rows.", size=size)
@@ -46,10 +46,14 @@ def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
         if len(values) > 1
         else "",
     )
-    tables = _tables(small, toggled)
+    tables = _tables(small, nodes, toggled)
     notes = [Note(properties(small), "the piece" if is_piece else "read off")]
     if toggled:
-        notes[0] = replace(notes[0], button="Undo the edits", action=panels.set_knobs(edits=""))
+        text = "The link's edits change this view alone."
+        notes.append(Note(text, button="Undo the edits", action=panels.set_knobs(edits="")))
+    if is_piece:
+        names = ", ".join(whole.node_name(node) for node in nodes)
+        drawing["help"] += f" In the whole graph, these are the nodes {names}."
     yield Header()
     yield Notes(notes)
     if not is_piece:
@@ -97,15 +101,13 @@ def bipartite_components(graph: Graph) -> int:
     return int(connected_components(cover, directed=False)[0]) - graph.components - isolated
 
 
-def piece(graph: Graph) -> Graph:
-    """The nodes nearest to one of ordinary degree in the largest component, as a graph."""
+def shown_nodes(graph: Graph) -> np.ndarray:
+    """All of a small graph, or else those nearest to an ordinary one in the largest component."""
+    if graph.nodes <= WHOLE:
+        return np.arange(graph.nodes)
     members = np.flatnonzero(graph.component_of == np.bincount(graph.component_of).argmax())
     start = members[np.abs(np.diff(graph.adjacency.indptr)[members] - 3).argmin()]
-    nodes = breadth_first_order(graph.adjacency, start, return_predecessors=False)[:PIECE]
-    block = compact(graph.adjacency[nodes][:, nodes])
-    return Graph(
-        graph.name, block, np.ones((len(nodes), 1)), graph.labels[nodes], graph.class_names
-    )
+    return breadth_first_order(graph.adjacency, start, return_predecessors=False)[:PIECE]
 
 
 def parse_edits(edits: str, nodes: int) -> set[tuple[int, int]]:
@@ -118,23 +120,31 @@ def parse_edits(edits: str, nodes: int) -> set[tuple[int, int]]:
     return pairs
 
 
-def edited(graph: Graph, toggled: set[tuple[int, int]]) -> Graph:
-    """With these edges added or removed, and no names or classes. The nodes stay in place."""
-    adjacency = graph.adjacency.toarray()
+def shown_graph(whole: Graph, nodes: np.ndarray, toggled: set[tuple[int, int]]) -> Graph:
+    """These nodes, with no names or classes, and with the `toggled` edges added or removed."""
+
+    def of(graph: Graph) -> Graph:
+        block = compact(graph.adjacency[nodes][:, nodes])
+        return Graph(whole.name, block, np.ones((len(nodes), 1)), np.full(len(nodes), UNLABELLED))
+
+    original, adjacency = of(whole.original), of(whole).adjacency.toarray()
     for i, j in toggled:
         adjacency[i, j] = adjacency[j, i] = not adjacency[i, j]
-    bare: dict = {"node_names": (), "class_names": (), "labels": np.full(graph.nodes, UNLABELLED)}
-    return replace(graph, adjacency=compact(adjacency), positions=layout(graph), **bare)
+    positions = layout(whole if len(nodes) == whole.nodes else original)
+    return replace(
+        original, adjacency=compact(adjacency), positions=positions, edited_from=original
+    )
 
 
-def _tables(laplacian: Laplacian, toggled: set[tuple[int, int]]) -> list[Panel]:
+def _tables(laplacian: Laplacian, nodes: np.ndarray, toggled: set[tuple[int, int]]) -> list[Panel]:
     graph = laplacian.graph
     adjacency, identity = graph.adjacency.toarray(), np.eye(graph.nodes)
     L = laplacian.backward(laplacian.matrix @ laplacian.forward(identity))
 
     def toggle(i: int, j: int) -> dict | None:
-        pairs = sorted(toggled ^ {(min(i, j), max(i, j))})
-        return None if i == j else panels.set_knobs(edits=",".join(f"{a}-{b}" for a, b in pairs))
+        if (pair := (min(i, j), max(i, j))) not in toggled:
+            return None if i == j else actions.toggling(nodes[i], nodes[j])
+        return panels.set_knobs(edits=",".join(f"{a}-{b}" for a, b in sorted(toggled - {pair})))
 
     def table(title: str, matrix: np.ndarray, help: str) -> Panel:
         top = np.abs(matrix).max() or 1
@@ -172,7 +182,11 @@ MATRICES = View(
     {
         "laplacian": replace(signals.LAPLACIAN, default="combinatorial"),
         "edits": Knob(
-            label="Edits", help="Edges added or removed.", text=True, default="", hidden=True
+            label="Edits",
+            help="Edges added or removed in this view alone, by the numbers of its matrices.",
+            text=True,
+            default="",
+            hidden=True,
         ),
     },
     more=r"""

@@ -1,0 +1,49 @@
+"""The server's side of the playground's depth slider. The player fetches the stops by itself."""
+
+from secrets import token_hex
+from typing import Any
+
+import playback
+import routes
+import streamlit as st
+import viewer
+from jobs import SCHEDULER, STOP_STARTERS
+
+from gcnviz.experiment import Experiment
+from gcnviz.experiment.settings import MAX_DEPTH
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.serving.scheduler import Job
+from gcnviz.views.reel import Reel
+from gcnviz.views.stops import STOPS, stop
+
+LEASE = 3.0
+"""Shorter than a view's, so that a stop that the slider has left soon gives way."""
+
+
+def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
+    """What the player needs. Its `url` stays the same while the stops do."""
+    any_depth = experiment.change(depth=None)
+    key = any_depth.display_key, layer
+    if st.session_state.get("stops", [None])[0] != key:
+        watcher = f"{viewer.tab()}-stop"
+
+        def start(depth: int, is_asked: bool) -> Job:
+            own = any_depth.change(depth=depth)
+
+            def make() -> tuple:
+                return stop(own, layer, is_asked), playback.need_of(own), Reel(depth)
+
+            job = "stop", own.display_key, layer, is_asked
+            return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked)
+
+        STOP_STARTERS[token := token_hex(16)] = start
+        st.session_state["stops"] = key, token, start
+    return {
+        "url": f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}",
+        "stops": STOPS,
+        "most": MAX_DEPTH,
+        "depth": experiment["depth"],
+        "score": f"final validation {METRIC_NAMES[experiment['metric']]}",
+        "run": experiment.digest,
+        "network": any_depth.unedited().digest,
+    }

@@ -1,0 +1,54 @@
+/** A reel on its way from the server. */
+
+import { Reel } from "./reel.js";
+
+const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
+
+export class Feed {
+  /** @param {() => void} changed @param {() => void} lost called if the server has dropped the work */
+  constructor(changed, lost) {
+    this.changed = changed;
+    this.lost = lost;
+    /** It stays until its successor has a frame, so nothing blinks. */
+    this.reel = new Reel();
+    this.pending = false;
+    this.error = this.presence = "";
+    this.following = new AbortController();
+  }
+
+  /** Whether it got to the reel's end, before another took its place. @param {import("./reel.js").Source} source */
+  async follow(source) {
+    this.following.abort();
+    const { signal } = (this.following = new AbortController());
+    const reel = new Reel();
+    [this.pending, this.error, this.presence] = [true, "", "Starting…"];
+    this.changed();
+    for (let cursor = 0, state = "working"; state === "working"; ) {
+      const answer = await source(cursor, signal).catch(() => null);
+      if (signal.aborted) return false;
+      if (!answer) {
+        this.presence = "The server is not answering. Trying again…";
+        this.changed();
+        await pause();
+        continue;
+      }
+      // Unless the work's successor is on its way, the connection was lost.
+      if (answer.state === "gone") {
+        await pause();
+        if (!signal.aborted) this.lost();
+        return false;
+      }
+      ({ cursor, state } = answer);
+      reel.take(answer);
+      this.error = answer.error ?? "";
+      this.presence = answer.place ? `Waiting for the server: number ${answer.place} in the queue…` : "Working…";
+      if (reel.frames.length || state !== "working") [this.reel, this.pending] = [reel, false];
+      this.changed();
+    }
+    return true;
+  }
+
+  close() {
+    this.following.abort();
+  }
+}

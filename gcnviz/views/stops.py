@@ -1,0 +1,62 @@
+"""The stops of the depth slider. Each is the playground's picture of one trained network."""
+
+from collections.abc import Generator
+
+from gcnviz.cache import DERIVED
+from gcnviz.experiment import Experiment
+from gcnviz.nn import cost
+from gcnviz.nn.metrics import show_score
+from gcnviz.runs.run import shared_run
+from gcnviz.runs.steps import Steps
+from gcnviz.serving.scheduler import Pace
+from gcnviz.sweeps import archive
+from gcnviz.views.playground import PLAYGROUND, Screen, scored, status
+from gcnviz.views.reel import Frame, Recording, Reel
+
+STOPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+AHEAD_SECONDS = 60
+"""The most training that all the stops may take, by the estimate for one core, to go unasked."""
+
+
+def trains_ahead(experiment: Experiment) -> bool:
+    graph, epochs = experiment.load_graph(), experiment["epochs"]
+    costs = (cost.estimate(graph, experiment.change(depth=depth).settings) for depth in STOPS)
+    epoch_seconds = sum(each.epoch_seconds for each in costs)
+    return epoch_seconds * (epochs if experiment.architecture.trains else 1) <= AHEAD_SECONDS
+
+
+def stop(experiment: Experiment, layer: int | None, is_asked: bool) -> Generator:
+    """Unless it `is_asked` for, it waits for all other work, and on a slow graph gives nothing.
+
+    A user's own graph is kept in memory alone, and so is a run of their own rule or model.
+    """
+    if layer is not None and layer > experiment.architecture.stages(experiment.settings):
+        layer = None
+    key = "stop", experiment.simplified().display_key, layer
+    may_be_saved = experiment.data is None and not experiment.own_code
+    items = DERIVED.get(key) or (archive.recall_picture(key) if may_be_saved else None)
+    if items is None:
+        if not is_asked:
+            if not trains_ahead(experiment):
+                return
+            yield Pace.AHEAD
+        items = yield from _recorded(experiment, layer)
+        if may_be_saved:
+            archive.keep_picture(key, items)
+    DERIVED.put(key, items)
+    yield Recording(items)
+
+
+def _recorded(experiment: Experiment, layer: int | None) -> Steps[str]:
+    """The last epoch, at which playing ends. The scored one is only named."""
+    run = yield from shared_run(experiment).training()
+    screen, epoch, metric = Screen(run, layer), run.last_kept, run.settings.metric
+    yield from screen.training_the_unedited(epoch)
+    reel = Reel(run.settings.depth, PLAYGROUND.source(experiment, {}))
+    score = run.history[epoch].validation_score if run.history else 0.0
+    bar = {"share": score, "text": show_score(score, metric) if run.history else "none"}
+    reel.add(screen.header(bar))
+    reel.add(Frame(screen.panels(epoch), epoch, status(run, epoch)))
+    if run.history:
+        reel.add(Frame([], run.reported, landmark=scored(run)))
+    return reel.since(0)[0]
