@@ -6,7 +6,17 @@ import sys
 
 import psutil
 
-BENCHMARKS = ("epoch", "embedding", "spectrum", "sweep", "scale", "loading", "latency", "classroom")
+BENCHMARKS = (
+    "epoch",
+    "embedding",
+    "spectrum",
+    "sweep",
+    "scale",
+    "loading",
+    "latency",
+    "depths",
+    "classroom",
+)
 
 print(f"{platform.platform()}, {psutil.cpu_count()} cores, Python {platform.python_version()}")
 for name in sys.argv[1:] or (*BENCHMARKS, "gpu"):

@@ -21,6 +21,10 @@ CHROMIUM = os.environ.get("GCNVIZ_CHROMIUM") or next(
 )
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE_MS = 90_000
+_MIDDLE = """(parent, selector) => {
+    const { x, y, width, height } = parent.querySelector(selector).getBoundingClientRect();
+    return [x + width / 2, y + height / 2];
+}"""
 
 
 class Server(NamedTuple):
@@ -80,7 +84,7 @@ def new_page(browser: Browser, width: int = 1440, height: int = 900, **options: 
 
 def drawn(page: Page, **data: object) -> Locator:
     """The page's first player, once it shows a frame of its present reel that has these `data`."""
-    facts = "".join(f'[data-{name}="{value}"]' for name, value in data.items())
+    facts = "".join(f'[data-{name.replace("_", "-")}="{value}"]' for name, value in data.items())
     page.locator(f"[data-testid=player][data-at]:not(.gv-pending){facts}").first.wait_for()
     return page.get_by_test_id("player").first
 
@@ -102,20 +106,20 @@ def slider(page: Page, label: str) -> Locator:
     return page.locator(f'input[type=range][aria-label="{label}"]')
 
 
-def drag(page: Page, label: str, value: float, release: bool = True) -> None:
-    """Drag one of Streamlit's sliders with the mouse."""
-    thumb = slider(page, label)
-    low, high, now = (float(thumb.get_attribute(name) or 0) for name in ("min", "max", "value"))
-    track = page.get_by_test_id("stSlider").filter(has=thumb).locator("[data-orientation]")
-    box = track.last.bounding_box()
-    assert box is not None
-    y = box["y"] + box["height"] / 2
-    start, end = (box["x"] + box["width"] * (at - low) / (high - low) for at in (now, value))
-    page.mouse.move(start, y)
-    page.mouse.down()
-    page.mouse.move(end, y, steps=4)
+def drag_depth(page: Page, depth: int, release: bool = True) -> None:
+    """Drag the playground's depth slider to one of its stops, with the mouse."""
+    for stop in ("[aria-current=true]", f"[data-stop='{depth}']"):
+        x, y = page.locator(".gv-stops").evaluate(_MIDDLE, stop)
+        page.mouse.move(x, y, steps=4)
+        if "current" in stop:
+            page.mouse.down()
     if release:
         page.mouse.up()
+
+
+def find_node(page: Page, name: object) -> None:
+    page.get_by_label("Find a node").fill(str(name))
+    page.keyboard.press("Enter")
 
 
 def choose(page: Page, label: str, option: str) -> None:

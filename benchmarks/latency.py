@@ -6,15 +6,13 @@ import time
 from statistics import median
 
 from playwright.sync_api import Browser, Page
-from sklearn.manifold import TSNE
 
 import gcnviz
 from benchmarks import driving
-from benchmarks.driving import Server, diagnosed, drag, drawn, new_page
-from benchmarks.peers import Row, alone, peer_epoch, row, show
+from benchmarks.driving import Server, diagnosed, drag_depth, drawn, new_page
+from benchmarks.peers import Row, alone, show
 from gcnviz.cache import cache_folder
 
-DEPTHS = (2, 16, 64)
 REPEATS = 3
 RECORDER = driving.ROOT / "benchmarks" / "recorder.js"
 
@@ -32,44 +30,25 @@ def since_input(page: Page, **data: object) -> float:
     return page.evaluate("data => recorder.until(data)", data) / 1000
 
 
-def plain_script(graph: str, depth: int) -> float:
-    """Train with PyG at its best, then call scikit-learn's t-SNE. Imports are not counted."""
-    experiment = gcnviz.Experiment(graph, depth=depth, device="cpu")
-    run = gcnviz.train(experiment)
-    h = run.layers(run.reported, [run.last_hidden])[run.last_hidden]
-    start = time.perf_counter()
-    epoch = peer_epoch(run.graph, run.split, run.settings)
-    for _ in range(run.settings.epochs):
-        epoch()
-    TSNE(random_state=0, n_jobs=-1, init="random").fit_transform(h)
-    return time.perf_counter() - start
-
-
-def slider_rows(browser: Browser, server: Server, graph: str) -> list[Row]:
-    """Each repeat has a seed of its own, so that no run comes from a cache."""
-    firsts: dict[int, list[float]] = {depth: [] for depth in DEPTHS}
+def playback_rows(browser: Browser, server: Server) -> list[Row]:
+    """Choosing another rule starts a run that nobody has seen, and plays it."""
     rows = []
-    for seed in range(1, REPEATS + 1):
-        page = watched(browser, f"{server.url}/?graph={graph}&depth=5&seed={seed}")
-        diagnosed(page)
-        for depth in DEPTHS:
-            drag(page, "Depth", depth)
-            firsts[depth].append(since_input(page, depth=depth))
-            if graph == "cora" and seed == 1 and depth <= 16:
-                drawn(page, depth=depth, epoch=200)
-                played = page.evaluate("recorder.playback()")
-                name = f"Playback on Cora at depth {depth}"
-                rows += [
-                    (f"{name}: frames a second", f"{played['rate']:.0f}", "", ""),
-                    alone(f"{name}: time spent waiting", played["waiting"] / 1000),
-                    alone(f"{name}: the last frame is ready", played["ready"] / 1000),
-                ]
+    for depth in (2, 16):
+        page = watched(browser, f"{server.url}/?graph=cora&depth={depth}&seed=1&rule=symmetric")
+        drawn(page)
+        driving.choose(page, "Rule", "GCN")
+        name = f"A new run on Cora at depth {depth}"
+        page.wait_for_function("recorder.answered()")
+        rows.append(alone(f"{name}: its first frame", since_input(page)))
+        drawn(page, epoch=200)
+        played = page.evaluate("recorder.playback()")
+        rows += [
+            (f"{name}: frames a second", f"{played['rate']:.0f}", "", ""),
+            alone(f"{name}: time spent waiting", played["waiting"] / 1000),
+            alone(f"{name}: the last frame is ready", played["ready"] / 1000),
+        ]
         page.context.close()
-    name = f"Depth slider to first frame on {graph}, depth"
-    return [
-        row(f"{name} {depth}, beside a plain script", median(times), plain_script(graph, depth))
-        for depth, times in firsts.items()
-    ] + rows
+    return rows
 
 
 def verdict_rows(browser: Browser, server: Server) -> list[Row]:
@@ -79,7 +58,7 @@ def verdict_rows(browser: Browser, server: Server) -> list[Row]:
     for seed in range(11, 11 + REPEATS):
         page = watched(browser, f"{server.url}/?seed={seed}")
         diagnosed(page)
-        drag(page, "Depth", 16)
+        drag_depth(page, 16)
         for found, selector in zip(times.values(), selectors, strict=True):
             page.locator(selector).first.wait_for()
             found.append(page.evaluate("performance.now() - recorder.input") / 1000)
@@ -156,8 +135,7 @@ def measure() -> list[Row]:
             diagnosed(page)
             page.context.close()
             rows += [first_spectrum_row(browser, server, graph) for graph in ("cora", "tolokers")]
-            for graph in ("communities", "cora"):
-                rows += slider_rows(browser, server, graph)
+            rows += playback_rows(browser, server)
             rows += verdict_rows(browser, server)
             return [*rows, filter_row(browser, server), *depth_chart_rows(browser, server)]
 

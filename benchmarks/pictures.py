@@ -10,7 +10,7 @@ from benchmarks.driving import (
     ROOT,
     chromium,
     diagnosed,
-    drag,
+    drag_depth,
     drawn,
     new_page,
     serve,
@@ -33,11 +33,13 @@ def training_frames(page: Page) -> list[tuple[Image.Image, int]]:
     for stop in range(0, 27, 2):
         slider(page, "epoch").fill(str(stop))
         frames.append((shot(page), 170))
-    for depth, milliseconds in ((2, 1500), (4, 900), (8, 1500), (16, 4500)):
-        drag(page, "Depth", depth)
+    drawn(page, depths_ready="true")
+    for depth in (3, 4, 6, 8, 12, 16):
+        drag_depth(page, depth)
         drawn(page, depth=depth)
-        diagnosed(page)
-        frames.append((shot(page), milliseconds))
+        frames.append((shot(page), 700))
+    diagnosed(page)
+    frames.append((shot(page), 4000))
     for button in ("Show over-smoothing alone", "→"):
         before = page.locator(".gv-landmark").inner_text()
         page.get_by_role("button", name=button).first.click()
@@ -52,6 +54,7 @@ def main() -> None:
         page = new_page(browser)
         page.goto(f"{server.url}/?graph=cora")
         diagnosed(page)
+        drawn(page, depths_ready="true")
         shot(page).save(ASSETS / "playground.png", optimize=True)
         page = new_page(browser, 1280, 820)
         page.goto(server.url)

@@ -45,3 +45,25 @@ recorder.playback = () => {
     ready: recorder.ready - recorder.input,
   };
 };
+
+/** Milliseconds from the last input until `isThere()`, and the browser has painted that. */
+recorder.painted = async (isThere) => {
+  while (!isThere()) await new Promise(requestAnimationFrame);
+  await new Promise((resolve) => setTimeout(resolve));
+  return performance.now() - recorder.input;
+};
+
+/** The time until the next input has changed the nodes' pictures, and until it has changed the response. */
+recorder.nextStep = () => {
+  const player = document.querySelector("[data-testid=player]");
+  const read = [() => player.dataset.depth, () => player.querySelector(".gv-response .legend").textContent];
+  const before = read.map((value) => value());
+  recorder.step = Promise.all(read.map((value, i) => recorder.painted(() => value() !== before[i])));
+};
+
+/** The time until the next input has brought the trained picture of an edit. */
+recorder.nextEdit = () => {
+  const player = document.querySelector("[data-testid=player]");
+  const isThere = () => player.querySelector(".gv-wide .gv-caption").textContent.includes("changed from") && player.dataset.epoch === "200";
+  recorder.step = recorder.painted(isThere);
+};

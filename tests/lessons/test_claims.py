@@ -16,7 +16,7 @@ from gcnviz.lessons import all_lessons
 from gcnviz.runs.steps import finish
 from gcnviz.spectral import eigen, filters, fourier
 from gcnviz.views.response import support
-from gcnviz.views.spectrum import bench, derivation, matrices, signals
+from gcnviz.views.spectrum import bench, derivation, signals
 
 SEEDS = (0, 1, 2)
 STEPS = {step.title: step for lesson in all_lessons().values() for step in lesson.steps}
@@ -44,8 +44,7 @@ def scores(scene, part="validation", **changes):
 
 def laplacian(scene):
     graph = scene.experiment.load_graph()
-    edits = matrices.parse_edits(scene.values.get("edits", ""), graph.nodes)
-    return signals.laplacian_of(matrices.edited(graph, edits), scene.values["laplacian"])
+    return signals.laplacian_of(graph, scene.values["laplacian"])
 
 
 def signal(scene):

@@ -138,3 +138,15 @@ def test_finished_jobs_are_kept_up_to_a_size():
         until(lambda: scheduler.load == 0)
     assert watch(scheduler, "a", 29, few()) is jobs[29]
     assert watch(scheduler, "a", 0, few()) is not jobs[0]
+
+
+def test_work_ahead_stands_still_while_any_other_job_is_unfinished(scheduler):
+    ahead = watch(scheduler, "a", 1, endless(Pace.AHEAD), Need(900 * MB))
+    until(lambda: len(ahead.output) > 5)
+    asked = watch(scheduler, "b", 2, endless(Pace.BACKGROUND), Need(900 * MB))
+    until(lambda: asked.output and not ahead.running)
+    before, seen = len(ahead.output), len(asked.output)
+    until(lambda: len(asked.output) > seen + 100)
+    assert len(ahead.output) == before
+    scheduler.release("b")
+    until(lambda: len(ahead.output) > before)

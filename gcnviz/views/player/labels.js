@@ -25,9 +25,10 @@ export function nodeLabels(panel, { at, radius, nodes }, font, width, height) {
   for (const { index: i, mark, faint } of named.toSorted((one, other) => Number(other.index === chosen) - Number(one.index === chosen))) {
     const [x, y] = [at[2 * i], at[2 * i + 1]];
     const name = names ? (names[i].length > 16 ? `${names[i].slice(0, 15)}…` : names[i]) : String(ids[i]);
-    const inside = panel.values?.[i] ?? (name.length <= 2 && radius >= 0.6 * font ? name : null);
+    const size = panel.values ? 0.72 * radius : Math.min(font, (3.2 * radius) / Math.max(name.length, 2));
+    const inside = panel.values?.[i] ?? (name.length <= 3 && size >= 0.75 * font ? name : null);
     const colour = mark.hollow || faint ? undefined : contrasting(mark.colour);
-    if (inside) labels.push({ x, y: y + 1, text: inside, colour, size: panel.values ? 0.72 * radius : font });
+    if (inside) labels.push({ x, y: y + 1, text: inside, colour, size });
     if (!name || (inside && !panel.values)) continue;
     const away = panel.edgeLabels && y < height / 2 - 1 ? -1 : 1; // A name keeps clear of its edge's label.
     const half = 0.28 * font * name.length + 2;

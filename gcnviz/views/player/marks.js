@@ -34,7 +34,7 @@ export const SHAPES = [
   "M0-.6L.6-1.15L1.15-.6L.6 0L1.15.6L.6 1.15L0 .6L-.6 1.15L-1.15.6L-.6 0L-1.15-.6L-.6-1.15Z",
 ];
 export const RING = "M-1.85 0A1.85 1.85 0 1 0 1.85 0A1.85 1.85 0 1 0-1.85 0Z";
-export const BOX = "M-2.1-2.1H2.1V2.1H-2.1Z";
+export const BOX = "M-1.7-1.7H1.7V1.7H-1.7Z";
 export const BOX_COLOUR = "#e0245e";
 export const LINE = 0.4;
 export const FAINT = 0.13;

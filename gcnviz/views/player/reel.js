@@ -38,7 +38,7 @@ export class Reel {
   /** @param {Answer} answer */
   take(answer) {
     for (const item of answer.items) {
-      if (item.header) this.header = item.header;
+      if (item.header) this.header = decoded(item.header);
       if (item.notes) [this.notes, this.complete] = [item, true];
       if (!item.frame) continue;
       if (!this.header.clock) this.frames = [];

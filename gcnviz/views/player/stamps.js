@@ -43,12 +43,12 @@ function mask(shape, hollow, radius) {
   const key = `${shape} ${hollow} ${radius}`;
   const known = masks.get(key);
   if (known) return known;
-  const half = Math.ceil(radius * ((SHAPES.includes(shape) ? 1.45 : 2.1) + LINE / 2));
+  const half = Math.ceil(radius * ((SHAPES.includes(shape) ? 1.45 : 2) + LINE / 2));
   const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(2 * half, 2 * half).getContext("2d", { willReadFrequently: true })
   );
   pen.setTransform(radius, 0, 0, radius, half, half);
-  pen.lineWidth = Math.min(Math.max(LINE, (shape === BOX ? 1.6 : 0.9) / radius) * (shape === RING ? 0.85 : 1), 3 / radius);
+  pen.lineWidth = Math.min(Math.max(LINE, (shape === BOX ? 1.6 : 0.9) / radius) * (shape === RING ? 0.85 : 1), 2.4 / radius);
   pen[hollow ? "stroke" : "fill"](new Path2D(shape));
   const made = { half, cover: pen.getImageData(0, 0, 2 * half, 2 * half).data.filter((_, i) => i % 4 === 3) };
   masks.set(key, made);
