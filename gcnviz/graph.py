@@ -41,6 +41,8 @@ class Graph:
     edited_from the graph before its edits, whose drawing this one keeps
     positions   (n, 2) for a graph with a natural drawing
     notes       everything that was merged, dropped or changed on the way in
+
+    `feature_names` has a name for each column of `features`, if the source names them.
     """
 
     name: str
@@ -52,6 +54,7 @@ class Graph:
     splits: tuple[Split, ...] = ()
     positions: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    feature_names: tuple[str, ...] = ()
     edited_from: "Graph | None" = None
 
     @classmethod
@@ -70,6 +73,7 @@ class Graph:
         splits: Sequence[Split] = (),
         positions: np.ndarray | None = None,
         notes: Sequence[str] = (),
+        feature_names: Sequence[str] = (),
     ) -> "Graph":
         """Check and clean raw edges between nodes 0 to `nodes` - 1, noting each change."""
         sources, targets = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
@@ -82,16 +86,21 @@ class Graph:
         if classes.shape != (nodes,):
             raise UserError(f"{name} has {nodes:,} nodes, but labels of shape {classes.shape}.")
         classes.flags.writeable = False
+        features = _features(name, nodes, features)
+        if len(feature_names) not in (0, features.shape[1]):
+            have = counted(features.shape[1], "feature")
+            raise UserError(f"{name} has {have}, but {counted(len(feature_names), 'name')}.")
         return cls(
             name,
             adjacency,
-            _features(name, nodes, features),
+            features,
             classes,
             tuple(class_names) or tuple(map(str, range(classes.max() + 1))),
             tuple(node_names),
             tuple(splits),
             positions,
             (*notes, *changes),
+            tuple(feature_names),
         )
 
     @property
@@ -138,6 +147,14 @@ class Graph:
         return bool((values >= 0).all() and (values == np.rint(values)).all())
 
     @cached_property
+    def has_identity_features(self) -> bool:
+        """Whether each node's only feature is a 1 in a column of its own."""
+        values = _stored(self.features)
+        if self.features.shape[1] != self.nodes or np.count_nonzero(values) != self.nodes:
+            return False
+        return bool((self.features.diagonal() == 1).all())
+
+    @cached_property
     def digest(self) -> str:
         """A hash of all that a run's numbers depend on, equal in every process."""
         sizes = [(array.dtype.str, array.shape) for array in self._arrays()]
@@ -158,9 +175,9 @@ class Graph:
 
     @cached_property
     def display_digest(self) -> str:
-        """A hash of all that is shown of the graph, which adds its name, notes and drawing."""
+        """A hash of all that is shown of the graph, which adds its words and its drawing."""
         places = None if self.positions is None else np.asarray(self.positions).tobytes()
-        return _hashed(self.digest, self.name, self.notes, places)
+        return _hashed(self.digest, self.name, self.notes, places, self.feature_names)
 
     def _arrays(self) -> list[np.ndarray]:
         arrays = [self.labels, *(part for split in self.splits for part in split)]
@@ -172,6 +189,17 @@ class Graph:
 
     def node_name(self, node: int) -> str:
         return self.node_names[node] if self.node_names else str(node)
+
+    def node_title(self, node: int) -> str:
+        """'Ann', or 'node 7' where the name alone could be taken for a quantity."""
+        name = self.node_name(node)
+        return f"node {name}" if name.isdecimal() else name
+
+    def feature_name(self, feature: int) -> str:
+        """The source's name for a column, or that of the node it marks, or its number from 1."""
+        if self.feature_names:
+            return self.feature_names[feature]
+        return self.node_title(feature) if self.has_identity_features else f"feature {feature + 1}"
 
     def __repr__(self) -> str:
         return (

@@ -11,7 +11,7 @@ from gcnviz.data.files import columns, words
 from gcnviz.data.files.cells import distinct, is_number
 from gcnviz.data.files.choices import Choices, Reading
 from gcnviz.data.files.classes import read_classes
-from gcnviz.data.files.features import encode
+from gcnviz.data.files.features import Block, encode
 from gcnviz.data.files.join import Joined, join
 from gcnviz.data.files.parts import MATRIX, Parts, Table, listed
 from gcnviz.data.files.roles import find_edges
@@ -37,7 +37,8 @@ def build(parts: Parts, choices: Choices, format: str) -> Reading:
         label = columns.find(label, nodes.columns, nodes.name)
         labels, class_names = read_classes(nodes, label, notes)
     withheld = [label] if label else candidates if label is None else [parts.known.label]
-    used, features = _features(parts, nodes, choices.features, withheld, labels)
+    used, blocks = _features(parts, nodes, choices.features, withheld, labels)
+    matrices = [sp.csr_array(block.matrix) for block in blocks]
 
     graph = Graph.from_edges(
         PurePath(edges.name.partition(", sheet")[0]).stem,
@@ -45,12 +46,13 @@ def build(parts: Parts, choices: Choices, format: str) -> Reading:
         joined.ends[:, 0],
         joined.ends[:, 1],
         weights,
-        features=features,
+        features=sp.hstack(matrices, format="csr") if blocks else None,
         labels=labels,
         class_names=class_names,
         node_names=_names(joined, label, notes),
         splits=_labelled_splits(parts, labels),
         notes=notes,
+        feature_names=[name for block in blocks for name in block.names],
     )
     choosable = joined.id_column and (parts.tables or not parts.fixed)
     return Reading(
@@ -75,8 +77,8 @@ def _features(
     wanted: tuple[str, ...] | None,
     withheld: Collection[str | None],
     labels: np.ndarray,
-) -> tuple[list[str], sp.csr_array | np.ndarray | None]:
-    """The columns used and the matrix. `withheld` are those that are, or may be, the class."""
+) -> tuple[list[str], list[Block]]:
+    """The columns used and their features. `withheld` are those that are, or may be, the class."""
     names = [*nodes.columns, *([] if parts.features is None else [MATRIX])]
     if wanted is not None:
         names = list(dict.fromkeys(columns.find(name, names, nodes.name) for name in wanted))
@@ -87,8 +89,10 @@ def _features(
     if parts.features is not None and MATRIX in names:
         matrix = sp.csr_array(parts.features.astype(np.float32))
         matrix.resize((len(nodes), matrix.shape[1]))
-        used, blocks = [*used, MATRIX], [*blocks, matrix]
-    return used, sp.hstack([sp.csr_array(b) for b in blocks], format="csr") if blocks else None
+        # A ready matrix has no names, and needs numbers only to stand beside named columns.
+        numbers = [f"feature {n + 1}" for n in range(matrix.shape[1])] if blocks else []
+        used, blocks = [*used, MATRIX], [*blocks, Block(matrix, numbers)]
+    return used, blocks
 
 
 def _names(joined: Joined, label: str | None, notes: list[str]) -> list[str]:

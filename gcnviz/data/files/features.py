@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,16 @@ from gcnviz.graph import UNLABELLED, counted
 MAX_CATEGORIES = 50
 
 
+class Block(NamedTuple):
+    """Some columns of the feature matrix, with a name for each."""
+
+    matrix: Any
+    names: list[str]
+
+
 def encode(
     table: Table, names: Sequence[str], chosen: bool, labels: np.ndarray, notes: list[str]
-) -> tuple[list[str], list[Any]]:
+) -> tuple[list[str], list[Block]]:
     """The columns that were used, and their blocks of features.
 
     A column that gives the class away is left out even when the user has `chosen` it.
@@ -39,7 +46,7 @@ def encode(
         elif not chosen and _identifies(name, kinds, known.sum()):
             left_out["ids, names or free text"].append(name)
         elif values is None:
-            categories[name] = codes
+            categories[name] = codes, kinds
         else:
             quantities[name] = values
             if len(strays := cells[~known & filled(cells)]):
@@ -49,7 +56,7 @@ def encode(
     blocks = [_scaled(quantities, notes)] if quantities else []
     if categories:
         notes.append(f"Made one feature for each value of {listed(categories)}.")
-        blocks += [_one_hot(codes) for codes in categories.values()]
+        blocks += [_one_hot(name, *coding) for name, coding in categories.items()]
     return [name for name in names if name in quantities or name in categories], blocks
 
 
@@ -68,7 +75,7 @@ def _identifies(name: str, kinds: np.ndarray, cells: int) -> bool:
     return words.is_id(name) or words.word(name).endswith(words.NAME) or bool(counts_rows)
 
 
-def _scaled(columns: dict[str, np.ndarray], notes: list[str]) -> np.ndarray:
+def _scaled(columns: dict[str, np.ndarray], notes: list[str]) -> Block:
     matrix = np.stack(list(columns.values()), axis=1)
     gaps = np.isnan(matrix)
     values = matrix[~gaps]
@@ -83,9 +90,11 @@ def _scaled(columns: dict[str, np.ndarray], notes: list[str]) -> np.ndarray:
     if gaps.any():
         filling = "0" if counts else "the column's mean"
         notes.append(f"Filled {counted(gaps.sum(), 'missing feature value')} with {filling}.")
-    return np.nan_to_num(matrix)
+    names = [name if counts else f"{name} (standardised)" for name in columns]
+    return Block(np.nan_to_num(matrix), names)
 
 
-def _one_hot(codes: np.ndarray) -> sp.coo_array:
+def _one_hot(name: str, codes: np.ndarray, kinds: np.ndarray) -> Block:
     rows = np.flatnonzero(codes >= 0)
-    return sp.coo_array((np.ones(len(rows)), (rows, codes[rows])), (len(codes), codes.max() + 1))
+    matrix = sp.coo_array((np.ones(len(rows)), (rows, codes[rows])), (len(codes), len(kinds)))
+    return Block(matrix, [f"{name} = {kind}" for kind in kinds])
