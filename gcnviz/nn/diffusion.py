@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from gcnviz.nn.model import Model, Shape
 from gcnviz.nn.settings import Settings
 from gcnviz.nn.sparse import Dropout, Factor, dot
+from gcnviz.nn.terms import Step, Sum, Term
 
 
 class _Teleporting(Model):
@@ -24,6 +25,14 @@ class _Teleporting(Model):
         for _ in range(settings.depth):
             gain = (1 - settings.alpha) * g * gain + settings.alpha
         return gain
+
+    def teleport(self, mix: Tensor, name: str, start: Tensor, meaning: str) -> Sum:
+        alpha = self.settings.alpha
+        return Sum(
+            f"mix in {name}",
+            f"(1 − α) × mix + α × {name}, where {name} is {meaning}.",
+            [Term("mix", mix, 1 - alpha), Term(name, start, alpha)],
+        )
 
 
 class GCNII(_Teleporting):
@@ -46,10 +55,28 @@ class GCNII(_Teleporting):
         identity = torch.eye(self.settings.hidden, device=self.device)
         for number, layer in enumerate(hidden, start=1):
             mixed = torch.lerp(P @ drop(h), h0, self.settings.alpha)
-            beta = log(0.5 / number + 1)
+            beta = self.beta(number)
             h = self.activation(dot(mixed, torch.lerp(identity, layer.W[0], beta)))
             yield h
         yield output(None, drop(h))
+
+    @staticmethod
+    def beta(number: int) -> float:
+        """β = log(0.5 / layer + 1), so deeper layers stay nearer to the identity."""
+        return log(0.5 / number + 1)
+
+    def step_sums(self, x: Factor, step: Step) -> list[Sum]:
+        h0 = self.activation(self.layers[0](None, x))[step.node]
+        s = self.teleport(step.mix, "H₀", h0, "its row after the first, dense layer")
+        beta, W = self.beta(step.number), self.layers[step.number].W[0]
+        z = Sum(
+            "stay near the identity",
+            f"(1 − β) × s + β × sW, where β = ln(0.5 / {step.number} + 1).",
+            [Term("s", s.value, 1 - beta), Term("s", s.value, beta, W)],
+            "z",
+            activated=True,
+        )
+        return [s._replace(name="s"), z]
 
     def decay(self) -> list[tuple[list[Tensor], float]]:
         first, *hidden, output = self.layers
@@ -80,6 +107,13 @@ class SGC(Model):
             yield z
         yield P @ z if layer.bias is None else P @ z + layer.bias
 
+    def step_sums(self, x: Factor, step: Step) -> list[Sum]:
+        bias, mix = self.layers[0].bias, Term("mix", step.mix)
+        about = "The weights were used once, before step 1, whose inputs are the rows of X W."
+        if bias is None or step.number < self.settings.depth:
+            return [Sum("keep the mix as it is", about, [mix])]
+        return [Sum("add the bias", about, [mix, Term("the bias", bias)])]
+
     @classmethod
     def response(cls, g: np.ndarray, settings: Settings) -> np.ndarray:
         return g**settings.depth
@@ -107,6 +141,10 @@ class APPNP(_Teleporting):
             z = torch.lerp(P @ z, z0, self.settings.alpha)
             yield z
 
+    def step_sums(self, x: Factor, step: Step) -> list[Sum]:
+        z0 = self.predict(x, Dropout())[step.node]
+        return [self.teleport(step.mix, "Z₀", z0, "what the MLP makes of its own features")]
+
 
 class GPR(APPNP):
     """γ starts as APPNP's coefficients."""
@@ -129,6 +167,16 @@ class GPR(APPNP):
             h = P @ h
             z = z + gamma * h
             yield z
+
+    def step_sums(self, x: Factor, step: Step) -> list[Sum]:
+        if step.before is None:
+            so_far = Term("Z₀", self.predict(x, Dropout())[step.node], float(self.gamma[0]))
+            about = "γ₀ × Z₀ + γ₁ × mix, where Z₀ is what the MLP makes of its own features."
+        else:
+            so_far = Term("the sum so far", step.before)
+            about = "The sum so far + γ × mix. Each step mixes the last step's mixes, not its sums."
+        hop = Term("mix", step.mix, float(self.gamma[step.number]))
+        return [Sum(f"add hop {step.number}, times its learned γ", about, [so_far, hop])]
 
     @classmethod
     def response(cls, g: np.ndarray, settings: Settings) -> None:
@@ -158,3 +206,11 @@ class LabelPropagation(Model):
         for _ in range(self.settings.depth):
             y = torch.where(held, known, P @ y)
             yield y
+
+    def step_sums(self, x: Factor, step: Step) -> list[Sum]:
+        known = (x @ self.get_buffer("eye"))[step.node]
+        if known.any():
+            terms = [Term("mix", step.mix, 0), Term("its label", known)]
+            return [Sum("hold its label", "A training node ignores the mix.", terms)]
+        about = "It is no training node, so it has no label to hold."
+        return [Sum("keep the mix as it is", about, [Term("mix", step.mix)])]

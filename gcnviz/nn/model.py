@@ -19,6 +19,8 @@ from gcnviz.nn.layers import Dense, Layer, Slot
 from gcnviz.nn.parts import Norm, Skip
 from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import Settings
+from gcnviz.nn.sparse import Factor
+from gcnviz.nn.terms import Step, Sum
 
 # The half-width of the uniform draw. With `identity`, square matrices start as I.
 INITS: dict[str, Callable[[int, int], float]] = {
@@ -128,6 +130,13 @@ class Model(nn.Module):
     def learned_response(self, g: np.ndarray) -> np.ndarray | None:
         """The gain that the present weights give, for a model that learns its filter."""
         return None
+
+    def step_sums(self, x: Factor, step: Step) -> list[Sum]:
+        """For a model that multiplies by P itself, the sums that lead from there to a node's row.
+
+        The inspector prints them, if they give the row that `forward` gave.
+        """
+        return []
 
     def hops(self) -> int:
         """How far it reaches along the edges."""

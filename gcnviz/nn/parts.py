@@ -13,6 +13,19 @@ from torch.nn.functional import batch_norm, layer_norm
 EPSILON = 1e-5
 
 
+class Standardising(NamedTuple):
+    """What a norm does to one node's row: scale × (z − mean) / deviation + shift.
+
+    `mean` and `deviation` are rows, or single numbers. `about` says what they are taken over.
+    """
+
+    mean: Tensor
+    deviation: Tensor
+    about: str
+    scale: Tensor | None = None
+    shift: Tensor | None = None
+
+
 class Norm(nn.Module):
     """No norm. One that `joins_nodes` makes each row depend on all the others."""
 
@@ -26,6 +39,10 @@ class Norm(nn.Module):
     def forward(self, z: Tensor) -> Tensor:
         return z
 
+    def standardising(self, z: Tensor, node: int) -> Standardising | None:
+        """`forward` taken apart for the inspector, if it has that form."""
+        return None
+
 
 class _Rescaled(Norm):
     """A norm that ends with a learned scale γ and shift β for each unit."""
@@ -33,6 +50,11 @@ class _Rescaled(Norm):
     def __init__(self, width: int) -> None:
         super().__init__(width)
         self.gamma, self.beta = nn.Parameter(torch.ones(width)), nn.Parameter(torch.zeros(width))
+
+    def _over(self, values: Tensor, which: str) -> Standardising:
+        deviation = (values.var(dim=0, correction=0) + EPSILON).sqrt()
+        about = f"The mean is over {which}. The deviation is √(their variance + {EPSILON:.5f})."
+        return Standardising(values.mean(dim=0), deviation, about, self.gamma, self.beta)
 
 
 class BatchNorm(_Rescaled):
@@ -48,6 +70,9 @@ class BatchNorm(_Rescaled):
     def forward(self, z: Tensor) -> Tensor:
         return batch_norm(z, None, None, self.gamma, self.beta, training=True, eps=EPSILON)
 
+    def standardising(self, z: Tensor, node: int) -> Standardising:
+        return self._over(z, "all nodes, for each unit")
+
 
 class LayerNorm(_Rescaled):
     """γ (z − mean) / √(variance + ε) + β, over one node's units (Ba et al. 2016)."""
@@ -57,6 +82,9 @@ class LayerNorm(_Rescaled):
 
     def forward(self, z: Tensor) -> Tensor:
         return layer_norm(z, z.shape[1:], self.gamma, self.beta, EPSILON)
+
+    def standardising(self, z: Tensor, node: int) -> Standardising:
+        return self._over(z[node], "all of this node's units")
 
 
 class PairNorm(Norm):
@@ -69,6 +97,14 @@ class PairNorm(Norm):
     def forward(self, z: Tensor) -> Tensor:
         centred = z - z.mean(dim=0)
         return centred / (centred.square().sum() / len(z) + 1e-12).sqrt()
+
+    def standardising(self, z: Tensor, node: int) -> Standardising:
+        return Standardising(
+            z.mean(dim=0),
+            (z.var(dim=0, correction=0).sum() + 1e-12).sqrt(),
+            "The mean is over all nodes, for each unit. "
+            "The deviation is the root mean square length of their centred rows.",
+        )
 
 
 NORMS: dict[str, type[Norm]] = {
