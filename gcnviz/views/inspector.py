@@ -55,6 +55,7 @@ def sheet(run: Run, epoch: int, node: int, worked: int, head: int) -> Frame:
     work = inspection.working(run, epoch, worked, node, head - 1)
     overview = [_neighbourhood(run, node, scores, shares), _chances(run, scores)]
     sums = arithmetic.tables(run, work, node, worked)
+    sums.append(arithmetic.contributions_table(run, node, scores, shares))
     if work.scores is None:
         row = [*overview, *sums]
     else:
@@ -80,21 +81,14 @@ def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) 
     drawn = (
         "" if len(ids) == len(within) else f", of which the {len(ids)} that matter most are drawn"
     )
-    total, score = f"{shares.sum():.3g}", f"{scores.max():.3g}"
-    adding = (
-        f"All contributions add up to the score, {score}."
-        if total == score
-        else f"Here contributions are only slopes: they sum to {total}, not the score of {score}."
-    )
     return panels.points(
         f"Who speaks for {graph.class_names[scores.argmax()]} (red), and who against (blue)",
         panels.describe(graph, ids),
         xy,
         help="Each ring is one hop further. A node's contribution is its features times the "
-        "gradient of the winning class's score. With ReLU, and no bias, norm or attention, they "
-        "add up to that score.",
+        "gradient of the winning class's score.",
         size="medium",
-        caption=f"{counted(len(within), 'node')} in reach{drawn}. {adding}",
+        caption=f"{counted(len(within), 'node')} in reach{drawn}.",
         edges=True,
         rings=[0],
         knob="node",
@@ -141,7 +135,7 @@ def _attention(run: Run, work: inspection.Working, node: int, layer: int) -> Pan
         rings=[0],
         knob="node",
         widths=shares[shown] / shares.max(),
-        edgeLabels=[f"{share:.2g}" for share in shares[shown]],
+        edgeLabels=arithmetic.printed_shares(work, shown),
     )
 
 

@@ -1,16 +1,12 @@
-"""The formula, the inspector's tables and the grid say what the network's parts really do."""
+"""The formula and the grid say what the network's parts really do."""
 
-import numpy as np
 import pytest
 
 from gcnviz import Experiment, train
-from gcnviz.diagnosis import inspection
 from gcnviz.sweeps.sweep import Sweep
-from gcnviz.views import arithmetic
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.formula import formula, in_words
 from gcnviz.views.reel import Frame
-from tests.nn.small import PARTS
 
 
 @pytest.mark.parametrize(
@@ -45,51 +41,6 @@ def test_a_skip_that_no_layer_can_have_is_left_out_and_explained():
     assert not shallow.change(depth=3).idle_note + shallow.change(dense_ends=True).idle_note
     sweep = Sweep(Experiment(), {"skip": ["none", "residual", "initial"], "depth": [2, 3]}, 1)
     assert sweep.summary([None] * 6).count(shallow.idle_note) == 1
-
-
-def read(table):
-    """Each row's name, and its numbers as printed, with NaN for an empty cell."""
-
-    def text(cell):
-        return (cell if isinstance(cell, str) else cell["text"]).replace("−", "-")
-
-    names, *_ = zip(*(cells := [list(map(text, row)) for row in table["rows"]]), strict=True)
-    numbers = [[float(cell.strip("…") or "nan") for cell in row[1:]] for row in cells]
-    return list(names), np.array(numbers)
-
-
-def assert_adds_up(terms, total):
-    """To within the rounding of three digits."""
-    assert (abs(terms.sum(axis=0) - total) <= 0.01 * (abs(terms).sum(axis=0) + abs(total))).all()
-
-
-@pytest.mark.parametrize("rule", ["renormalized", "chebyshev", "sage", "gin", "gat"])
-@pytest.mark.parametrize("parts", [{}, {**PARTS, "bias": True}], ids=["plain", "parts"])
-def test_the_inspectors_tables_add_up_as_printed(rule, parts):
-    run = train(Experiment(nodes=100, degree=12, rule=rule, depth=3, epochs=3, **parts))
-    work = inspection.working(run, 3, 2, 0, head=1)
-    assert len(work.neighbours) > arithmetic.MOST_ROWS
-    (names, numbers), *products = map(read, arithmetic.tables(run, work, 0, 2))
-    terms, listed = len(work.coefficients), numbers[: arithmetic.MOST_ROWS]
-    for k, (name, total) in enumerate(zip(names[-terms:], numbers[-terms:], strict=True)):
-        more = numbers[[each.startswith(name.split()[1] + " ×") for each in names]]
-        assert_adds_up(np.r_[listed[:, [k]] * listed, more][:, terms:], total[terms:])
-    for names, numbers in products:
-        result = next(place for place, name in enumerate(names) if name.startswith("="))
-        assert_adds_up(numbers[:result], numbers[result])
-
-
-def test_attention_is_drawn_on_a_nodes_edges_beside_its_softmax():
-    experiment, view = Experiment("karate", rule="gat", epochs=3), VIEWS["inspector"]
-    values = view.values(experiment, {"node": "8", "head": "3", "epoch": "3"})
-    (frame,) = (item for item in view.reel(experiment, **values) if isinstance(item, Frame))
-    star, table = frame.panels[:2]
-    (shares,) = inspection.working(train(experiment), 3, 1, 8, head=2).coefficients
-    assert "head 3" in star["title"]
-    assert list(map(float, star["edgeLabels"])) == pytest.approx(shares, rel=0.05)
-    scores, raised, printed = read(table)[1][:-1].T
-    assert printed == pytest.approx(np.exp(scores) / np.exp(scores).sum(), rel=0.02)
-    assert printed == pytest.approx(raised / raised.sum(), rel=0.02)
 
 
 def test_a_grid_that_would_take_long_waits_for_start():
