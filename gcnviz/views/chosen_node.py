@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -32,9 +33,10 @@ def chosen_node(experiment: Experiment, node: int, worked: int, head: int) -> Ge
         "controls": [*_edits(run, node), *_choices(run, worked, head)],
     }
     yield Header("epoch", run.schedule, story=run.experiment.digest, chosen=chosen)
+    at = partial(sheet, run, node=node, worked=worked, head=head, is_alone=False)
     for epoch in run.key_epochs():
-        yield None if epoch is None else sheet(run, epoch, node, worked, head)
-    yield replace(sheet(run, run.reported, node, worked, head), landmark="scored")
+        yield None if epoch is None else at(epoch)
+    yield replace(at(run.reported), landmark="scored")
 
 
 def _edits(run: Run, node: int) -> list[Control]:

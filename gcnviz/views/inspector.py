@@ -39,29 +39,33 @@ def inspector(
     yield sheet(run, epoch, node, worked, head)
 
 
-def sheet(run: Run, epoch: int, node: int, worked: int, head: int) -> Frame:
-    """All that is shown of one node at one epoch."""
+def sheet(run: Run, epoch: int, node: int, worked: int, head: int, is_alone: bool = True) -> Frame:
+    """One node at one epoch. Unless it `is_alone`, a picture beside it shows the node's reach."""
     if not run.history:
         raise UserError("This run overflowed before training, so it has no numbers to work out.")
-    graph = run.graph
     scores, shares = inspection.contributions(run, epoch, node)
-    label = graph.labels[node]
-    truth = "it has no label" if label == UNLABELLED else f"its class is {graph.class_names[label]}"
-    name = graph.node_name(node) if graph.node_names else f"Node {node}"
-    status = (
-        f"{name} at epoch {epoch}: {truth}, "
-        f"and the network says {graph.class_names[scores.argmax()]}"
-    )
     work = inspection.working(run, epoch, worked, node, head - 1)
-    overview = [_neighbourhood(run, node, scores, shares), _chances(run, scores)]
-    sums = arithmetic.tables(run, work, node, worked)
-    sums.append(arithmetic.contributions_table(run, node, scores, shares))
-    if work.scores is None:
-        row = [*overview, *sums]
+    sums, chances = arithmetic.tables(run, work, node, worked), _chances(run, scores)
+    speakers = arithmetic.contributions_table(run, node, scores, shares)
+    if work.scores is not None:
+        sums = [_attention(run, work, node, worked), arithmetic.softmax(run, work, node), *sums]
+    if not is_alone:
+        row = [speakers, *sums, chances]
+    elif work.scores is None:
+        row = [_neighbourhood(run, node, scores, shares), chances, *sums, speakers]
     else:
-        attention = _attention(run, work, node, worked), arithmetic.softmax(run, work, node)
-        row = [*attention, *sums, *overview]
-    return Frame(row, epoch, status)
+        row = [*sums, speakers, _neighbourhood(run, node, scores, shares), chances]
+    return Frame(row, epoch, _answer(run, epoch, node, scores))
+
+
+def _answer(run: Run, epoch: int, node: int, scores: np.ndarray) -> str:
+    graph, names = run.graph, run.graph.class_names
+    true, given = graph.original.labels[node], graph.labels[node]
+    truth = "it has no label" if true == UNLABELLED else f"its class is {names[true]}"
+    truth += "" if given == true else f", it is taught as {names[given]}"
+    name = graph.node_name(node) if graph.node_names else f"Node {node}"
+    answer = f"{names[scores.argmax()]} ({run.chances(scores[None]).max():.0%})"
+    return f"{name} at epoch {epoch}: {truth}, and the network says {answer}"
 
 
 def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
