@@ -37,7 +37,7 @@ export const RING = "M-1.85 0A1.85 1.85 0 1 0 1.85 0A1.85 1.85 0 1 0-1.85 0Z";
 export const BOX = "M-1.7-1.7H1.7V1.7H-1.7Z";
 export const BOX_COLOUR = "#e0245e";
 export const LINE = 0.4;
-export const FAINT = 0.13;
+export const FAINT = 0.17;
 export const MOST_CLASSES = 24;
 /** The number that stands for a distance of 1 in a panel's positions. */
 export const UNIT = 16000;

@@ -100,7 +100,7 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
 }
 
 /** @param {Record<string, any>} panel @param {Scene} scene @param {Look} look @returns {Scene["accents"]} */
-function accents({ nodes, chosen }, { at, edges, radius }, look) {
+function accents({ nodes, chosen, reach }, { at, edges, radius }, look) {
   const lines = (/** @type {ArrayLike<number>} */ ends) => {
     return Array.from(ends, (end, i) => `${i % 2 ? "L" : "M"}${at[2 * end].toFixed(1)} ${at[2 * end + 1].toFixed(1)}`).join("");
   };
@@ -108,6 +108,8 @@ function accents({ nodes, chosen }, { at, edges, radius }, look) {
   const index = chosen ? nodes.ids.indexOf(chosen.id) : -1;
   if (index >= 0) {
     const own = Array.from(edges).filter((end, i) => end === index || edges[i ^ 1] === index);
+    const walked = Array.from(edges).filter((end, i) => Math.min(chosen.hops[end], chosen.hops[edges[i ^ 1]]) < reach);
+    if (walked.length < edges.length / 4) found.push({ path: lines(walked), colour: look.palette.neutral, width: 1, dash: [] });
     const r = 1.9 * radius + 4;
     const ring = `M${at[2 * index] - r} ${at[2 * index + 1]}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
     found.push({ path: lines(own), colour: look.ink, width: 1.3, dash: [] }, { path: ring, colour: look.palette.accent, width: 3.5, dash: [] });
