@@ -117,6 +117,17 @@ def drag_depth(page: Page, depth: int, release: bool = True) -> None:
         page.mouse.up()
 
 
+def picture(page: Page) -> str:
+    """The main picture's pixels, once what was asked for is painted."""
+    return page.locator(".gv-main canvas").first.evaluate(
+        "canvas => new Promise(requestAnimationFrame).then(() => canvas.toDataURL())"
+    )
+
+
+def press(page: Page, name: str) -> None:
+    page.get_by_role("button", name=name, exact=True).click()
+
+
 def find_node(page: Page, name: object) -> None:
     page.get_by_label("Find a node").fill(str(name))
     page.keyboard.press("Enter")

@@ -5,9 +5,8 @@ import re
 from playwright.sync_api import expect
 
 import gcnviz
-from benchmarks.driving import diagnosed, drag_depth, drawn, find_node
+from benchmarks.driving import diagnosed, drag_depth, drawn, find_node, picture, press
 from gcnviz.views.stops import STOPS
-from tests.browser.test_playground import picture, press
 
 KARATE = "/?graph=karate&epochs=10"
 

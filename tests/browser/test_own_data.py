@@ -31,7 +31,7 @@ def test_two_tables_train_and_replay_with_the_server_stopped(open_page, tmp_path
         page = open_page(server.url + "/data")
         drop(page, [table("edges.csv", edges), table("nodes.csv", nodes)])
         page.get_by_role("button", name="Train on it").click()
-        expect(page.get_by_text("Layer 1: alike nodes")).to_be_visible()
+        expect(page.get_by_text("Coloured by predicted class")).to_be_visible()
         score = to_the_end(page).locator(".gv-status").inner_text()
         page.get_by_role("button", name="Export").click()
         file = saved(page, page.get_by_role("button", name="run.html"), tmp_path)
@@ -90,10 +90,7 @@ def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
     for card in (page.locator(".gv-main"), page.locator(".gv-chart").first):
         card.locator("summary").click()
         svg = saved(page, card.get_by_role("button", name="Save SVG"), tmp_path)
-        assert (
-            card.locator(".gv-head > span").inner_text()
-            in ElementTree.parse(svg).getroot().itertext()
-        )
+        assert card.locator(".gv-title").inner_text() in ElementTree.parse(svg).getroot().itertext()
         assert "karate, depth 3, rule renormalized" in svg.read_text(encoding="utf-8")
         png = saved(page, card.get_by_role("button", name="Save PNG"), tmp_path)
         assert len(Image.open(png).getcolors(10**6)) > 20

@@ -15,6 +15,7 @@ def test_hops_answer_in_the_browser_alone(visit):
     page.locator(".gv-clock input").press("End")
     drawn(page, at=256)
     assert float(player.locator(".gv-status").inner_text().split()[-1]) < 1e-6
+    expect(page).to_have_url(re.compile("hops=256$"))
     page.locator(".gv-clock input").press("Home")
     expect(player.locator(".gv-status")).to_have_text(start)
 
@@ -23,7 +24,7 @@ def test_the_depth_chart_fills_in_and_opens_a_run(visit):
     page = visit("/depth?view=accuracy&graph=karate&epochs=5&seeds=1")
     expect(drawn(page)).to_contain_text("8 of 8 runs")
     page.get_by_role("button", name="depth 8").click()
-    expect(page.get_by_text("Layer 7: alike nodes")).to_be_visible()
+    expect(page.get_by_role("slider", name="Depth")).to_have_attribute("aria-valuenow", "8")
     assert "graph=karate" in page.url
 
 
@@ -33,7 +34,7 @@ def test_the_grid_of_norms_and_skips_fills_in_and_a_cell_opens_its_run(visit):
     box = page.locator(".nsewdrag").first.bounding_box()
     page.mouse.click(box["x"] + 0.7 * box["width"], box["y"] + box["height"] * 5.5 / 12, delay=50)
     expect(page).to_have_url(re.compile("depth=16&norm=batch&skip=residual"))
-    expect(page.get_by_text("Layer 15: alike nodes")).to_be_visible()
+    expect(page.get_by_role("slider", name="Depth")).to_have_attribute("aria-valuenow", "16")
 
 
 def test_a_link_to_a_model_that_names_a_part_shows_that_part_and_can_be_edited(visit):
@@ -94,6 +95,7 @@ def test_removing_an_edge_opens_a_ring(visit):
     before = ones.count()
     ones.first.click()
     expect(ones).to_have_count(before - 2)
+    assert page.url.endswith("graph=ring&cut=0-1")
 
 
 def test_a_reveal_in_mid_run_is_not_undone_by_the_old_controls(visit):

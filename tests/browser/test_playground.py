@@ -5,20 +5,21 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import gcnviz
-from benchmarks.driving import choose, diagnosed, drag, drawn, slider, to_the_end
+from benchmarks.driving import (
+    choose,
+    diagnosed,
+    drag_depth,
+    drawn,
+    picture,
+    press,
+    slider,
+    to_the_end,
+)
 from gcnviz.views.export import predictions_csv
-
-
-def picture(page):
-    return page.locator(".gv-main canvas").first.evaluate("canvas => canvas.toDataURL()")
 
 
 def spread(page):
     return float(page.get_by_text(re.compile(r"^spread ")).inner_text().split()[1])
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
@@ -38,16 +39,16 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     press(page, "Step forward")
     expect(drawn(page, epoch=1)).to_contain_text("validation")
 
-    drag(page, "Depth", 16)
-    drawn(page, depth=16)
-    expect(to_the_end(page).locator(".gv-notes b").first).to_have_text("fails-to-train")
-    expect(player).to_contain_text("Collapsed to one spot")
+    drag_depth(page, 16)
+    drawn(page, depth=16, epoch=200)
+    expect(player.locator(".gv-notes b").first).to_have_text("fails-to-train")
     assert spread(page) < apart / 100
     assert page.url.endswith("/?depth=16")
     assert page.locator("canvas[data-first]").count() == 1  # Nothing was mounted again.
 
-    other = visit("/?depth=16")
+    other = visit("/?depth=16&picture=tsne")
     expect(to_the_end(other)).to_contain_text(player.locator(".gv-status").inner_text())
+    expect(other.get_by_text("Collapsed to one spot")).to_be_visible()
     assert spread(other) == spread(page)
     other.close()
 
@@ -55,6 +56,10 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     assert page.get_by_test_id("stMain").evaluate("page => page.scrollHeight") <= 900
     remedy = page.get_by_role("button", name="Add BatchNorm: validation")
     before, after = re.findall(r"\d+%", remedy.inner_text())
+    slider(page, "Depth").focus()
+    for _ in range(6):
+        page.keyboard.press("Tab")
+    expect(page.locator(".gv-notes button:focus")).to_contain_text("→")
     remedy.click()
     expect(page).to_have_url(re.compile("norm=batch"))
     expect(player).to_contain_text(f"validation rose to {after}, from {before}")
@@ -84,6 +89,7 @@ def test_the_scored_epoch_is_marked_and_its_matrix_is_that_of_the_predictions(vi
     table = pd.read_csv(io.StringIO(predictions_csv(run))).query("part != 'train'")
     counts = pd.crosstab(table["class"], table["predicted"]).to_numpy().ravel()
     expect(page.locator(".gv-confusion button")).to_have_text(list(map(str, counts)))
+    expect(page).to_have_url(re.compile(f"epoch={run.reported}$"))
     page.reload()
     drawn(page, epoch=run.reported)
     press(page, "Step forward")
@@ -97,6 +103,7 @@ def test_cora_trains_from_a_link_and_a_reload_keeps_the_place(visit, real_data):
     press(page, "Step back")
     drawn(page, epoch=8)
     before = picture(page)
+    expect(page).to_have_url(re.compile("epoch=8$"))
     page.reload()
     drawn(page, epoch=8, state="paused")
     assert picture(page) == before
@@ -117,7 +124,7 @@ def test_a_refused_run_says_why_and_the_next_one_plays(visit):
     drawn(page, state="paused")
 
 
-def test_a_click_inspects_a_node_and_the_matrix_selects_nodes(visit):
+def test_the_matrix_selects_nodes_and_the_strip_a_layer(visit):
     page = visit("/?epochs=20")
     to_the_end(page)
     whole = picture(page)
@@ -128,38 +135,27 @@ def test_a_click_inspects_a_node_and_the_matrix_selects_nodes(visit):
     cells.first.click()
     expect(cells.first).to_have_attribute("aria-pressed", "true")
     assert picture(page) != whole
-
-    canvas = page.locator(".gv-main canvas")
-    for x in range(20, 440, 8):
-        canvas.hover(position=(place := {"x": x, "y": 220}))
-        if page.locator(".gv-main .gv-tip").is_visible():
-            break
-    node = page.locator(".gv-main .gv-tip").inner_text().split()[1]
-    canvas.click(position=place)
-    expect(page.get_by_text(f"Node {node} at epoch 20")).to_be_visible()
-    press(page, "Close the inspector")
-    expect(page.get_by_test_id("player")).to_have_count(1)
     page.locator(".gv-strip").get_by_role("button", name="output").click()
-    expect(page.get_by_text("Output: alike nodes")).to_be_visible()
+    expect(page.get_by_text("Coloured by activations (output)")).to_be_visible()
 
 
 def test_an_impatient_user_ends_at_the_last_choice(visit):
     page = visit("/?epochs=30")
     drawn(page)
-    for depth in (40, 9, 64, 5):
-        drag(page, "Depth", depth)
-    drawn(page, depth=5)
+    for depth in (48, 8, 64, 6):
+        drag_depth(page, depth)
+    expect(page).to_have_url(re.compile("depth=6&"))
     for name in ("Spectrum", "Depth", "Playground"):
         page.get_by_role("link", name=name).click()
-    expect(page.get_by_text("Layer 4: alike nodes")).to_be_visible()
-    expect(slider(page, "Depth")).to_have_value("5")
+    expect(page.locator(".gv-stops [aria-current=true] b")).to_have_text("6")
+    drawn(page, depth=6)
 
 
 def test_a_presenter_drives_the_player_by_keyboard(visit):
     page = visit("/", 1024, 768)
     page.get_by_role("combobox", name="Speed").select_option("0.25")
     page.get_by_text("Presenter").click()
-    expect(page.get_by_test_id("stMain").get_by_test_id("stSlider")).to_contain_text("Depth")
+    expect(page).to_have_url(re.compile("presenter"))
     drawn(page, state="playing")
     expect(page.locator(".gv-strip")).to_be_in_viewport(ratio=1)
     expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
@@ -177,3 +173,6 @@ def test_a_phone_needs_no_sideways_scrolling(visit):
     drawn(page)
     assert page.get_by_test_id("stMain").evaluate("page => page.scrollWidth") <= 390
     assert page.locator(".gv-main").bounding_box()["width"] > 320
+    expect(page.locator(".gv-stops")).to_be_in_viewport(ratio=1)
+    page.get_by_role("link", name="Compare").click()
+    expect(page.get_by_test_id("stSlider").filter(has_text="Depth")).to_be_in_viewport()

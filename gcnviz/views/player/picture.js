@@ -17,7 +17,7 @@ export function depicted(panels, look, chosen) {
     /** @type {Panel} */
     const own = { ...panel, ...(panel.predicted ? colours : {}) };
     if (panel === main && onGraph) {
-      const words = { class: "true class", activations: `the activations of ${panel.layerName}` }[colouring];
+      const words = { class: "true class", activations: `activations (${panel.layerName})` }[colouring];
       const title = `Coloured by ${words ?? (colouring === "predicted" ? "predicted class" : "prediction and confidence")}`;
       Object.assign(own, panel.graph, { title, xy: panel.places, axes: null, edges: true, onGraph });
     }
