@@ -29,8 +29,9 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
     def setting(name: str) -> None:
         widgets.setting(experiment, name, most=depth, also=_in_parts(written, name))
 
-    own = [name for name in names if name in experiment.propagation.options]
-    placed = {*_FIRST, *_SIDE_BY_SIDE, *own, "device"}
+    unfolded = [name for name in names if OPTIONS[name].group in (MAIN, MODEL)]
+    own = [name for name in unfolded if name in experiment.propagation.options]
+    placed = {*_FIRST, *_SIDE_BY_SIDE, *own}
     with st.sidebar:
         for name in _FIRST:
             if name in names:
@@ -40,7 +41,7 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
                 with column:
                     setting(part)
         _formula(experiment, used)
-        rest = [n for n in names if OPTIONS[n].group in (MAIN, MODEL) and n not in placed]
+        rest = [name for name in unfolded if name not in placed]
         for name in (*own, *rest):
             setting(name)
         for group in (PARTS, TRAINING, GRAPH):
@@ -54,8 +55,6 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
         if "model" in used and (fold := _fold("Presets")).open:
             with fold:
                 _presets()
-        if "device" in names:
-            setting("device")
 
 
 def _in_parts(written: Experiment, edited: str) -> dict[str, str | None]:

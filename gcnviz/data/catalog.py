@@ -26,6 +26,7 @@ class Source:
 
     build       takes the downloaded paths, if any, then the values of `options`
     defaults    the settings that this graph prefers to the general ones
+    title       what a menu calls it, in place of its name
     """
 
     about: str
@@ -33,15 +34,22 @@ class Source:
     download: Download | None = None
     options: tuple[str, ...] = ()
     defaults: Mapping[str, Any] = field(default_factory=dict)
+    title: str = ""
+
+    @property
+    def needs_download(self) -> bool:
+        return self.download is not None and not self.download.at_hand()
 
 
-def _citations(name: str, about: str, class_names: str = "") -> Source:
+def _citations(name: str, title: str, about: str, class_names: str = "") -> Source:
     def build(paths: list[Path]) -> Graph:
         files = {part: path.read_bytes() for part, path in zip(PARTS, paths, strict=True)}
         return read_planetoid(name, files, class_names.split(", ") if class_names else ())
 
     download = Download(PLANETOID, tuple(f"ind.{name}.{part}" for part in PARTS))
-    return Source(f"{about} (Sen et al. 2008).", build, download, defaults={"labels": 20})
+    return Source(
+        f"{about} (Sen et al. 2008).", build, download, defaults={"labels": 20}, title=title
+    )
 
 
 def _heterophilous(name: str, about: str, file: str = "", **defaults: Any) -> Source:
@@ -51,7 +59,8 @@ def _heterophilous(name: str, about: str, file: str = "", **defaults: Any) -> So
         return replace(load(*paths), name=name)
 
     download = Download(HETEROPHILOUS, (f"{file or name}.npz",))
-    return Source(f"{about} (Platonov et al. 2023).", build, download, defaults=defaults)
+    about = f"{about} (Platonov et al. 2023)."
+    return Source(about, build, download, defaults=defaults, title=name.capitalize())
 
 
 def read_nell(paths: list[Path]) -> Graph:
@@ -64,8 +73,8 @@ def read_nell(paths: list[Path]) -> Graph:
     return read_planetoid("nell", files, one_hot=True)
 
 
-def _small(about: str, build: Callable[[], Graph]) -> Source:
-    return Source(about, build, defaults={"split": "per-class", "labels": 1})
+def _small(about: str, build: Callable[[], Graph], title: str = "") -> Source:
+    return Source(about, build, defaults={"split": "per-class", "labels": 1}, title=title)
 
 
 GRAPHS: dict[str, Source] = {
@@ -74,29 +83,38 @@ GRAPHS: dict[str, Source] = {
         synthetic.communities,
         options=("nodes", "degree", "homophily", "noise"),
         defaults={"split": "per-class"},
+        title="Planted communities",
     ),
-    "dozen": _small("Twelve nodes with one number each, to follow by hand.", synthetic.dozen),
-    "karate": _small("A club that split in two (Zachary 1977).", synthetic.karate),
+    "dozen": _small(
+        "Twelve nodes with one number each, to follow by hand.", synthetic.dozen, "A dozen nodes"
+    ),
+    "karate": _small("A club that split in two (Zachary 1977).", synthetic.karate, "Karate club"),
     "digits": Source(
         "Handwritten digits, each joined to the five most alike.",
         synthetic.digits,
         defaults={"split": "per-class"},
+        title="Digits",
     ),
     "cora": _citations(
         "cora",
+        "Cora",
         "Machine-learning papers and their citations",
         "Theory, Reinforcement Learning, Genetic Algorithms, Neural Networks, "
         "Probabilistic Methods, Case Based, Rule Learning",
     ),
     "citeseer": _citations(
-        "citeseer", "Computer-science papers and their citations", "AI, ML, IR, DB, Agents, HCI"
+        "citeseer",
+        "CiteSeer",
+        "Computer-science papers and their citations",
+        "AI, ML, IR, DB, Agents, HCI",
     ),
-    "pubmed": _citations("pubmed", "Papers on diabetes and their citations"),
+    "pubmed": _citations("pubmed", "PubMed", "Papers on diabetes and their citations"),
     "nell": Source(
         "A knowledge graph with one label a class (Yang et al. 2016).",
         read_nell,
         Download(NELL, ("nell_data.tar.gz",)),
         defaults={"hidden": 64, "dropout": 0.1, "weight_decay": 1e-5, "labels": 1},
+        title="NELL",
     ),
     "texas": _heterophilous("texas", "A university's web pages, linked across classes"),
     "wisconsin": _heterophilous("wisconsin", "A university's web pages, linked across classes"),
@@ -107,13 +125,17 @@ GRAPHS: dict[str, Source] = {
     "tolokers": _heterophilous(
         "tolokers", "Crowd workers who shared a task, banned or not", metric="roc-auc"
     ),
-    "path": _small("Nodes in a line.", synthetic.path),
-    "ring": _small("Nodes in a circle, where the Fourier transform is the DFT.", synthetic.ring),
-    "grid": _small("A square lattice, like an image's pixels.", synthetic.grid),
-    "star": _small("One hub and its leaves.", synthetic.star),
-    "complete": _small("Every node joined to every other.", synthetic.complete),
-    "bipartite": _small("Two sides, with edges only between them.", synthetic.bipartite),
-    "barbell": _small("Two cliques joined by one edge.", synthetic.barbell),
+    "path": _small("Nodes in a line.", synthetic.path, "Path"),
+    "ring": _small(
+        "Nodes in a circle, where the Fourier transform is the DFT.", synthetic.ring, "Ring"
+    ),
+    "grid": _small("A square lattice, like an image's pixels.", synthetic.grid, "Grid"),
+    "star": _small("One hub and its leaves.", synthetic.star, "Star"),
+    "complete": _small("Every node joined to every other.", synthetic.complete, "Complete graph"),
+    "bipartite": _small(
+        "Two sides, with edges only between them.", synthetic.bipartite, "Bipartite graph"
+    ),
+    "barbell": _small("Two cliques joined by one edge.", synthetic.barbell, "Barbell"),
 }
 
 
@@ -125,5 +147,4 @@ def named_graph(name: str, *options: float) -> Graph:
 
 def at_hand(name: str) -> bool:
     """Whether the graph can be had without a download."""
-    download = GRAPHS[name].download
-    return download is None or download.at_hand()
+    return not GRAPHS[name].needs_download

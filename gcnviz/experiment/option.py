@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from gcnviz.choice import Choice
 from gcnviz.errors import UserError
 
 _SWITCH = {"true": True, "yes": True, "on": True, "1": True}
@@ -15,7 +16,13 @@ _SWITCH |= {"false": False, "no": False, "off": False, "0": False}
 class Option:
     """A choice, a number from `low` to `high` (whole if they are), or else a switch.
 
-    With a `step`, the sidebar offers a slider.
+    With a `step`, the sidebar offers a slider. If `choices` is a table, each entry may declare:
+
+    title            what a menu calls it, in place of its name. `titles` overrules it.
+    summary          the menu's line of explanation, where its `about` is too long for that
+    family           a number. A menu lists the lower ones first, and keeps equal ones together.
+    stands_for       the settings that it is only a name for, in which case no menu offers it
+    needs_download   whether it has yet to be fetched
     """
 
     label: str
@@ -25,6 +32,7 @@ class Option:
     low: float | None = None
     high: float | None = None
     step: float | None = None
+    titles: Mapping[str, str] = field(default_factory=dict, kw_only=True)
 
     @property
     def allowed(self) -> str:
@@ -51,9 +59,36 @@ class Option:
         raise UserError(f"{name} must be {self.allowed}, not {str(value)[:40]!r}.")
 
     def offered(self) -> list[str]:
-        """The choices for a menu. One that is only a name for other settings is left out."""
-        table = self.choices if isinstance(self.choices, Mapping) else {}
-        return [name for name in self.choices if not getattr(table.get(name), "stands_for", None)]
+        """The choices for a menu, in its order."""
+        names = [name for name in self.choices if not self._declared(name, "stands_for")]
+        return sorted(names, key=lambda name: self._declared(name, "family") or 0)
+
+    def describe(self, choice: str) -> Choice:
+        """What every menu says of a choice. With nothing declared, its name is its title."""
+        title = self._title(choice)
+        # A menu tells entries apart by their words, and a copy of a rule comes with its title.
+        if any(self._title(other) == title for other in self.choices if other != choice):
+            title = f"{title} ({choice})"
+        return Choice(title, self._text(choice, "summary") or self._text(choice, "about"))
+
+    def explanation(self, choice: str) -> str:
+        """The full account of a choice, where there is room for more than the menu's line."""
+        return self._text(choice, "about")
+
+    def needs_download(self, choice: str) -> bool:
+        return bool(self._declared(choice, "needs_download"))
+
+    def _title(self, choice: str) -> str:
+        return self.titles.get(choice) or self._text(choice, "title") or choice
+
+    def _text(self, choice: str, attribute: str) -> str:
+        """An entry may be a plain string, whose `title` is a method and not a text."""
+        text = self._declared(choice, attribute)
+        return text if isinstance(text, str) else ""
+
+    def _declared(self, choice: str, attribute: str) -> Any:
+        entry = self.choices.get(choice) if isinstance(self.choices, Mapping) else None
+        return getattr(entry, attribute, None)
 
     @staticmethod
     def format(value: Any) -> str:

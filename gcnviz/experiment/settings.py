@@ -6,10 +6,11 @@ that training runs to the end.
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
+from gcnviz.choice import Choice
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.splits import SPLITS
 from gcnviz.experiment import node_lists
@@ -66,15 +67,18 @@ def setting(
     allowed: Any = (),
     applies: When = always,
     optional: bool = True,
+    titles: Mapping[str, str] | None = None,
 ) -> Any:
     """`allowed` is the choices, or (low, high) and perhaps a slider's step. A switch has neither.
 
     An `optional` setting is None until it is chosen, so that a model or a graph can prefer another
-    default.
+    default. `titles` is for choices whose entries have none.
     """
     choices: Collection[str] = allowed if isinstance(default, str) else ()
     limits = () if choices else allowed
-    declared = Setting(label, group, help, choices, *limits, default=default, applies=applies)
+    declared = Setting(
+        label, group, help, choices, *limits, default=default, applies=applies, titles=titles or {}
+    )
     return field(default=None if optional else default, metadata={"setting": declared})
 
 
@@ -114,12 +118,13 @@ class SettingFields:
         RULES, optional=False)
     norm: str | None = setting(
         "none", "Norm", MAIN, "What rescales each hidden layer, before its activation.",
-        NORMS, if_listed)
+        NORMS, if_listed, titles={"none": "None"})
     skip: str | None = setting(
         "none", "Skip", MAIN,
         "What is added to a hidden layer, after its activation. The first layer, the output and a "
         "two-unit last layer have none.",
-        SKIPS, if_listed)
+        SKIPS, if_listed,
+        titles={"none": "None", "residual": "Residual", "initial": "Initial"})
     model: str = setting(
         "gcn", "Model", MAIN, "How the layers are put together.", MODELS, optional=False)
 
@@ -135,7 +140,7 @@ class SettingFields:
         "Attentions side by side in each hidden layer, each of Width units. The output has one.",
         (1, 16, 1), if_listed)
     self_loop: float | None = setting(
-        1.0, "Self-loop weight w", MODEL, "How much a node counts itself: Ã = A + wI.",
+        1.0, "Self-loop weight w", PARTS, "How much a node counts itself: Ã = A + wI.",
         (0.0, 10.0, 0.1), if_listed)
     order: int | None = setting(
         2, "Order K", MODEL, "The filter's degree: a layer reaches K hops.", (1, 10, 1), if_listed)
@@ -162,7 +167,9 @@ class SettingFields:
         "ends", "Dropout on", PARTS,
         "ends: the inputs of the first graph layer and the output layer. all: those of every graph "
         "layer too, and any attention.",
-        ("ends", "all"), if_listed)
+        {"ends": Choice("First and last layers", "Only their inputs are dropped."),
+         "all": Choice("Every layer", "Each graph layer's input is dropped, and any attention.")},
+        if_listed)
     center: bool | None = setting(
         False, "Centre the features", PARTS, "Subtract each feature's mean over all nodes.",
         applies=if_it_trains)
@@ -182,7 +189,9 @@ class SettingFields:
         5e-4, "Weight decay", TRAINING, "c in the penalty c‖W‖²/2.", (0.0, 1.0), if_it_trains)
     decay_on: str | None = setting(
         "first", "Decay on", TRAINING, "The first layer's weights, or all parameters.",
-        ("first", "all"), if_it_trains)
+        {"first": Choice("First layer", "Only its weights are penalised, as in the GCN paper."),
+         "all": Choice("All parameters", "Everything that is learned is penalised.")},
+        if_it_trains)
     epochs: int | None = setting(
         200, "Epochs", TRAINING, "Training steps, each on the whole graph.",
         (1, 2000), if_it_trains)
@@ -190,7 +199,10 @@ class SettingFields:
         "off", "Early stopping", TRAINING,
         "off reports the best validation epoch. paper stops when the validation loss exceeds its "
         "recent mean, and reports that epoch. patience stops when it no longer falls.",
-        ("off", "paper", "patience"), if_it_trains)
+        {"off": Choice("Off", "Trains to the end, and reports the best validation epoch."),
+         "paper": Choice("As in the GCN paper", "Stops when validation loss tops its recent mean."),
+         "patience": Choice("With patience", "Stops when validation loss no longer falls.")},
+        if_it_trains)
     patience: int | None = setting(
         10, "Patience", TRAINING, "Epochs that early stopping looks back.",
         (1, 1000), lambda e, _: e["stopping"] != "off")
@@ -222,7 +234,8 @@ class SettingFields:
         1.0, "Feature noise", GRAPH, "The noise's standard deviation.", (0.0, 5.0, 0.1), if_listed)
     classes: str | None = setting(
         "given", "Classes", GRAPH, "The graph's own, or communities detected in it.",
-        ("given", "detected"))
+        {"given": Choice("The graph's own", "The classes that came with the graph."),
+         "detected": Choice("Detected communities", "Groups found from the edges, by Louvain.")})
     split: str | None = setting(
         "public", "Split", GRAPH,
         "Which nodes train: the source's choice, a random one, or so many a class.", SPLITS)
@@ -237,8 +250,11 @@ class SettingFields:
         "Relabel", "Training nodes that are given another class.", node_lists.CLASSES)
 
     device: str = setting(
-        "auto", "Device", MAIN, "auto takes a GPU if there is one.",
-        ("auto", "cpu", "cuda"), optional=False)
+        "auto", "Device", TRAINING, "auto takes a GPU if there is one.",
+        {"auto": Choice("Automatic", "A GPU if there is one, or else the CPU."),
+         "cpu": Choice("CPU", "The processor, even if there is a GPU."),
+         "cuda": Choice("GPU (CUDA)", "An NVIDIA GPU. It needs a CUDA build of PyTorch.")},
+        optional=False)
 # fmt: on
 
 

@@ -36,6 +36,8 @@ class _Teleporting(Model):
 
 
 class GCNII(_Teleporting):
+    title = "Deep GCN (GCNII)"
+    summary = "Mixes the first layer back into every later one."
     about = "Mixes in the first layer, and keeps weights near the identity (Chen et al. 2020)."
     latex = r"H' = \sigma\big(((1{-}\alpha) P H + \alpha H_0)((1{-}\beta) I + \beta W)\big)"
     defaults: ClassVar = {"hidden": 32, "dropout": 0.6, "bias": True, "init": "uniform"}
@@ -89,6 +91,8 @@ class GCNII(_Teleporting):
 class SGC(Model):
     """P^k (X W) equals (P^k X) W, and keeps the features sparse."""
 
+    title = "Linear (SGC)"
+    summary = "Smooths the features, then applies one linear classifier."
     about = "No activations: one linear classifier on smoothed features (Wu et al. 2019)."
     latex = r"Z = P^{K} X W"
     defaults: ClassVar = {"learning_rate": 0.2, "dropout": 0.0, "weight_decay": 1e-5, "bias": True}
@@ -120,6 +124,8 @@ class SGC(Model):
 
 
 class APPNP(_Teleporting):
+    title = "PageRank (APPNP)"
+    summary = "Predicts from features, then spreads the predictions."
     about = (
         "Predicts with an MLP, then spreads it by personalised PageRank (Gasteiger et al. 2019)."
     )
@@ -149,6 +155,8 @@ class APPNP(_Teleporting):
 class GPR(APPNP):
     """γ starts as APPNP's coefficients."""
 
+    title = "Learned hops (GPR)"
+    summary = "Learns how much each number of hops counts."
     about = "Learns how much each number of hops counts, even negatively (Chien et al. 2021)."
     latex = r"Z = \textstyle\sum_{k=0}^{K} \gamma_k P^k \operatorname{MLP}(X)"
     learns_filter = True
@@ -189,6 +197,8 @@ class GPR(APPNP):
 class LabelPropagation(Model):
     """Its input is the training labels, one-hot, and it has no weights."""
 
+    title = "Label propagation"
+    summary = "Spreads the known labels, with no features or weights."
     about = "No features or weights: labels spread, and the known ones are held (Zhu et al. 2003)."
     latex = r"Y' = P Y,\;\; Y'_{\text{known}} = Y_{\text{known}}"
     defaults: ClassVar = {"depth": 32}

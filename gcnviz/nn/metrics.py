@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
 
+from gcnviz.choice import TitledFunction
+
 
 def accuracy(scores: Tensor, labels: Tensor) -> Tensor:
     return (scores.max(dim=1).indices == labels).mean(dtype=torch.float64)
@@ -31,9 +33,13 @@ def roc_auc(scores: Tensor, labels: Tensor) -> Tensor:
 
 
 METRICS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "accuracy": accuracy,
-    "balanced-accuracy": balanced_accuracy,
-    "roc-auc": roc_auc,
+    "accuracy": TitledFunction("Accuracy", "The share of nodes classified correctly.", accuracy),
+    "balanced-accuracy": TitledFunction(
+        "Balanced accuracy", "Every class counts equally, however rare.", balanced_accuracy
+    ),
+    "roc-auc": TitledFunction(
+        "ROC AUC", "The chance that a class's member outranks a non-member.", roc_auc
+    ),
 }
 METRIC_NAMES = {
     "accuracy": "accuracy",

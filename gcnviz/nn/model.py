@@ -13,6 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gcnviz.choice import TitledFunction
 from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.device import choose_device
 from gcnviz.nn.layers import Dense, Layer, Slot
@@ -24,10 +25,26 @@ from gcnviz.nn.terms import Step, Sum
 
 # The half-width of the uniform draw. With `identity`, square matrices start as I.
 INITS: dict[str, Callable[[int, int], float]] = {
-    "glorot": lambda inputs, outputs: sqrt(6 / (inputs + outputs)),
-    "he": lambda inputs, outputs: sqrt(6 / inputs),
-    "identity": lambda inputs, outputs: sqrt(6 / (inputs + outputs)),
-    "uniform": lambda inputs, outputs: sqrt(1 / outputs),
+    "glorot": TitledFunction(
+        "Glorot",
+        "Random, scaled by a layer's inputs and outputs, as in the GCN paper.",
+        lambda inputs, outputs: sqrt(6 / (inputs + outputs)),
+    ),
+    "he": TitledFunction(
+        "He",
+        "Random, scaled by the inputs to make up for what ReLU removes.",
+        lambda inputs, outputs: sqrt(6 / inputs),
+    ),
+    "identity": TitledFunction(
+        "Identity",
+        "Square matrices start as I, and the others as Glorot's.",
+        lambda inputs, outputs: sqrt(6 / (inputs + outputs)),
+    ),
+    "uniform": TitledFunction(
+        "Uniform",
+        "Random within ±1/√outputs, as in pygcn.",
+        lambda inputs, outputs: sqrt(1 / outputs),
+    ),
 }
 
 
@@ -51,6 +68,7 @@ class Model(nn.Module):
 
     about, latex    what the screen says. In `latex`, LAYER stands for the rule's formula, and
                     BLOCK for that with its norm, activation and skip.
+    title, summary  its entry in a menu. Without them, the menu shows its name and `about`.
     defaults        the settings that this model prefers to the general ones
     options         those that it reads, of the settings that apply only where they are listed
     stands_for      the settings that give the same run, if it is only a name for them
@@ -62,6 +80,8 @@ class Model(nn.Module):
     samples_edges   it trains on an operator that is rebuilt from a sample of the edges
     """
 
+    title: ClassVar[str] = ""
+    summary: ClassVar[str] = ""
     about: ClassVar[str]
     latex: ClassVar[str]
     defaults: ClassVar[Mapping[str, Any]] = {}
@@ -73,6 +93,11 @@ class Model(nn.Module):
     trains: ClassVar[bool] = True
     learns_filter: ClassVar[bool] = False
     samples_edges: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        """A subclass is another model, so it does not inherit its parent's entry in a menu."""
+        super().__init_subclass__()
+        cls.title, cls.summary = vars(cls).get("title", ""), vars(cls).get("summary", "")
 
     def __init__(self, shape: Shape, settings: Settings) -> None:
         super().__init__()

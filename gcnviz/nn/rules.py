@@ -6,6 +6,7 @@ trainer, the plots and the formula on screen all read the same record.
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
+from enum import IntEnum
 from typing import Any
 
 from gcnviz.errors import UserError
@@ -16,6 +17,15 @@ from gcnviz.nn.settings import Settings
 from gcnviz.spectral import eigen
 from gcnviz.spectral.filters import Response
 from gcnviz.spectral.laplacians import Laplacian, identity, with_loops
+
+
+class Family(IntEnum):
+    """The groups of a menu of rules, in order."""
+
+    FIXED = 0  # Each neighbour's share follows from the degrees.
+    LEARNED = 1  # The layer learns how to mix.
+    OTHER = 2
+    DERIVATION = 3  # Only steps on the way from a spectral filter to the GCN.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +40,8 @@ class Rule:
     axis        the kind of Laplacian that λ belongs to
     options     those that it reads, of the settings that apply only where they are listed
     amplifies   False if the operator alone can never make a signal grow
+    title       what a menu calls it, in place of its name
+    summary     the menu's line of explanation, in place of `about`
     """
 
     about: str
@@ -44,6 +56,9 @@ class Rule:
     filter: Response | None = None
     amplifies: bool = True
     max_nodes: int | None = None
+    title: str = ""
+    summary: str = ""
+    family: Family = Family.OTHER
 
     def __post_init__(self) -> None:
         if (self.line is None) == (self.matrix is None) or (self.line and self.filter):
@@ -95,12 +110,15 @@ class Rule:
 
 RULES: dict[str, Rule] = {
     "renormalized": Rule(
-        "The GCN: add self-loops, then average over neighbours, scaled by both ends' degrees.",
+        "Add self-loops, then average over neighbours, scaled by both ends' degrees.",
         r"\hat A H W,\;\; \hat A = \tilde D^{-\frac12} \tilde A \tilde D^{-\frac12}",
         lambda _: (1, -1),
         gain="1 − λ",
         amplifies=False,
         options=("self_loop",),
+        title="GCN",
+        summary="Symmetric, with self-loops.",
+        family=Family.FIXED,
     ),
     "random-walk": Rule(
         "The plain mean over a node and its neighbours.",
@@ -110,6 +128,9 @@ RULES: dict[str, Rule] = {
         amplifies=False,
         axis="random-walk",
         options=("self_loop",),
+        title="Mean",
+        summary="The plain average of a node and its neighbours.",
+        family=Family.FIXED,
     ),
     "symmetric": Rule(
         "No self-loops. Not a low-pass filter: |1 − λ| returns to 1 at λ = 2.",
@@ -117,18 +138,27 @@ RULES: dict[str, Rule] = {
         lambda _: (1, -1),
         gain="1 − λ",
         amplifies=False,
+        title="Symmetric, no loops",
+        summary="Scaled like the GCN, but leaves the node itself out.",
+        family=Family.FIXED,
     ),
     "single-parameter": Rule(
         "A node plus its neighbours' average. Every layer can double the signal.",
         r"(I + S) H W",
         lambda _: (2, -1),
         gain="2 − λ",
+        title="Node plus neighbours",
+        summary="For the derivation: one set of weights.",
+        family=Family.DERIVATION,
     ),
     "first-order": Rule(
         "One set of weights for the node itself, and another for its neighbours.",
         r"H W_0 + S H W_1",
         lambda _: (1, -1),
         layer=layers.FirstOrder,
+        title="First-order filter",
+        summary="For the derivation: one hop, two sets of weights.",
+        family=Family.DERIVATION,
     ),
     "chebyshev": Rule(
         "A learned filter that reaches K hops, in Chebyshev polynomials (Defferrard et al. 2016).",
@@ -136,6 +166,9 @@ RULES: dict[str, Rule] = {
         lambda laplacian: (-1, 2 / eigen.extremes(laplacian)[1]),
         layer=layers.Chebyshev,
         options=("order",),
+        title="Chebyshev filter",
+        summary="A learned filter that reaches K hops.",
+        family=Family.LEARNED,
     ),
     "sum": Rule(
         "Add up the neighbours with no normalisation. Hubs grow at every layer.",
@@ -144,6 +177,9 @@ RULES: dict[str, Rule] = {
         gain="λ",
         axis="adjacency",
         options=("self_loop",),
+        title="Sum",
+        summary="Adds up a node and its neighbours, so hubs grow.",
+        family=Family.FIXED,
     ),
     "mlp": Rule(
         "Ignore the edges: a multilayer perceptron on each node's own features.",
@@ -152,6 +188,8 @@ RULES: dict[str, Rule] = {
         gain="1",
         amplifies=False,
         layer=layers.Dense,
+        title="No edges (MLP)",
+        summary="Each node sees only its own features.",
     ),
     "polynomial": Rule(
         "A learned filter that reaches K hops, in powers of the Laplacian.",
@@ -159,6 +197,9 @@ RULES: dict[str, Rule] = {
         lambda _: (0, 1),
         layer=layers.Polynomial,
         options=("order",),
+        title="Polynomial filter",
+        summary="For the derivation: powers of the Laplacian.",
+        family=Family.DERIVATION,
     ),
     "spectral": Rule(
         "A free filter, with one parameter for each eigenvector (Bruna et al. 2014).",
@@ -167,24 +208,33 @@ RULES: dict[str, Rule] = {
         filter=lambda eigenvalues: eigenvalues,
         layer=layers.Spectral,
         max_nodes=3500,
+        title="Free spectral filter",
+        summary="For the derivation: a gain for every eigenvector.",
+        family=Family.DERIVATION,
     ),
     "degree-power": Rule(
-        "Divide by a power of each end's degree. The powers (0, 0) give sum, (0.5, 0.5) "
-        "renormalized, and (1, 0) random-walk.",
+        "Divide by a power of each end's degree. The powers (0, 0) give the sum, (0.5, 0.5) "
+        "the GCN, and (1, 0) the mean.",
         r"\tilde D^{-$left_power} \tilde A \tilde D^{-$right_power} H W",
         lambda _: (0, 1),
         gain="λ",
         axis="adjacency",
         options=("self_loop", "left_power", "right_power"),
+        title="Degree powers",
+        summary="You choose how much to divide by each degree.",
+        family=Family.FIXED,
     ),
     "sage": Rule(
-        "GraphSAGE: one set of weights for the node, and another for the mean of its neighbours "
+        "One set of weights for the node, and another for the mean of its neighbours "
         "(Hamilton et al. 2017).",
         r"H W_0 + D^{-1} A H W_1",
         lambda _: (1, -1),
         axis="random-walk",
         layer=layers.FirstOrder,
         amplifies=False,
+        title="GraphSAGE",
+        summary="Separate weights for a node and its neighbours' mean.",
+        family=Family.LEARNED,
     ),
     "gin": Rule(
         "The graph isomorphism network: add up a node and its neighbours, and pass the sum through "
@@ -192,10 +242,12 @@ RULES: dict[str, Rule] = {
         r"\operatorname{MLP}((1{+}\epsilon) H + A H)",
         matrix=lambda graph, _: graph.adjacency,
         layer=layers.Isomorphism,
+        title="Isomorphism (GIN)",
+        summary="Adds up a node and its neighbours, then a small MLP.",
+        family=Family.LEARNED,
     ),
     "gat": Rule(
-        "Graph attention: a mean over a node and its neighbours, with learned shares α "
-        "(Veličković et al. 2018).",
+        "A mean over a node and its neighbours, with learned shares α (Veličković et al. 2018).",
         r"\alpha H W,\;\; \alpha_{ij} = \operatorname{softmax}_j e_{ij},\;\; "
         r"e_{ij} = \operatorname{LeakyReLU}(a^{\!\top} [h_i W, h_j W])",
         matrix=lambda graph, _: with_loops(graph.adjacency, 1).sign(),
@@ -203,6 +255,9 @@ RULES: dict[str, Rule] = {
         layer=Attention,
         options=("heads",),
         amplifies=False,
+        title="Attention (GAT)",
+        summary="Learns how much each neighbour counts.",
+        family=Family.LEARNED,
     ),
 }
 BUILT_IN_RULES = dict(RULES)

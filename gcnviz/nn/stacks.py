@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from gcnviz.nn.model import Block, Model, Shape
-from gcnviz.nn.parts import NORMS, SKIPS
+from gcnviz.nn.parts import NORMS, PART_WORDS, SKIPS
 from gcnviz.nn.settings import Settings
 from gcnviz.nn.sparse import Dropout, Factor
 
@@ -79,6 +79,8 @@ class Stack(Model):
 
 
 class GCN(Stack):
+    title = "GCN-style stack"
+    summary = "The rule's layers, one after another."
     about = "Layers, one after another (Kipf and Welling 2017)."
     latex = "H' = BLOCK"
     options: ClassVar[tuple[str, ...]] = (*Stack.options, "bottleneck")
@@ -112,6 +114,8 @@ class GCN(Stack):
 
 
 class DropEdge(GCN):
+    title = "DropEdge"
+    summary = "Leaves out other random edges in each epoch."
     about = "Trains on a new random subset of the edges each epoch (Rong et al. 2020)."
     latex = r"H' = BLOCK,\;\; \text{edges resampled}"
     options = (*GCN.options, "edge_dropout")
@@ -120,6 +124,8 @@ class DropEdge(GCN):
 
 
 class JKNet(Stack):
+    title = "All layers (JKNet)"
+    summary = "Classifies from every layer's output at once."
     about = "Classifies from all layers side by side, shallow and deep (Xu et al. 2018)."
     latex = r"H' = BLOCK,\;\; Y = [H_1 \cdots H_L] W"
     head = reads_every_layer = True
@@ -129,6 +135,7 @@ def name_for(part: str, value: str) -> type[GCN]:
     """A model that is the GCN with one part chosen, and that ignores `bottleneck`."""
 
     class Named(GCN):
+        title = f"GCN with {PART_WORDS[part, value]}"
         about = f"The GCN with {part} {value}."
         defaults: ClassVar = {part: value}
         options = tuple(name for name in Stack.options if name != part)

@@ -1,9 +1,11 @@
 """What a network is, as a formula and in words. Both are put together from the parts in force."""
 
 from string import Template
+from typing import Any
 
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.option import Option
+from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.parts import NORMS, SKIPS
 
 _NEW_LINE = r",\;\;"
@@ -43,8 +45,12 @@ def in_words(experiment: Experiment) -> str:
     """In Markdown, what sets the network apart from the plain GCN. It is empty if nothing does."""
     experiment = experiment.in_parts()
     parts, chosen = experiment.architecture.parts_in_force(experiment.settings), experiment.chosen
-    said = [(experiment.model, experiment.architecture.about)] if "model" in chosen else []
-    said += [(experiment.rule, experiment.propagation.about)] if "rule" in chosen else []
+    entries: dict[str, Any] = {"model": experiment.architecture, "rule": experiment.propagation}
+    said = [
+        (OPTIONS[name].describe(chosen[name]).title, entry.about)
+        for name, entry in entries.items()
+        if name in chosen
+    ]
     for name, value in parts.items():
         part = NORMS[value] if name == "norm" else SKIPS[value]
         said.append((part.title, part.about))

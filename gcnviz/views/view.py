@@ -54,7 +54,7 @@ class Knob(Option):
         return replace(self, high=high, default=self.default and min(self.default, high))
 
     def words(self, choice: str) -> str:
-        return self.titles.get(choice, choice)
+        return self.describe(choice).title
 
     def parse(self, name: str, value: Any) -> Any:
         if self.several:

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator
 
+from gcnviz.data.catalog import GRAPHS
 from gcnviz.experiment import Experiment
 from gcnviz.sweeps.paper import PAPER_GRAPHS, PAPER_SEEDS, QUOTED, PaperCell, Reproduction
 from gcnviz.sweeps.statistics import interval
@@ -78,8 +79,8 @@ PAPER = View(
     {
         "graphs": Knob(
             label="Graphs",
-            help="Each downloads on first use.",
-            choices=PAPER_GRAPHS,
+            help="One that is marked ↓ downloads on first use.",
+            choices={name: GRAPHS[name] for name in PAPER_GRAPHS},
             several=True,
             default=("cora", "citeseer"),
         ),

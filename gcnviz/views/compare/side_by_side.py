@@ -98,7 +98,7 @@ def side_by_side(experiment: Experiment, rules: tuple[str, ...], pins: str) -> G
     lanes = []
     for each in experiments:
         words = [
-            each[name]
+            OPTIONS[name].describe(each[name]).title
             if name in ("rule", "model")
             else f"{spelled(name)} {OPTIONS[name].format(each[name])}"
             for name in differing

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Generator, Mapping, Sequence
 from typing import Any
 
+from gcnviz.choice import Choice
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
@@ -147,7 +148,8 @@ def _settings(values: Mapping[str, Any]) -> Collection[str]:
     return [name for name in OPTIONS if spelled(name) not in (values["across"], values["down"])]
 
 
-_VALUES = "Separated by commas. Leave it empty for a suggestion."
+_AXES = {axis: Choice(OPTIONS[name].label, OPTIONS[name].help) for axis, name in SWEPT.items()}
+_VALUES = "Separated by commas, and spelled as in a link. Leave it empty for a suggestion."
 SWEEP = View(
     "Sweep",
     "One run cannot say which setting is better. A **sweep** trains every combination over several "
@@ -157,7 +159,10 @@ SWEEP = View(
         "down": Knob(
             label="Rows",
             help="A setting to vary.",
-            choices=("nothing", *SWEPT),
+            choices={
+                "nothing": Choice("Nothing", "One row, with the sidebar's settings."),
+                **_AXES,
+            },
             default="rule",
             resets=("down_values",),
         ),
@@ -171,7 +176,7 @@ SWEEP = View(
         "across": Knob(
             label="Columns",
             help="A setting to vary.",
-            choices=SWEPT,
+            choices=_AXES,
             default="depth",
             resets=("across_values",),
         ),
