@@ -1,19 +1,24 @@
 """Widgets for the experiment's settings and the views' knobs, all built from their tables."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import address
 import streamlit as st
 import uploads
 
+from gcnviz.choice import Choice
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS, OWN_GRAPH
+from gcnviz.experiment.settings import OPTIONS
 from gcnviz.views.view import Knob
 
 WIDTH = 190
+DOWNLOAD_MARK = "↓"
+# Streamlit gives the rows of a longer menu one fixed height, which has no room for an explanation.
+_MOST_EXPLAINED = 25
 
 
 def setting(
@@ -27,16 +32,11 @@ def setting(
     option, value = OPTIONS[name], experiment[name]
     more: dict[str, Any] = {}
     if name == "graph":
-        own = {upload.name: upload.title for upload in _own_graphs(value)}
-        more["choices"] = list(dict.fromkeys([*own, *GRAPHS, value]))
-        missing = "(a file that is needed)"
-        more["words"] = lambda graph: own.get(graph, missing if OWN_GRAPH in graph else graph)
+        option = replace(option, choices=_graphs(value))
     if name == "propagating" and most:
         more["high"], value = most, min(value, most)
-    entry = option.choices.get(value) if isinstance(option.choices, Mapping) else None
-    about = f"\n\n**{value}**: {entry.about}" if entry and hasattr(entry, "about") else ""
     default = more.get("high", experiment.default(name))
-    widget(name, option, value, default, prefix, help=option.help + about, also=also, **more)
+    widget(name, option, value, default, prefix, also=also, **more)
 
 
 def knobs(shown: Mapping[str, Knob], values: Mapping[str, Any], prefix: str = "") -> None:
@@ -44,7 +44,7 @@ def knobs(shown: Mapping[str, Knob], values: Mapping[str, Any], prefix: str = ""
     shown = {name: knob for name, knob in shown.items() if not knob.hidden and knob.when(values)}
     for name, knob in shown.items():
         with st.container(width="stretch" if knob.stepper else 400 if knob.several else WIDTH):
-            widget(name, knob, values[name], knob.default, prefix, help=knob.help, words=knob.words)
+            widget(name, knob, values[name], knob.default, prefix)
 
 
 def widget(
@@ -54,9 +54,6 @@ def widget(
     default: Any,
     prefix: str,
     *,
-    help: str,
-    choices: Collection[str] = (),
-    words: Callable[[str], str] = str,
     high: float | None = None,
     also: Mapping[str, str | None] | None = None,
 ) -> None:
@@ -66,8 +63,11 @@ def widget(
     parameters in `also` too.
     """
     low, high = option.low, option.high if high is None else high
+    # The browser reports a choice by its words, and a download takes a mark out of them. The menu
+    # is then replaced, so that the old words can never come back as a value.
+    marked = "".join(f"-{choice}" for choice in option.choices if option.needs_download(choice))
     key = address.widget_key(
-        f"widget-{prefix}{name}", list(value) if isinstance(value, tuple) else value
+        f"widget-{prefix}{name}{marked}", list(value) if isinstance(value, tuple) else value
     )
 
     def changed() -> None:
@@ -79,7 +79,7 @@ def widget(
         changes = {**(also or {}), **resets, name: text}
         address.edit({prefix + spelled(each): text for each, text in changes.items()})
 
-    common: dict[str, Any] = {"key": key, "help": help, "on_change": changed}
+    common: dict[str, Any] = {"key": key, "help": _help(option, value), "on_change": changed}
     if isinstance(option, Knob) and option.text:
         st.text_input(option.label, placeholder="" if default else "suggested", **common)
     elif isinstance(option, Knob) and option.stepper:
@@ -87,10 +87,12 @@ def widget(
         st.pills(option.label, list(option.choices), **hidden, **common)
     elif isinstance(value, tuple):
         offered = list(dict.fromkeys([*option.offered(), *value]))
-        st.multiselect(option.label, offered, format_func=words, **common)
+        chips = {choice: _chip(option, choice) for choice in offered}
+        st.multiselect(option.label, offered, format_func=chips.__getitem__, **common)
     elif option.choices:
-        offered = list(dict.fromkeys([*(choices or option.offered()), value]))
-        st.selectbox(option.label, offered, format_func=words, **common)
+        offered = list(dict.fromkeys([*option.offered(), value]))
+        rows = {choice: _row(option, choice, len(offered) <= _MOST_EXPLAINED) for choice in offered}
+        st.selectbox(option.label, offered, format_func=rows.__getitem__, **common)
     elif low is None or high is None:
         st.toggle(option.label, **common)
     elif option.step and low < high:
@@ -103,5 +105,41 @@ def widget(
         )
 
 
-def _own_graphs(chosen: str) -> list[uploads.Upload]:
-    return [upload for upload in (uploads.find(chosen), uploads.latest()) if upload]
+def _row(option: Option, choice: str, explained: bool) -> str:
+    """A title, a tab, and a line that ends with the choice's name, so that typing it finds the row.
+
+    style.css makes the tab so wide that an open menu wraps at it, and a closed one ends there.
+    """
+    described = option.describe(choice)
+    is_obvious = described.title.lower() == choice
+    parts = [
+        f"{DOWNLOAD_MARK} Needs a download" if option.needs_download(choice) else "",
+        described.about.removesuffix(".") if explained else "",
+        choice if described.about and not (explained and is_obvious) else "",
+    ]
+    line = " · ".join(filter(None, parts))
+    return f"{described.title}\t{line}" if line else described.title
+
+
+def _chip(option: Option, choice: str) -> str:
+    """A menu of several choices shows titles alone, since its chips repeat its rows."""
+    title = option.describe(choice).title
+    return f"{title} {DOWNLOAD_MARK}" if option.needs_download(choice) else title
+
+
+def _help(option: Option, value: Any) -> str:
+    """The option's help, then each choice in force: what it is, and its name in links."""
+    paragraphs = [option.help]
+    for choice in value if isinstance(value, tuple) else [value] if option.choices else []:
+        if about := option.explanation(choice):
+            title = address.plain(option.describe(choice).title)
+            paragraphs.append(f"**{title}**, `{choice}` in links. {about}")
+    return "\n\n".join(paragraphs)
+
+
+def _graphs(chosen: str) -> dict[str, Any]:
+    """The viewer's own graphs, then the named ones."""
+    own = filter(None, (uploads.find(chosen), uploads.latest()))
+    graphs: dict[str, Any] = {**{upload.name: Choice(upload.title) for upload in own}, **GRAPHS}
+    graphs.setdefault(chosen, Choice("(a file that is needed)"))
+    return graphs

@@ -1,6 +1,7 @@
 """The real server and a real browser, for the benchmarks, the pictures and tests/browser."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -133,9 +134,14 @@ def find_node(page: Page, name: object) -> None:
     page.keyboard.press("Enter")
 
 
-def choose(page: Page, label: str, option: str) -> None:
-    """Choose from one of Streamlit's menus."""
+def titled(title: str) -> re.Pattern[str]:
+    """Matches the menu entry with this title, whatever explanation follows it."""
+    return re.compile(rf"^{re.escape(title)}(\t|$)")
+
+
+def choose(page: Page, label: str, title: str) -> None:
+    """Choose from one of Streamlit's menus, by the entry's title."""
     menu = page.get_by_role("combobox", name=label, exact=True)
     menu.click()
-    menu.fill(option)
-    page.get_by_role("option", name=option, exact=True).click()
+    menu.fill(title)
+    page.get_by_role("option").filter(has_text=titled(title)).click()

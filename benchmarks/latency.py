@@ -12,6 +12,7 @@ from benchmarks import driving
 from benchmarks.driving import Server, diagnosed, drag_depth, drawn, new_page
 from benchmarks.peers import Row, alone, show
 from gcnviz.cache import cache_folder
+from gcnviz.experiment.settings import OPTIONS
 
 REPEATS = 3
 RECORDER = driving.ROOT / "benchmarks" / "recorder.js"
@@ -81,7 +82,7 @@ def filter_row(browser: Browser, server: Server) -> Row:
 def first_spectrum_row(browser: Browser, server: Server, graph: str) -> Row:
     page = watched(browser, f"{server.url}/?graph=karate")
     diagnosed(page)
-    driving.choose(page, "Graph", graph)
+    driving.choose(page, "Graph", OPTIONS["graph"].describe(graph).title)
     page.get_by_text("(spectra estimated)").wait_for()
     page.wait_for_function("recorder.charted")
     seconds = page.evaluate("recorder.charted - recorder.input") / 1000

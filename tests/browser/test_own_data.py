@@ -70,7 +70,7 @@ def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tm
     choose(page, "Class", "floor")
     expect(page.locator(".gv-legend li")).to_have_text(["a", "b"])
     page.goto(first := first.replace("/data", "/") + "&epochs=2")
-    choose(page, "Rule", "sum")
+    choose(page, "Rule", "Sum")
     expect(page.get_by_text("Add up the neighbours")).to_be_visible()
     assert page.url.replace("&rule=sum", "") == first
     page.get_by_role("button", name="Export").click()

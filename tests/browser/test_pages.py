@@ -3,7 +3,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import choose, drawn
+from benchmarks.driving import choose, drawn, titled
 from gcnviz.lessons import all_lessons
 from gcnviz.sweeps.paper import ROWS
 
@@ -39,11 +39,11 @@ def test_the_grid_of_norms_and_skips_fills_in_and_a_cell_opens_its_run(visit):
 
 def test_a_link_to_a_model_that_names_a_part_shows_that_part_and_can_be_edited(visit):
     page = visit("/?graph=karate&epochs=5&depth=4&model=residual&bottleneck=true")
-    expect(page.get_by_role("combobox", name="Skip", exact=True)).to_have_value("residual")
+    expect(page.get_by_role("combobox", name="Skip", exact=True)).to_have_value(titled("Residual"))
     assert "model=residual" in page.url
-    choose(page, "Norm", "layer")
+    choose(page, "Norm", "LayerNorm")
     expect(page.locator(".st-key-formula")).to_contain_text("LayerNorm")
-    choose(page, "Skip", "initial")
+    choose(page, "Skip", "Initial")
     expect(page).to_have_url(
         re.compile(r"/\?graph=karate&depth=4&norm=layer&skip=initial&epochs=5$")
     )
@@ -67,12 +67,12 @@ def test_a_sweep_starts_ranks_and_downloads(visit):
     assert len(Path(download.value.path()).read_text().splitlines()) == 21
     box = page.locator(".nsewdrag").first.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 4, box["y"] + 0.7 * box["height"], delay=50)
-    expect(page.get_by_role("combobox", name="Rule", exact=True)).to_have_value("sum")
+    expect(page.get_by_role("combobox", name="Rule", exact=True)).to_have_value(titled("Sum"))
 
 
 def test_a_sweep_shows_the_parts_that_it_holds_fixed_and_can_be_cancelled(visit):
     page = visit("/compare?view=sweep&seeds=100&norm=batch")
-    expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value("batch")
+    expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value(titled("BatchNorm"))
     page.get_by_role("button", name="Start").click()
     page.get_by_role("button", name="Cancel").click()
     expect(drawn(page)).to_contain_text(re.compile("of 2,000 runs · about .* to run"))
@@ -82,10 +82,12 @@ def test_a_pinned_run_plays_beside_the_present_one(visit):
     page = visit("/?graph=karate&epochs=5&rule=sum")
     page.get_by_role("button", name="Pin for Compare").click()
     expect(page).to_have_url(re.compile("pins="))
-    choose(page, "Rule", "mlp")
+    choose(page, "Rule", "No edges (MLP)")
     expect(page).to_have_url(re.compile("rule=mlp"))
     page.get_by_role("link", name="Compare").click()
-    expect(page.get_by_text(re.compile(r"scores are .*% for sum; .*% for mlp"))).to_be_visible()
+    expect(
+        page.get_by_text(re.compile(r"scores are .*% for Sum; .*% for No edges"))
+    ).to_be_visible()
 
 
 def test_removing_an_edge_opens_a_ring(visit):

@@ -13,6 +13,7 @@ from benchmarks.driving import (
     picture,
     press,
     slider,
+    titled,
     to_the_end,
 )
 from gcnviz.views.export import predictions_csv
@@ -64,7 +65,7 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     expect(page).to_have_url(re.compile("norm=batch"))
     expect(player).to_contain_text(f"validation rose to {after}, from {before}")
     page.go_back()
-    expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value("none")
+    expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value(titled("None"))
 
     easy = page.locator(".gv-scores td").last.inner_text()
     press(page, "Show over-smoothing alone")
@@ -120,7 +121,7 @@ def test_wrong_values_in_a_link_are_named_and_the_rest_is_used(visit):
 def test_a_refused_run_says_why_and_the_next_one_plays(visit):
     page = visit("/?graph=karate&rule=chebyshev&model=sgc")
     expect(page.locator("[data-state=error]")).to_contain_text("cannot be combined")
-    choose(page, "Rule", "symmetric")
+    choose(page, "Rule", "Symmetric, no loops")
     drawn(page, state="paused")
 
 
