@@ -12,5 +12,5 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": TitledFunction("ReLU", "Sets negative values to 0.", torch.relu_),
     "tanh": TitledFunction("Tanh", "Squeezes every value to between −1 and 1.", torch.tanh_),
     "elu": TitledFunction("ELU", "Bends negative values smoothly towards −1.", nn.functional.elu_),
-    "linear": TitledFunction("None (linear)", "Leaves every value as it is.", lambda h: h),
+    "linear": TitledFunction("Linear", "No activation: every value stays as it is.", lambda h: h),
 }
