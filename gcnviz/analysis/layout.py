@@ -3,6 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order, shortest_path
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from gcnviz.analysis.affinities import affinities, symmetrised
@@ -13,6 +14,10 @@ from gcnviz.graph import Graph
 MAX_DRAWN = 5_000
 MAX_STRESS_NODES = 300
 PIVOTS = 12
+EDGE_SHARE = 0.3
+"""How much of the pull between nodes comes from the edges. The rest comes from diffusion."""
+GAP = 0.8
+"""The distance that nodes try to keep, in a drawing of n nodes that lies within ±√n."""
 
 
 def drawn_nodes(graph: Graph, limit: int = MAX_DRAWN) -> np.ndarray:
@@ -75,7 +80,8 @@ def _connected(adjacency: sp.csr_array, shown: np.ndarray) -> np.ndarray:
     """Positions, at any scale, for the nodes `shown` of a connected graph.
 
     A small graph is drawn with distances that match its hops. A larger one goes to t-SNE, whose
-    neighbours are the edges or, since a sample keeps few edges, the nodes that diffusion mixes.
+    neighbours are the nodes that diffusion mixes, which gathers each community. The edges pull
+    too, except in a sample, which keeps few of them.
     """
     if len(shown) <= 2:
         return np.eye(len(shown), 2) * [1, 0]
@@ -85,11 +91,12 @@ def _connected(adjacency: sp.csr_array, shown: np.ndarray) -> np.ndarray:
         return _least_stress(hops, random)
     walk, hops = _random_walk(adjacency), _pivot_hops(adjacency)[shown]
     start = shrunk(_classical_scaling(hops), random)
-    if len(shown) == n:
-        return descend(symmetrised(walk), start, FRESH)
     # Diffusion sees only a few hops, so in a graph that is many hops wide the rough drawing counts.
     coordinates = np.hstack([_diffused(walk, random)[shown], start * hops.var() / 100])
-    return descend(affinities(coordinates), start, FRESH)
+    if len(shown) < n:
+        return _spaced(descend(affinities(coordinates), start, FRESH))
+    pull = EDGE_SHARE * symmetrised(walk) + (1 - EDGE_SHARE) * affinities(coordinates)
+    return _spaced(descend(pull, start, FRESH))
 
 
 def _classical_scaling(hops: np.ndarray) -> np.ndarray:
@@ -139,11 +146,27 @@ def _random_walk(adjacency: sp.csr_array) -> sp.csr_array:
 
 def _diffused(walk: sp.csr_array, random: np.random.Generator) -> np.ndarray:
     """Random signals after a low-pass filter: nodes that are close in the graph end up alike."""
-    signals = random.standard_normal((walk.shape[0], 16), np.float32)
-    for _ in range(12):
+    # More signals and more hops give sharper communities, but a huge graph cannot afford them.
+    count, hops = (32, 36) if walk.nnz < 400_000 else (16, 12)
+    signals = random.standard_normal((walk.shape[0], count), np.float32)
+    for _ in range(hops):
         signals = 0.25 * signals + 0.75 * (walk @ signals)
         signals -= signals.mean(axis=0)
+        signals /= np.abs(signals).max() or 1
     return signals / np.maximum(np.linalg.norm(signals, axis=1, keepdims=True), 1e-30)
+
+
+def _spaced(drawing: np.ndarray) -> np.ndarray:
+    """Nudge apart the nodes that lie closer than GAP, so that each can be seen and clicked."""
+    n = len(drawing)
+    y = _fitted(drawing) * np.sqrt(n)
+    for _ in range(12):
+        one, other = KDTree(y).query_pairs(GAP, output_type="ndarray").T
+        apart = y[one] - y[other]
+        distance = np.maximum(np.linalg.norm(apart, axis=1, keepdims=True), 1e-9)
+        for axis, push in enumerate((0.6 * (GAP - distance) * apart / distance).T):
+            y[:, axis] += (np.bincount(one, push, n) - np.bincount(other, push, n)).clip(-GAP, GAP)
+    return y
 
 
 def _packed(drawings: list[np.ndarray]) -> list[np.ndarray]:

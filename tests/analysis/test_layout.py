@@ -7,9 +7,12 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist, pdist
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
 
 from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes, layout
 from gcnviz.data.planetoid import PARTS, read_planetoid
+from gcnviz.data.synthetic import communities
 from gcnviz.graph import UNLABELLED, Graph
 
 
@@ -104,6 +107,35 @@ def test_a_layout_is_made_once_and_cannot_be_changed():
 def test_edges_of_citation_graphs_are_short(real_data, name):
     files = {part: (real_data / f"ind.{name}.{part}").read_bytes() for part in PARTS}
     assert edge_to_pair_ratio(read_planetoid(name, files)) < 0.15
+
+
+def planted(homophily):
+    """The default graph's classes and positions, at this homophily."""
+    graph = communities(800, 6, homophily, 1.0)
+    return graph.labels, layout(graph)
+
+
+def test_the_default_graph_is_five_separate_groups():
+    labels, positions = planted(0.75)
+    nearest = KDTree(positions).query(positions, 11)[1][:, 1:]
+    assert (labels[nearest] == labels[:, None]).mean() > 0.85
+    assert silhouette_score(positions, labels) > 0.42  # Five slices of one disc have 0.33.
+
+
+def test_a_graph_without_communities_is_drawn_without_islands():
+    labels, positions = planted(0.2)
+    assert silhouette_score(positions, labels) < 0.02
+    # Even points in a disc score about 0.37, whichever way they are cut.
+    for count in (3, 5, 8, 20):
+        groups = KMeans(count, random_state=0).fit_predict(positions)
+        assert silhouette_score(positions, groups) < 0.45
+
+
+@pytest.mark.parametrize("homophily", [0.2, 0.75, 0.95])
+def test_nodes_do_not_pile_up_in_a_community(homophily):
+    positions = planted(homophily)[1]
+    gaps = KDTree(positions).query(positions, 2)[0][:, 1]
+    assert np.quantile(gaps, 0.05) > 0.015  # That is 4 pixels, in a picture 530 wide.
 
 
 def test_a_sampled_grid_is_not_tangled():
