@@ -1,6 +1,6 @@
 """Guided lessons. A step shows one of the pages' own views, and leaves the sidebar's run alone."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -27,7 +27,10 @@ READING_SECONDS = 600.0
 
 def show() -> None:
     lessons = all_lessons()
-    name = address.take("lesson", Option("", "", "", lessons), next(iter(lessons)))
+    # Stored links into the lesson `laplacian` can leave its name out.
+    is_inside = _points_inside(st.query_params)
+    unnamed = "laplacian" if is_inside else next(iter(lessons))
+    name = address.take("lesson", Option("", "", "", lessons), unnamed)
     lesson = lessons[name]
     number = address.take("step", Option("", "", "", low=1, high=len(lesson.steps)), 1)
     revealed = address.take("revealed", Option("", "", ""), False)
@@ -39,9 +42,10 @@ def show() -> None:
     _contents(lessons, name)
     _heading(lesson, number, before, after)
     scene = _scene(step, revealed)
+    if "lesson" not in address.extras() and _points_inside(address.extras()) != is_inside:
+        address.edit({"lesson": name})  # Without the name, the new link would mean another lesson.
     remembered = _remembered(step, scene, revealed)
-    known = {*_OF_THE_PAGE, *remembered, *(OWN + key for key in _changes())}
-    address.write_url(known)
+    address.write_url({*_OF_THE_PAGE, *remembered, *(OWN + key for key in _changes())})
     _words(step, scene, revealed)
     playback.play(*scene, remembered=remembered, act=partial(_act, step, scene))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -57,14 +61,18 @@ def show() -> None:
         _prepare("next", lessons[after[0]].steps[after[1] - 1], False)
 
 
+def _points_inside(names: Iterable[str]) -> bool:
+    """Whether a link's parameters name a place in a lesson, or a change to one."""
+    spelt = [spelled(name.lower()) for name in names]
+    return any(name in ("step", "revealed") or name.startswith(OWN) for name in spelt)
+
+
 def _contents(lessons: Mapping[str, Lesson], name: str) -> None:
     menu = address.widget_key("lesson-name", name)
     st.sidebar.radio(
         "Lessons, of about ten minutes each",
         list(lessons),
-        format_func=lambda key: address.plain(
-            f"{list(lessons).index(key) + 1}. {lessons[key].title}"
-        ),
+        format_func=lambda key: address.plain(f"{list(lessons).index(key)}. {lessons[key].title}"),
         key=menu,
         on_change=lambda: _go(st.session_state[menu], 1),
     )

@@ -51,8 +51,8 @@ def dozen() -> Graph:
     edges = "AB AC BC BD CD CE DF EF FG GH GI HI HJ IK JK JL KL"
     pairs = [[names.index(end) for end in edge] for edge in edges.split()]
     numbers = np.c_[[-6, -3, 3, -6, -9, -3, 3, 9, 6, -3, 6, 3]]
-    x = -5.0, -4.1, -3.3, -2.2, -2.0, -0.8, 0.8, 2.1, 2.1, 3.7, 3.7, 5.0
-    y = -0.6, 1.6, -0.2, 1.6, -1.9, -0.1, -0.1, 1.5, -1.7, 1.5, -1.7, -0.1
+    x = -4.1, -1.8, -3.3, -1.1, -4.1, -1.7, 1.7, 4.1, 1.1, 3.3, 1.8, 4.1
+    y = 2.4, 2.7, 0.0, 0.2, -2.4, -2.5, -2.5, -2.4, 0.2, 0.0, 2.7, 2.4
     graph = _undirected("dozen", pairs, np.arange(12) // 6, ("Left", "Right"), numbers, np.c_[x, y])
     return replace(graph, node_names=tuple(names))
 

@@ -206,7 +206,8 @@ def test_released_defaults_never_change_since_links_omit_them():
         "gpr": {"depth": 10, "hidden": 64, "bias": True},
         "label-propagation": {"depth": 32},
     }
-    public, small = {"split": "public"}, "karate path ring grid star complete bipartite barbell"
+    public = {"split": "public"}
+    small = "dozen karate path ring grid star complete bipartite barbell"
     assert own_defaults("graph", GRAPHS) == {
         **{name: {"labels": 1} for name in small.split()},
         **dict.fromkeys(["cora", "citeseer", "pubmed"], public | {"labels": 20}),

@@ -15,6 +15,7 @@ from gcnviz.diagnosis.baselines import probe_score, smoothed_features
 from gcnviz.lessons import all_lessons
 from gcnviz.runs.steps import finish
 from gcnviz.spectral import eigen, filters, fourier
+from gcnviz.views.depth import by_hand
 from gcnviz.views.response import support
 from gcnviz.views.spectrum import bench, derivation, signals
 
@@ -67,6 +68,66 @@ def vector(scene):
 
 def stage(scene):
     return derivation.STAGES[scene.values["stage"]].rule
+
+
+def hopped(scene, further=0):
+    """The numbers that the view by-hand shows at the step's hop, by the nodes' names."""
+    graph, hops = by_hand.DOZEN.load_graph(), scene.values["hops"] + further
+    power = np.linalg.matrix_power(by_hand.operator(scene.values["mix"]), hops)
+    return dict(zip(graph.node_names, power @ graph.features[:, 0], strict=True))
+
+
+def misleading(numbers):
+    return [name for name, value in numbers.items() if (value > 0) != (name >= "G")]
+
+
+def mistaken(scene):
+    run = train(scene.experiment)
+    guesses = run.layers(run.reported, [run.output])[run.output].argmax(axis=1)
+    return [run.graph.node_name(i) for i in np.flatnonzero(guesses != run.graph.labels)]
+
+
+@claim("Twelve nodes, twelve numbers")
+def _(before, after):
+    numbers, edges = hopped(before), by_hand.operator("sum") - np.eye(12)
+    assert misleading(numbers) == ["C", "J"]
+    assert (numbers["C"], numbers["J"]) == (3, -3)
+    values = np.array(list(numbers.values()))
+    assert (values[edges[2] > 0] < 0).all() and (values[edges[9] > 0] > 0).all()
+
+
+@claim("Ask the neighbours")
+def _(before, after):
+    edges, values = by_hand.operator("sum"), np.array(list(hopped(before).values()))
+    assert edges[before.values["follow"]].sum() == 5
+    assert values[edges[after.values["follow"]] > 0].tolist() == [9, -3, 6, 3]
+    assert (hopped(after)["C"], hopped(after)["J"]) == pytest.approx((-4.2, 3.75))
+    assert not misleading(hopped(after))
+
+
+@claim("Too many hops")
+def _(before, after):
+    assert np.argwhere(by_hand.operator("sum")[:6, 6:]).tolist() == [[5, 0]]  # F and G
+    assert not misleading(hopped(before))
+    assert list(hopped(after).values()) == pytest.approx([0.3] * 12, abs=0.1)
+
+
+@claim("Why divide?")
+def _(before, after):
+    weights = by_hand.operator("gcn")
+    assert weights[1, 2] < weights[1, 3] < weights[1, 0]  # C has 4 neighbours, D 3 and A 2.
+    now, later = (np.abs(list(hopped(after, further).values())) for further in (0, 1))
+    assert 1000 < np.median(now) < now.max() < 10_000
+    assert later.max() / now.max() == pytest.approx(4, abs=0.3)
+    assert all(max(map(abs, hopped(before, hops).values())) <= 9 for hops in range(200))
+
+
+@claim("A network that hops")
+def _(before, after):
+    run = train(before.experiment)
+    assert before.experiment["depth"] == 2
+    assert sorted(run.graph.labels[run.split.train]) == [0, 1]
+    assert (mistaken(before), mistaken(after)) == ([], ["C", "J"])
 
 
 @claim("A graph as three matrices")

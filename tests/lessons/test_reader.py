@@ -76,6 +76,7 @@ def test_a_lecturers_lessons_follow_ours_in_the_order_of_their_numbers(tmp_path,
     read(tmp_path, VERSION_1, name="9 first.TOML")
     monkeypatch.setenv("GCNVIZ_LESSONS", str(tmp_path))
     shipped = [
+        "first-hop",
         "laplacian",
         "filters",
         "derivation",

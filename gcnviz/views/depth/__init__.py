@@ -1,8 +1,15 @@
 """The Depth page's views: over-smoothing, its look-alikes and its cures."""
 
 from gcnviz.views.depth.accuracy import ACCURACY
+from gcnviz.views.depth.by_hand import BY_HAND
 from gcnviz.views.depth.grid import GRID
 from gcnviz.views.depth.layers import LAYERS
 from gcnviz.views.depth.smoothing import SMOOTHING
 
-VIEWS = {"smoothing": SMOOTHING, "layers": LAYERS, "accuracy": ACCURACY, "norms": GRID}
+VIEWS = {
+    "smoothing": SMOOTHING,
+    "layers": LAYERS,
+    "accuracy": ACCURACY,
+    "norms": GRID,
+    "by-hand": BY_HAND,
+}
