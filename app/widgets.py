@@ -73,7 +73,8 @@ def widget(
     def changed() -> None:
         new = st.session_state[key]
         # The presence of `node` is what keeps the inspector open.
-        stays = prefix or name == "node" or option.format(new) != option.format(default)
+        sticky = isinstance(option, Knob) and option.sticky
+        stays = prefix or sticky or name == "node" or option.format(new) != option.format(default)
         text = option.format(new) if stays and new is not None else None
         resets = dict.fromkeys(option.resets if isinstance(option, Knob) else ())
         changes = {**(also or {}), **resets, name: text}

@@ -86,6 +86,11 @@ def grid(side: int = 12) -> Graph:
     return _drawn("grid", np.vstack(pairs), np.c_[np.divmod(cells.ravel(), side)])
 
 
+def pixels() -> Graph:
+    """A lattice that is fine enough to carry a picture."""
+    return replace(grid(32), name="pixels")
+
+
 def star(nodes: int = 12) -> Graph:
     places = np.vstack([[0, 0], _circle(nodes - 1)])
     return _drawn("star", [(0, leaf) for leaf in range(1, nodes)], places)

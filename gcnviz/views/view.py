@@ -31,6 +31,7 @@ class Knob(Option):
     when     whether it applies, given the values of the view's knobs
     needs    whether it applies to an experiment. If not, it has no widget.
     hidden   it is set by clicks in the picture, and has no widget
+    sticky   a chosen value stays in the link even if it is the default, for other views to read
     """
 
     default: Any
@@ -44,6 +45,7 @@ class Knob(Option):
     when: Callable[[Mapping[str, Any]], bool] = lambda _: True
     needs: Callable[[Experiment], bool] = lambda _: True
     hidden: bool = False
+    sticky: bool = False
 
     def within(self, experiment: Experiment) -> "Knob":
         if not self.needs(experiment):

@@ -207,7 +207,7 @@ def test_released_defaults_never_change_since_links_omit_them():
         "label-propagation": {"depth": 32},
     }
     public = {"split": "public"}
-    small = "dozen karate path ring grid star complete bipartite barbell"
+    small = "dozen karate path ring grid star complete bipartite barbell pixels"
     assert own_defaults("graph", GRAPHS) == {
         **{name: {"labels": 1} for name in small.split()},
         **dict.fromkeys(["cora", "citeseer", "pubmed"], public | {"labels": 20}),

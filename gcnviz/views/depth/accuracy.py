@@ -35,6 +35,24 @@ class Part(NamedTuple):
 _PARTS = [Part(*pair, words) for pair, words in PART_WORDS.items()]
 # In a link, a part is spelled as in a pin: norm:batch.
 PART_REMEDIES = {f"{spelled(part.setting)}:{Option.format(part.value)}": part for part in _PARTS}
+MODEL_TITLES = {
+    "gcn": "Plain GCN",
+    "residual": "Residual GCN",
+    "pairnorm": "GCN with PairNorm",
+    "dropedge": "DropEdge",
+    "jknet": "JKNet",
+    "gcnii": "GCNII",
+    "sgc": "SGC",
+    "appnp": "APPNP",
+    "gpr": "GPR-GNN",
+    "label-propagation": "Label propagation",
+}
+CONTROLS = {
+    "training": "Training score",
+    "no-weights": "No weights",
+    "mlp": "No graph",
+    "guess": "Guessing",
+}
 
 
 def accuracy(
@@ -165,7 +183,7 @@ _PLAIN_BLOCK = r"\sigma(P H W)"
 ACCURACY = View(
     "Accuracy against depth",
     "Each point is a trained network, and a click opens it. Once the plain GCN has fallen, "
-    "**add a remedy** such as BatchNorm or `gcnii`.",
+    "**add a remedy** such as BatchNorm or GCNII.",
     accuracy,
     {
         "models": Knob(
@@ -173,15 +191,16 @@ ACCURACY = View(
             help="Each adds a line: the sidebar's network with one part changed, or another model "
             "with its own defaults.",
             choices=ChainMap[str, Any](MODELS, PART_REMEDIES),
-            titles={key: part.words for key, part in PART_REMEDIES.items()},
+            titles=MODEL_TITLES | {key: part.words for key, part in PART_REMEDIES.items()},
             several=True,
             default=(),
         ),
         "lines": Knob(
             label="Controls",
-            help="training: the score on the training nodes. no-weights: smoothing alone. "
-            "mlp: two layers that ignore the graph. guess: always the commonest class.",
-            choices=("training", "no-weights", "mlp", "guess"),
+            help="No weights is smoothing alone. No graph is an MLP of two layers. "
+            "Guessing always names the commonest class.",
+            choices=CONTROLS,
+            titles=CONTROLS,
             several=True,
             default=("mlp", "guess"),
         ),

@@ -16,14 +16,14 @@ from gcnviz.views.reel import Header, Panel
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
 
-MEASURES = (
-    "nothing",
-    "dirichlet-energy",
-    "effective-rank",
-    "norms",
-    "singular-values",
-    "dead-units",
-)
+MEASURES = {
+    "nothing": "Nothing more",
+    "dirichlet-energy": "Dirichlet energy",
+    "effective-rank": "Effective rank",
+    "norms": "Signal and gradient",
+    "singular-values": "Singular values",
+    "dead-units": "Dead units",
+}
 _KNOWN_LIMIT = (
     "How far each layer is from its rule's limit",
     "Π projects on what endless smoothing by this rule leaves in each component.",
@@ -190,6 +190,7 @@ LAYERS = View(
             label="Also show",
             help="More measures of each layer.",
             choices=MEASURES,
+            titles=MEASURES,
             default="nothing",
         )
     },

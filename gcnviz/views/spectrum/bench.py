@@ -16,7 +16,7 @@ from gcnviz.graph import counted
 from gcnviz.spectral import bands, eigen, filters
 from gcnviz.spectral.filters import FILTERS, Response
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette
+from gcnviz.views import charts, palette, panels
 from gcnviz.views.reel import Frame, Header, Note, Notes
 from gcnviz.views.response import support
 from gcnviz.views.spectrum import signals
@@ -59,17 +59,23 @@ def coefficients(terms: str) -> list[float]:
     return values
 
 
+def frequencies(low: float, high: float) -> np.ndarray:
+    """Where a response is drawn. D − A has a wide spectrum, and filters turn near its low end."""
+    return np.union1d(np.linspace(low, high, 200), np.linspace(low, min(high, 3), 200))
+
+
 def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: Any) -> Generator:
     L, response = chosen_filter(experiment, **knobs)
     name, x = yield from signals.make_signal(experiment, signal, which, node)
     y = filters.apply(L, response, x)
-    at, axis = np.linspace(*support(L), 200), charts.frequency_axis(L)
+    at, axis = frequencies(*support(L)), charts.frequency_axis(L)
     gain = charts.line(at, response(at), "g(λ)", palette.RESPONSE)
     spectra = [
         amplitude_trace(L, x, "before", palette.NEUTRAL),
         amplitude_trace(L, y, "after", palette.SIGNAL),
     ]
-    clicks: dict[str, Any] = {"size": "medium", "knob": "node" if signal == "impulse" else None}
+    size = "half" if signal == "picture" else "medium"
+    clicks: dict[str, Any] = {"size": size, "knob": "node" if signal == "impulse" else None}
     amplitude = charts.axis("amplitude |x̂|", rangemode="tozero")
     yield Header()
     yield Frame(
@@ -94,16 +100,29 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
             ),
         ]
     )
+    notes = [_picture_note(experiment, signal, knobs["filter"])]
     if not eigen.is_exact(L):
-        order = filters.LARGE_GRAPH_ORDER
-        yield Notes(
-            [Note(f"This graph is large, so the filter is a Chebyshev series of order {order}.")]
-        )
+        order = filters.long_series(L, response).degree()
+        text = f"This graph is large, so the filter is a Chebyshev series of order {order:,}."
+        notes.insert(0, Note(text))
+    yield Notes(notes)
+
+
+def _picture_note(experiment: Experiment, signal: str, filter: str) -> Note:
+    """The way to the picture and, once there, to the opposite filter."""
+    if (experiment.graph, signal) != ("pixels", "picture"):
+        # The view is named because the button can also be pressed in a lesson.
+        action = panels.set_knobs(view="filters", graph="pixels", signal="picture")
+        text = "An image is a signal too, on a grid of pixels."
+        return Note(text, button="Filter a picture", action=action)
+    other = "low-pass" if filter == "high-pass" else "high-pass"
+    text = "The shapes lie in the low frequencies. The outlines and most noise lie in the rest."
+    return Note(text, button=f"Try {other}", action=panels.set_knobs(filter=other))
 
 
 def chebyshev(experiment: Experiment, node: int, **knobs: Any) -> Generator:
     L, response = chosen_filter(experiment, **knobs)
-    graph, at = L.graph, np.linspace(*bands.axis(L), 200)
+    graph, at = L.graph, frequencies(*bands.axis(L))
     impulse, hops = np.eye(1, graph.nodes, node)[0], reach(graph, node)
     ring = [int(i) for i in np.flatnonzero(drawn_nodes(graph) == node)]
     target = charts.line(at, response(at), "the filter", palette.NEUTRAL, "dash")
@@ -127,23 +146,30 @@ def chebyshev(experiment: Experiment, node: int, **knobs: Any) -> Generator:
             [target, charts.line(at, series(at), f"order {order}", palette.RESPONSE)],
             charts.frequency_axis(L),
             charts.axis("gain g(λ)", -0.3, 1.3),
-            help="g(λ) ≈ Σ c_k T_k(λ − 1), with T₀ = 1, T₁ = z and T_k = 2z T_(k−1) − T_(k−2).",
+            help=f"g(λ) ≈ Σ c_k T_k({'λ − 1' if L.is_normalized else '2λ/λ_max − 1'}), "
+            "with T₀ = 1, T₁ = z and T_k = 2z T_(k−1) − T_(k−2).",
         )
         error = np.abs(series(at) - response(at)).max()
         yield Frame([drawing, chart], order, f"largest error {error:.2g}")
 
 
-def _lead(experiment: Experiment, filter: str, **_: Any) -> str:
+def _lead(experiment: Experiment, filter: str, laplacian: str, **_: Any) -> str:
     formula = FILTERS[filter].latex if filter in FILTERS else r"\sum_k c_k \lambda^k"
     gain = f"$g(\\lambda) = {formula}$"
     if filter == "rule":
         rule, gain = experiment.propagation, "the rule's own response"
         gain += f", ({rule.gain}) to the power of the depth" if rule.has_fixed_response else ""
-    return (
+    text = (
         f"A **filter** multiplies each frequency by a gain, here {gain}. "
         "Low-pass smooths a signal, "
         "and high-pass keeps the differences between neighbours. **Try both on noise.**"
     )
+    if filter == "rule" and rule.has_fixed_response:
+        graph = experiment.load_graph()
+        own = rule.laplacian(graph, experiment.settings).symbol
+        if own != (chosen := signals.laplacian_of(graph, laplacian).symbol):
+            text += f" A rule brings its own matrix, so this view uses **{own}**, not {chosen}."
+    return text
 
 
 def _settings(values: Mapping[str, Any]) -> Collection[str]:
@@ -151,7 +177,17 @@ def _settings(values: Mapping[str, Any]) -> Collection[str]:
     return (*signals.signal_settings(values), *own)
 
 
-_FILTER = Knob(label="Filter", help=RESPONSE_HELP, choices=FILTERS, default="low-pass")
+_TITLES = {
+    "low-pass": "Low-pass",
+    "high-pass": "High-pass",
+    "band-pass": "Band-pass",
+    "heat": "Spreading heat",
+    "rule": "The sidebar's rule",
+    "polynomial": "Your polynomial",
+}
+_FILTER = Knob(
+    label="Filter", help=RESPONSE_HELP, choices=FILTERS, titles=_TITLES, default="low-pass"
+)
 _SHAPE = {
     "cutoff": Knob(
         label="Cut-off c",
@@ -171,11 +207,7 @@ _SHAPE = {
         default=3.0,
         when=lambda values: values["filter"] == "heat",
     ),
-    "laplacian": replace(
-        signals.LAPLACIAN,
-        choices=("normalized", "random-walk", "renormalized"),
-        when=lambda values: values["filter"] != "rule",
-    ),
+    "laplacian": replace(signals.LAPLACIAN, when=lambda values: values["filter"] != "rule"),
 }
 FILTER_BENCH = View(
     "Filters",
@@ -195,9 +227,10 @@ FILTER_BENCH = View(
     },
     more=r"""
 A filter takes the Fourier transform, multiplies by its **response** $g(\lambda)$ and transforms
-back: $y = U g(\Lambda) U^\top x$. Choose `rule` to see a GCN layer as one: `renormalized`
-multiplies by $1 - \lambda$, which keeps the lowest frequencies. That is the sense in which a GCN
-is a **low-pass** filter. It describes the propagation alone, without weights or activations.
+back: $y = U g(\Lambda) U^\top x$. Choose **The sidebar's rule** to see a GCN layer as one:
+`renormalized` multiplies by $1 - \lambda$, which keeps the lowest frequencies. That is the sense in
+which a GCN is a **low-pass** filter. It describes the propagation alone,
+without weights or activations.
 """,
     uses=_settings,
 )

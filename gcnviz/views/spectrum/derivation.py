@@ -29,6 +29,7 @@ class Stage(NamedTuple):
     rule: str
     idea: str
     gives_up: str
+    laplacian: str = "normalized"
 
 
 STAGES = {
@@ -37,6 +38,7 @@ STAGES = {
         "Convolving is multiplying in the Fourier basis. On a ring this is the ordinary DFT. "
         "On any other graph it is the definition.",
         "sliding a kernel along, since a graph has no left or right",
+        "combinatorial",
     ),
     "spectral": Stage(
         "spectral",
@@ -67,7 +69,17 @@ STAGES = {
         "renormalized",
         "Add the self-loops before normalising. No gain exceeds 1, and this is the GCN.",
         "the original spectrum: λ now belongs to I − Â",
+        "renormalized",
     ),
+}
+TITLES = {
+    "convolution": "Convolution",
+    "spectral": "Free filter",
+    "polynomial": "Polynomial",
+    "chebyshev": "Chebyshev",
+    "first-order": "One hop",
+    "single-parameter": "Shared weights",
+    "renormalized": "The GCN",
 }
 
 
@@ -95,9 +107,8 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
     rows = []
     for name, step in list(STAGES.items())[1:]:
         cells = _cost(experiment.change(rule=step.rule))
-        rows.append(
-            [panels.cell(name, 0.4 * (name == stage), panels.set_knobs(stage=name)), *cells]
-        )
+        head = panels.cell(TITLES[name], 0.4 * (name == stage), panels.set_knobs(stage=name))
+        rows.append([head, *cells])
         yield None
     hidden = experiment["hidden"]
     columns = ["step", "parameters", "multiplications by the graph", "measured time"]
@@ -193,7 +204,16 @@ DERIVATION = View(
     "To the GCN",
     _lead,
     derivation,
-    {"stage": Knob(label="Step", help="", choices=STAGES, default="convolution", stepper=True)},
+    {
+        "stage": Knob(
+            label="Step",
+            help="",
+            choices=STAGES,
+            titles=TITLES,
+            default="convolution",
+            stepper=True,
+        )
+    },
     more=r"""
 $H$ holds a row of numbers for each node, and the **weights** $W$ mix them. The code is the layer
 that gcnviz trains: `dot(P, h, W)` is $P H W$. The last two steps run the same line, with another

@@ -1,12 +1,12 @@
 """The knobs that the Spectrum views share: which Laplacian, and which signal on the nodes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Generator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.layout import drawn_nodes, layout
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import OPTIONS
@@ -17,7 +17,7 @@ from gcnviz.spectral import bands
 from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.reel import Panel
-from gcnviz.views.view import GRAPH_SETTINGS, Knob
+from gcnviz.views.view import GRAPH_SETTINGS, Knob, View
 
 LAPLACIANS: dict[str, tuple[Any, float]] = {
     "combinatorial": ("combinatorial", 0.0),
@@ -27,10 +27,27 @@ LAPLACIANS: dict[str, tuple[Any, float]] = {
 }
 LAPLACIAN = Knob(
     label="Laplacian",
-    help="combinatorial is D − A, normalized I − S, random-walk I − D⁻¹A, renormalized I − Â.",
+    help="A is the adjacency matrix and D holds the degrees. S is A scaled by both ends' degrees, "
+    "and Â is the same with self-loops. Your choice carries over to this page's other views.",
     choices=LAPLACIANS,
+    titles={
+        "combinatorial": "Plain: D − A",
+        "normalized": "Normalised: I − S",
+        "random-walk": "Walk: I − D⁻¹A",
+        "renormalized": "The GCN's: I − Â",
+    },
     default="normalized",
+    sticky=True,
 )
+SIGNALS = {
+    "feature": "A feature",
+    "class": "A class",
+    "impulse": "An impulse",
+    "noise": "Noise",
+    "layer": "A trained unit",
+    "picture": "A picture",
+}
+PICTURE_NOISE = 0.2
 NODE = Knob(
     label="Node",
     help="A node's number, from 0. You can also click a node.",
@@ -42,8 +59,10 @@ NODE = Knob(
 SIGNAL_KNOBS = {
     "signal": Knob(
         label="Signal",
-        help="One number on each node. layer is a unit of the trained network's last hidden layer.",
-        choices=("feature", "class", "impulse", "noise", "layer"),
+        help="One number on each node. A trained unit is one of the network's last hidden layer. "
+        "The picture is drawn from the nodes' positions, and is clearest on the graph pixels.",
+        choices=SIGNALS,
+        titles=SIGNALS,
         default="noise",
         resets=("which",),
     ),
@@ -69,6 +88,28 @@ def laplacian_of(graph: Graph, name: str) -> Laplacian:
     return Laplacian(graph, *LAPLACIANS[name])
 
 
+def with_own_laplacian(view: View, used: Callable[[Mapping[str, Any]], Collection[str]]) -> View:
+    """For a view that offers no choice of Laplacian. `used` names its own, given its knobs.
+
+    A choice that was made in another view stays in the link, and the lead says if it is not used.
+    """
+
+    def lead(experiment: Experiment, laplacian: str | None, **values: Any) -> str:
+        text, own = view.lead_for(experiment, values), used(values)
+        if laplacian is None or laplacian in own:
+            return text
+        graph = experiment.load_graph()
+        symbols = " and ".join(laplacian_of(graph, name).symbol for name in own)
+        chosen = laplacian_of(graph, laplacian).symbol
+        return f"{text}\n\nThis view uses **{symbols}**, not the {chosen} that you chose."
+
+    def reel(experiment: Experiment, laplacian: str | None, **values: Any) -> Generator:
+        return view.reel(experiment, **values)
+
+    carried = replace(LAPLACIAN, default=None, hidden=True)
+    return replace(view, lead=lead, reel=reel, knobs={**view.knobs, "laplacian": carried})
+
+
 def graph_only(_: Mapping[str, Any]) -> Collection[str]:
     return GRAPH_SETTINGS
 
@@ -83,6 +124,8 @@ def make_signal(experiment: Experiment, signal: str, which: int, node: int) -> S
         return Signal(f"an impulse at {graph.node_name(node)}", np.eye(1, graph.nodes, node)[0])
     if signal == "noise":
         return Signal("noise", np.random.default_rng(0).standard_normal(graph.nodes))
+    if signal == "picture":
+        return Signal("a noisy picture", picture(graph))
     if signal == "class":
         _check(which, graph.classes, "classes")
         return Signal(f"class {graph.class_names[which - 1]}", 1.0 * (graph.labels == which - 1))
@@ -94,6 +137,21 @@ def make_signal(experiment: Experiment, signal: str, which: int, node: int) -> S
         name = f"unit {which} of {run.layer_name(layer)}"
     _check(which, columns.shape[1], "units" if signal == "layer" else "features")
     return Signal(name, dense(columns[:, [which - 1]])[:, 0].astype(np.float64))
+
+
+def picture(graph: Graph) -> np.ndarray:
+    """A smiling face of 1 on a ground of −1, read off at each node's place, with some noise."""
+    if len(drawn_nodes(graph)) < graph.nodes:
+        raise UserError(
+            "A picture needs a place for every node, and this graph is drawn as a sample. "
+            "Choose another signal, or the graph pixels."
+        )
+    x, y = layout(graph).T
+    head = np.hypot(x, y) < 0.88
+    eyes = np.hypot(np.abs(x) - 0.33, y - 0.3) < 0.19
+    mouth = (np.hypot(x, y + 0.08) < 0.55) & (y < -0.2)
+    noise = PICTURE_NOISE * np.random.default_rng(0).standard_normal(graph.nodes)
+    return np.where(head & ~eyes & ~mouth, 1.0, -1.0) + noise
 
 
 def signal_drawing(
