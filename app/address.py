@@ -109,7 +109,7 @@ def take(name: str, option: Option, default: Any) -> Any:
 
 def remembered(view: View) -> dict[str, Any]:
     """What the link holds for the view's player: where it is paused, and how it looks."""
-    return {name: take(name, knob, knob.default) for name, knob in view.remembered.items()}
+    return {name: take(name, knob, None) for name, knob in view.remembered.items()}
 
 
 def knob_values(view: View, subject: Experiment) -> dict[str, Any]:
@@ -124,7 +124,8 @@ def edit(changes: Mapping[str, str | None]) -> None:
     outdated = [*_OF_THE_GRAPH] if "graph" in changed else []
     is_another_run = any(key.removeprefix(OWN) in (*SETTINGS, "view") for key in changed)
     outdated += ["epoch"] if is_another_run else []
-    outdated += ["at"] if changed & {"view", "number"} else []
+    outdated += ["at"] if {"view", "number", "graph"} & changed else []
+    outdated += ["hops"] if "view" in changed else []
     if changed & {*_UNDER_THE_EDITS} and not changes.keys() & EDITS and any(experiment().edits):
         outdated += EDITS
         st.toast("Your edits belong to the graph as it was. Back returns to them.")

@@ -44,12 +44,13 @@ def play(
     slot: str = "main",
     *,
     lease: float = LEASE,
-    remembered: Mapping[str, Any] | None = None,
+    defaults: Mapping[str, str] | None = None,
     more: Callable[[Experiment, Mapping[str, Any]], dict[str, Any]] | None = None,
     act: Callable[[dict[str, Any]], None] | None = None,
 ) -> None:
     """A tab has one job in each `slot`, so a change cancels the work that it replaces.
 
+    `defaults` replace the view's own, for what the player remembers.
     `more` gives the parts of the player that only this page has: see component.js.
     """
     key = f"player-{slot}"
@@ -64,11 +65,17 @@ def play(
             except UserError as error:
                 st.toast(address.plain(str(error)))
 
+    given, linked = defaults or {}, address.remembered(view)
+    usual = {
+        name: knob.parse(name, given[name]) if name in given else knob.default
+        for name, knob in view.remembered.items()
+    }
     data = {
         "url": watch(view, experiment, values, slot, lease),
         "folder": f"{routes.PREFIX}/player/",
         "place": view.place,
-        "remembered": remembered or address.remembered(view),
+        "start": usual.get(view.place),
+        "remembered": linked | {name: linked[name] or usual[name] for name in view.looks},
         "turn": st.session_state.get("turn", 0),
         **(more(experiment, values) if more else {}),
     }

@@ -85,7 +85,7 @@ def widget(
         st.text_input(option.label, placeholder="" if default else "suggested", **common)
     elif isinstance(option, Knob) and option.stepper:
         hidden: dict[str, Any] = {"label_visibility": "collapsed", "required": True}
-        st.pills(option.label, list(option.choices), **hidden, **common)
+        st.pills(option.label, list(option.choices), format_func=option.words, **hidden, **common)
     elif isinstance(value, tuple):
         offered = list(dict.fromkeys([*option.offered(), *value]))
         chips = {choice: _chip(option, choice) for choice in offered}

@@ -44,10 +44,12 @@ def show() -> None:
     scene = _scene(step, revealed)
     if "lesson" not in address.extras() and _points_inside(address.extras()) != is_inside:
         address.edit({"lesson": name})  # Without the name, the new link would mean another lesson.
-    remembered = _remembered(step, scene, revealed)
-    address.write_url({*_OF_THE_PAGE, *remembered, *(OWN + key for key in _changes())})
+    address.remembered(scene.view)  # A wrong value is dropped before the link is written.
+    address.write_url({*_OF_THE_PAGE, *scene.view.remembered, *(OWN + key for key in _changes())})
     _words(step, scene, revealed)
-    playback.play(*scene, remembered=remembered, act=partial(_act, step, scene))
+    # A step speaks of the t-SNE, unless it chooses the graph.
+    defaults = {"picture": "tsne"} | step.params(revealed) | _changes()
+    playback.play(*scene, defaults=defaults, act=partial(_act, step, scene))
     with st.container(horizontal=True, vertical_alignment="center"):
         words = f"Explore this on the {PAGE_OF[step.view].capitalize()} page"
         st.button(words, on_click=_explore, args=[step, scene])
@@ -135,15 +137,6 @@ def _scene(step: Step, revealed: bool) -> Scene:
         except UserError as error:
             address.refuse(OWN + key, str(error), "The lesson's own is used instead.")
     return step.scene(revealed, kept)
-
-
-def _remembered(step: Step, scene: Scene, revealed: bool) -> dict[str, Any]:
-    """The link's, or else the step's. Lessons speak of the t-SNE unless they choose the graph."""
-    given = {"picture": "tsne"} | step.params(revealed) | _changes()
-    return {
-        name: address.take(name, knob, knob.parse(name, given[name]) if name in given else None)
-        for name, knob in scene.view.remembered.items()
-    }
 
 
 def _changes() -> dict[str, str]:

@@ -136,7 +136,9 @@ GRAPHS: dict[str, Source] = {
         "Two sides, with edges only between them.", synthetic.bipartite, "Bipartite graph"
     ),
     "barbell": _small("Two cliques joined by one edge.", synthetic.barbell, "Barbell"),
-    "pixels": _small("A 32 × 32 lattice, fine enough to carry a picture.", synthetic.pixels, "Pixels"),
+    "pixels": _small(
+        "A 32 × 32 lattice, fine enough to carry a picture.", synthetic.pixels, "Pixels"
+    ),
 }
 
 

@@ -48,7 +48,7 @@ def by_hand(experiment: Experiment, mix: str, follow: int, hops: int) -> Generat
     x = dense(graph.features)[:, 0].astype(np.float64)
     limit = float(np.abs(x).max())
     widths = [0.45 if follow in edge else 0.14 for edge in panels.drawn(graph)["edges"]]
-    yield Header("hops", range(last + 1), min(hops, last), f"by hand {hops}")
+    yield Header("hops", range(last + 1), min(hops, last), "by hand")
     for hop in range(last + 1):
         drawing = panels.drawing(
             f"After {hop} hop{'s' * (hop > 1)}" if hop else "At the start",
@@ -196,4 +196,6 @@ A layer of a **graph convolutional network** (GCN) is one hop, with many numbers
 learned weights that mix them. This view always shows the graph `dozen`.
 """,
     uses=lambda _: (),
+    place="hops",
+    stops=range(MOST_HOPS + 1),
 )

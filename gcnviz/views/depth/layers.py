@@ -208,4 +208,5 @@ whose units cannot die.
 
 A **probe** is a simple classifier fitted to one layer, to see what can still be read from it.
 """,
+    place="epoch",
 )

@@ -33,7 +33,7 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
         return
     L, ids = rule.laplacian(graph, experiment.settings), drawn_nodes(graph)
     stops = sorted({*HOPS, hops})
-    yield Header("hops", stops, stops.index(hops), f"smoothing {graph.digest} {hops}")
+    yield Header("hops", stops, stops.index(hops), f"smoothing {graph.digest}")
     start, _ = next(smoothed_features(experiment))
     decay, colours = Decay(L, rule.response(L), start), Colours(experiment)
     yield None
@@ -227,4 +227,6 @@ and "the classes are lost" are two claims, so watch the probe as well as the col
 differences that a deep network, which must also pass them through its weights, loses sooner.
 """,
     uses=lambda _: _USED,
+    place="hops",
+    stops=HOPS,
 )

@@ -72,7 +72,6 @@ export class Depths {
     if (!this.held && !this.timer) this.choose((this.sent = given.depth));
     write(this.name, given.score);
     [this.element.hidden, this.typed.max] = [false, String(given.most)];
-    void this.fetchNext();
   }
 
   /** @param {number} depth */
@@ -90,7 +89,6 @@ export class Depths {
     this.choose(depth);
     this.showsStop = true;
     this.player.wake();
-    void this.fetchNext();
   }
 
   type() {
@@ -109,7 +107,8 @@ export class Depths {
 
   /** One stop at a time: that which is wanted now, or else the nearest that is missing. */
   async fetchNext() {
-    const isAsked = this.showsStop && !this.stop;
+    const isTrained = this.player.isCurrent && this.player.feed.reel.complete;
+    const isAsked = !this.stop && (this.showsStop || isTrained);
     const distance = (/** @type {number} */ depth) => Math.abs(this.stops.indexOf(depth) - this.stops.indexOf(this.depth));
     const missing = this.stops.filter((depth) => !this.fetched.has(depth) && !this.declined.has(depth));
     const depth = isAsked ? this.depth : missing.sort((one, other) => distance(one) - distance(other))[0];

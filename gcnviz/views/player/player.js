@@ -22,6 +22,7 @@ import { Toolbar } from "./toolbar.js";
  * @property {string} url of the reel
  * @property {string} place the name in `remembered` of where the clock is paused
  * @property {Record<string, any>} remembered what the link holds for the player
+ * @property {number | null} [start] where it rests if the link does not say
  * @property {number} turn the last action that the server has seen
  * @property {import("./depths.js").Description} [depths]
  * @property {string} [inspector] the url of the chosen node's reel
@@ -79,11 +80,17 @@ export class Player {
         if (!before.depths) this.depths.element.after(this.notes.element);
         this.depths.describe(showing.depths, at !== null);
       }
-      if (at !== null && at !== before.remembered[showing.place]) [this.clock.at, this.depths.showsStop] = [at, false];
+      const hasMoved = at !== (before.remembered[showing.place] ?? null) || showing.start !== before.start;
+      if (hasMoved && this.rest !== null) [this.clock.at, this.depths.showsStop] = [this.rest, false];
       if ("picture" in showing.remembered) this.setLooks({ picture, colour });
       this.inspector.open(showing.inspector ?? "");
     }
     this.wake(true);
+  }
+
+  /** Where the link or the page wants it paused, if they do. @returns {number | null} */
+  get rest() {
+    return this.showing.remembered[this.showing.place] ?? this.showing.start ?? null;
   }
 
   /** @param {Action} action */
@@ -161,7 +168,7 @@ export class Player {
   adopt(reel) {
     const { story, start, stops, clock } = (this.adopted = reel).header;
     if (this.depths.showsStop || (story && story === this.drawn.reel.header.story)) return;
-    this.clock.at = clock ? (this.showing.remembered[this.showing.place] ?? stops[start] ?? null) : END;
+    this.clock.at = clock ? (this.rest ?? stops[start] ?? null) : END;
     if (this.clock.playing) this.clock.play(0);
     this.look.selected = null;
   }
@@ -177,8 +184,7 @@ export class Player {
     this.request = 0;
     const { feed, depths, clock, drawn } = this;
     if (feed.reel !== this.adopted) this.adopt(feed.reel);
-    const isOwn = !feed.pending && (!depths.given || (feed.reel.header.depth ?? depths.sent) === depths.depth);
-    const { reel, error } = (depths.showsStop ? depths.stop : isOwn ? feed : null) ?? { reel: null, error: "" };
+    const { reel, error } = (depths.showsStop ? depths.stop : this.isCurrent ? feed : null) ?? { reel: null, error: "" };
     const moves = reel === feed.reel && clock.advance(reel, time);
     const moment = depths.showsStop ? reel?.nearest(END) : reel && clock.moment(reel);
     // While the same story is drawn again, the old picture stays until the new reel has caught up.
@@ -191,12 +197,19 @@ export class Player {
     this.root.classList.toggle("gv-other-depth", isPending && Boolean(depths.given) && drawn.reel.header.depth !== depths.depth);
     write(this.message, error || (waiting ? this.presence : ""));
     if (depths.given) {
+      void depths.fetchNext();
       depths.draw();
       this.root.dataset.depthsReady = String(depths.isReady);
     }
     if (reel && !isPending) this.draw(reel, moment, time);
     else this.draw(drawn.reel, { frame: drawn.frame, share: 0, late: true }, time);
     if (moves || this.look.glide.share < 1) this.wake();
+  }
+
+  /** Whether the reel that has come is that of the depth on the slider. */
+  get isCurrent() {
+    const { feed, depths } = this;
+    return !feed.pending && (!depths.given || (feed.reel.header.depth ?? depths.sent) === depths.depth);
   }
 
   get isPlaying() {
@@ -207,8 +220,8 @@ export class Player {
   get presence() {
     const { depths, feed } = this;
     if (!depths.showsStop) return feed.presence;
-    const isOwn = !feed.pending && feed.reel.header.depth === depths.depth;
-    const progress = isOwn ? `: epoch ${feed.reel.frames.at(-1)?.at} of ${feed.reel.times.at(-1)}` : "";
+    const newest = this.isCurrent ? feed.reel.frames.at(-1) : undefined;
+    const progress = newest ? `: epoch ${newest.at} of ${feed.reel.times.at(-1)}` : "";
     return `Depth ${depths.depth} is not ready. Training it${progress}…`;
   }
 

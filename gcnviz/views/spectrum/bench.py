@@ -247,4 +247,5 @@ polynomial, and each takes one more sparse product: $T_k = 2z\,T_{k-1} - T_{k-2}
 $K + 1$ terms.
 """,
     uses=signals.graph_only,
+    place="at",
 )

@@ -82,4 +82,5 @@ $\sqrt{d_i}$. For an eigenvector of length 1 it equals $\lambda$. On `ring` and 
 eigenvectors are sampled sines and cosines.
 """,
     uses=signals.graph_only,
+    place="at",
 )

@@ -102,4 +102,5 @@ not a low-pass filter. The renormalised response belongs over the spectrum of $I
 $I - S$: the difference between the two spectra is the trick.
 """,
     uses=signals.graph_only,
+    place="at",
 )

@@ -104,4 +104,5 @@ The random-walk Laplacian's eigenvectors are not orthogonal, so for it $D^{1/2} 
 the basis of $I - S$.
 """,
     uses=signals.signal_settings,
+    place="at",
 )
