@@ -39,7 +39,7 @@ class GCNII(_Teleporting):
     title = "Deep GCN (GCNII)"
     summary = "Mixes the first layer back into every later one."
     about = "Mixes in the first layer, and keeps weights near the identity (Chen et al. 2020)."
-    latex = r"H' = \sigma\big(((1{-}\alpha) P H + \alpha H_0)((1{-}\beta) I + \beta W)\big)"
+    latex = r"M = (1{-}\alpha) P H + \alpha H_0,\;\; H' = \sigma((1{-}\beta) M + \beta M W)"
     defaults: ClassVar = {"hidden": 32, "dropout": 0.6, "bias": True, "init": "uniform"}
     head = True
     CONVOLUTION_DECAY = 0.01

@@ -23,6 +23,7 @@ from gcnviz.views.response import response_chart
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
 
+_UPRIGHT: dict[str, Any] = {"tickangle": 0, "nticks": 4}
 GRAPH_HELP = (
     "Each mark is a node, and each line an edge. Nodes are placed by the graph's edges or its own "
     "drawing, never by their classes. Click one to see its reach and its sums, or to edit it. "
@@ -171,11 +172,11 @@ def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
     return charts.chart(
         "Is it learning?",
         traces,
-        charts.axis("epoch", 0, last, domain=[0, 0.4]),
+        charts.axis("epoch", 0, last, domain=[0, 0.38], **_UPRIGHT),
         loss,
         help=CURVES_HELP,
         size=size,
-        xaxis2=charts.axis("epoch", 0, last, domain=[0.6, 1], anchor="y2"),
+        xaxis2=charts.axis("epoch", 0, last, domain=[0.64, 1], anchor="y2", **_UPRIGHT),
         yaxis2=charts.score_axis(METRIC_NAMES[metric], metric, anchor="x2"),
     )
 

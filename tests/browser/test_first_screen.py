@@ -1,4 +1,4 @@
-"""The depth slider, the graph that can be touched, and the link and the history that follow them."""
+"""The depth slider, the graph that can be touched, and the link and history that follow."""
 
 import re
 

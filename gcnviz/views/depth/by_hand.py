@@ -113,7 +113,7 @@ def working(graph: Graph, weights: np.ndarray, x: np.ndarray, node: int, limit: 
         caption += " This sum needs more decimals than the picture shows."
     about = "Every node does this at once, from the numbers that the picture shows now."
     title = f"{names[0]}'s next number: {equation}"
-    return panels.table(title, columns, rows, help=about, size="half", caption=caption)
+    return panels.table(title, columns, rows, help=about, size="half gv-large", caption=caption)
 
 
 def rounded(value: float, decimals: int = DECIMALS) -> Decimal:

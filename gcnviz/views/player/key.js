@@ -3,14 +3,13 @@
 import { Confusion } from "./confusion.js";
 import { el } from "./dom.js";
 import { MOST_CLASSES, classMark, glyph, hasRings } from "./marks.js";
+import { COLOURS } from "./picture.js";
 
 /**
  * @typedef {import("./marks.js").Look} Look
  * @typedef {import("./marks.js").Mark} Mark
  * @typedef {import("./reel.js").Panel} Panel
  */
-
-const COLOURS = { predicted: "predicted class", confidence: "confidence", activations: "activations", class: "true class" };
 
 /** @param {Panel} panel @param {Look} look @returns {{mark: Mark, text: string}[]} */
 export function legend({ nodes, predicted, colouring = "class", changed, chosen }, look) {

@@ -25,14 +25,14 @@ export function nodeLabels(panel, { at, radius, nodes }, font, width, height) {
   for (const { index: i, mark, faint } of named.toSorted((one, other) => Number(other.index === chosen) - Number(one.index === chosen))) {
     const [x, y] = [at[2 * i], at[2 * i + 1]];
     const name = names ? (names[i].length > 16 ? `${names[i].slice(0, 15)}…` : names[i]) : String(ids[i]);
-    const size = panel.values ? 0.72 * radius : Math.min(font, (3.2 * radius) / Math.max(name.length, 2));
+    const size = panel.values ? 0.62 * radius : Math.min(font, (3.2 * radius) / Math.max(name.length, 2));
     const inside = panel.values?.[i] ?? (name.length <= 3 && size >= 0.75 * font ? name : null);
     const colour = mark.hollow || faint ? undefined : contrasting(mark.colour);
     if (inside) labels.push({ x, y: y + 1, text: inside, colour, size });
     if (!name || (inside && !panel.values)) continue;
     const away = panel.edgeLabels && y < height / 2 - 1 ? -1 : 1; // A name keeps clear of its edge's label.
     const half = 0.28 * font * name.length + 2;
-    const [left, below] = [Math.max(half, Math.min(x, width - half)), y + away * ((mark.ringed || i === chosen ? 2 : 1) * radius + 0.8 * font)];
+    const [left, below] = [Math.max(half, Math.min(x, width - half)), y + away * ((mark.ringed || i === chosen ? 2 : 1) * radius + (i === chosen ? 1.2 : 0.8) * font)];
     if (taken.some(([u, v, other]) => Math.abs(u - left) < half + other && Math.abs(v - below) < font)) continue;
     taken.push([left, below, half]);
     labels.push({ x: left, y: below, text: name });

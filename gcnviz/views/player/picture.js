@@ -5,6 +5,9 @@
  * @typedef {import("./reel.js").Panel} Panel
  */
 
+/** @type {Record<string, string>} */
+export const COLOURS = { predicted: "predicted class", confidence: "confidence", activations: "activations", class: "true class" };
+
 /** @param {Panel[]} panels @param {Look} look @param {Record<string, any>} [chosen] @returns {Panel[]} */
 export function depicted(panels, look, chosen) {
   const main = panels.find((panel) => panel.places);
@@ -17,8 +20,7 @@ export function depicted(panels, look, chosen) {
     /** @type {Panel} */
     const own = { ...panel, ...(panel.predicted ? colours : {}) };
     if (panel === main && onGraph) {
-      const words = { class: "true class", activations: `activations (${panel.layerName})` }[colouring];
-      const title = `Coloured by ${words ?? (colouring === "predicted" ? "predicted class" : "prediction and confidence")}`;
+      const title = `Coloured by ${COLOURS[colouring]}${colouring === "activations" ? ` (${panel.layerName})` : ""}`;
       Object.assign(own, panel.graph, { title, xy: panel.places, axes: null, edges: true, onGraph });
     }
     if (panel === main && chosen?.hops.length === panel.nodes.ids.length) own.chosen = chosen;

@@ -34,11 +34,11 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   const font = 0.78 * look.font;
   const [left, foot] = panel.axes ? [3.4 * font, 2.6 * font] : [0, panel.paint ? 1.7 * font : 0];
   const side = Math.min(width - left, height - foot);
-  const room = panel.fixed ? 9 : panel.paint || panel.rgb ? 3.3 : panel.places ? 4.4 : 5.2;
+  const room = panel.fixed ? 9 : panel.paint || panel.rgb ? 3.3 : panel.places ? 4.6 : 5.2;
   const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15) * zoom.scale ** 0.6;
   // A long, flat drawing such as a path may use the whole width, and must leave room for its edges.
   const tall = panel.fixed || panel.axes ? 1 : extent(panel.xy, towards, share);
-  const large = panel.values ? Math.min(2.4 * font, width / 20) : 0.8 * font;
+  const large = panel.values ? Math.min(2.6 * font, width / 16) : 0.8 * font;
   const most = panel.fixed ? 4 : Math.min(large, panel.edges && tall < 0.01 ? width / count / 3 : Infinity);
   const radius = Math.round(4 * Math.max(Math.min(fitting, most), 1.25)) / 4;
   const [x0, y0] = [(width + left) / 2, (height - foot) / 2];
