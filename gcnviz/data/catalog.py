@@ -40,6 +40,10 @@ class Source:
     def needs_download(self) -> bool:
         return self.download is not None and not self.download.at_hand()
 
+    @property
+    def has_public_split(self) -> bool:
+        return self.download is not None or self.defaults.get("split") == "public"
+
 
 def _citations(name: str, title: str, about: str, class_names: str = "") -> Source:
     def build(paths: list[Path]) -> Graph:
@@ -85,8 +89,11 @@ GRAPHS: dict[str, Source] = {
         defaults={"split": "per-class"},
         title="Planted communities",
     ),
-    "dozen": _small(
-        "Twelve nodes with one number each, to follow by hand.", synthetic.dozen, "A dozen nodes"
+    "dozen": Source(
+        "Twelve nodes with one number each, to follow by hand.",
+        synthetic.dozen,
+        defaults={"split": "public", "labels": 1},
+        title="A dozen nodes",
     ),
     "karate": _small("A club that split in two (Zachary 1977).", synthetic.karate, "Karate club"),
     "digits": Source(

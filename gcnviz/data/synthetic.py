@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from gcnviz.graph import Graph
+from gcnviz.graph import Graph, Split
 
 CLASSES = 5
 FEATURES = 32
@@ -46,6 +46,7 @@ def dozen() -> Graph:
     """Two groups of six, with one number on each node: few enough to work out a hop by hand.
 
     A number's sign gives its node's class, but for C and J, whose neighbours put them right.
+    The split is fixed, so that those two are never training nodes.
     """
     names = "ABCDEFGHIJKL"
     edges = "AB AC BC BD CD CE DF EF FG GH GI HI HJ IK JK JL KL"
@@ -54,7 +55,8 @@ def dozen() -> Graph:
     x = -4.1, -1.8, -3.3, -1.1, -4.1, -1.7, 1.7, 4.1, 1.1, 3.3, 1.8, 4.1
     y = 2.4, 2.7, 0.0, 0.2, -2.4, -2.5, -2.5, -2.4, 0.2, 0.0, 2.7, 2.4
     graph = _undirected("dozen", pairs, np.arange(12) // 6, ("Left", "Right"), numbers, np.c_[x, y])
-    return replace(graph, node_names=tuple(names), feature_names=("number",))
+    split = Split(*(np.array([*map(names.index, part)]) for part in ("AL", "BDIK", "CEFGHJ")))
+    return replace(graph, node_names=tuple(names), feature_names=("number",), splits=(split,))
 
 
 def digits() -> Graph:

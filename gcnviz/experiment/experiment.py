@@ -64,7 +64,7 @@ class Experiment(SettingFields):
             return self.architecture.defaults[name]
         default = OPTIONS[name].default
         if source := GRAPHS.get(str(self.graph)):
-            default, has_public = source.defaults.get(name, default), source.download is not None
+            default, has_public = source.defaults.get(name, default), source.has_public_split
         else:
             has_public = bool(self.data and self.data.splits)
         if name == "split" and default == "public":

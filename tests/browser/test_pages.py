@@ -51,8 +51,10 @@ def test_a_link_to_a_model_that_names_a_part_shows_that_part_and_can_be_edited(v
 
 def test_attention_has_a_measured_response_and_limit_and_is_worked_out_for_a_node(visit):
     page = visit("/?graph=karate&epochs=5&rule=gat&node=8&head=2")
-    for words in ("No fixed response", "head 2: whom it attends to", "a softmax of the scores"):
+    for words in ("head 2: whom it attends to", "a softmax of the scores"):
         expect(page.get_by_text(words)).to_be_visible()
+    page.locator(".gv-inspector > .gv-head > button").click()
+    expect(page.get_by_text("No fixed response")).to_be_visible()
     page.get_by_role("link", name="Depth").click()
     page.get_by_role("button", name="Measure it").click()
     expect(page.get_by_text("No fixed limit")).to_be_visible()

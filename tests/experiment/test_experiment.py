@@ -207,9 +207,10 @@ def test_released_defaults_never_change_since_links_omit_them():
         "label-propagation": {"depth": 32},
     }
     public = {"split": "public"}
-    small = "dozen karate path ring grid star complete bipartite barbell pixels"
+    small = "karate path ring grid star complete bipartite barbell pixels"
     assert own_defaults("graph", GRAPHS) == {
         **{name: {"labels": 1} for name in small.split()},
+        "dozen": public | {"labels": 1},
         **dict.fromkeys(["cora", "citeseer", "pubmed"], public | {"labels": 20}),
         **dict.fromkeys(["texas", "wisconsin", "chameleon"], public),
         **dict.fromkeys(["minesweeper", "tolokers"], public | {"metric": "roc-auc"}),

@@ -81,9 +81,8 @@ def misleading(numbers):
     return [name for name, value in numbers.items() if (value > 0) != (name >= "G")]
 
 
-def mistaken(scene):
-    run = train(scene.experiment)
-    guesses = run.layers(run.reported, [run.output])[run.output].argmax(axis=1)
+def mistaken(run):
+    guesses = run.layers(run.last_kept, [run.output])[run.output].argmax(axis=1)
     return [run.graph.node_name(i) for i in np.flatnonzero(guesses != run.graph.labels)]
 
 
@@ -127,7 +126,9 @@ def _(before, after):
     run = train(before.experiment)
     assert before.experiment["depth"] == 2
     assert sorted(run.graph.labels[run.split.train]) == [0, 1]
-    assert (mistaken(before), mistaken(after)) == ([], ["C", "J"])
+    for seed in range(3):
+        runs = (train(scene.experiment.change(seed=seed)) for scene in (before, after))
+        assert [*map(mistaken, runs)] == [[], ["C", "J"]]
 
 
 @claim("A graph as three matrices")

@@ -29,6 +29,7 @@ export class Link {
   /** Note something in the link once it stops changing. It is no step of history. @param {Record<string, any>} values */
   remember(values) {
     Object.assign(this.unsaid, values);
+    dispatchEvent(new Event("gcnviz-amendment"));
     clearTimeout(this.settling);
     this.settling = setTimeout(() => this.flush(), SETTLE_MS);
   }
@@ -50,7 +51,7 @@ export class Link {
     const action = this.queue.shift();
     this.awaiting = action ? setTimeout(() => this.next(), PATIENCE_MS) : 0;
     if (!action) return;
-    dispatchEvent(new CustomEvent("gcnviz-action", { detail: { amends: Boolean(action.amends) } }));
+    if (!action.amends) dispatchEvent(new Event("gcnviz-action"));
     this.send({ ...action, turn: ++this.turn });
   }
 
