@@ -26,7 +26,7 @@ def worked_out(text):
 def test_the_first_hop_of_c_is_written_out():
     picture, working = frames()[0].panels
     assert picture["values"][:3] == ["−6", "−3", "3"]
-    assert working["title"] == "C's next number: (3 − 6 − 3 − 6 − 9) ÷ 5 = −4.2"
+    assert working["title"] == "C's next number:\n(3 − 6 − 3 − 6 − 9) ÷ 5 = −4.2"
 
 
 @pytest.mark.parametrize("mix", MIXES)
@@ -34,7 +34,7 @@ def test_the_first_hop_of_c_is_written_out():
 def test_every_working_adds_up_as_printed_to_the_next_pictures_number(mix, node):
     shown = frames(mix, node)
     for now, after in pairwise(shown):
-        left, sign, right = re.split(" ([=≈]) ", now.panels[1]["title"].split(": ")[1])
+        left, sign, right = re.split(" ([=≈]) ", now.panels[1]["title"].split("\n")[1])
         assert right == after.panels[0]["values"][node]
         assert abs(worked_out(left) - worked_out(right)) < 1e-9 + (0.005 if sign == "≈" else 0)
 

@@ -112,7 +112,7 @@ def working(graph: Graph, weights: np.ndarray, x: np.ndarray, node: int, limit: 
     if any(term != rounded(float(term)) for term in terms):
         caption += " This sum needs more decimals than the picture shows."
     about = "Every node does this at once, from the numbers that the picture shows now."
-    title = f"{names[0]}'s next number: {equation}"
+    title = f"{names[0]}'s next number:\n{equation}"
     return panels.table(title, columns, rows, help=about, size="half gv-large", caption=caption)
 
 
