@@ -7,14 +7,14 @@ import playback
 import routes
 import streamlit as st
 import viewer
-from jobs import SCHEDULER, STOP_STARTERS
+from jobs import SCHEDULER, SLIDERS, Slider
 
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.serving.scheduler import Job
 from gcnviz.views.reel import Reel
-from gcnviz.views.stops import STOPS, stop
+from gcnviz.views.stops import STOPS, kept_stops, stop
 
 LEASE = 3.0
 """Shorter than a view's, so that a stop that the slider has left soon gives way."""
@@ -36,8 +36,10 @@ def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
             job = "stop", own.display_key, layer, is_asked
             return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked)
 
-        STOP_STARTERS[token := token_hex(16)] = start
-        st.session_state["stops"] = key, token, start
+        slider = SLIDERS[token := token_hex(16)] = Slider(
+            start, lambda: kept_stops(any_depth, layer)
+        )
+        st.session_state["stops"] = key, token, slider
     return {
         "url": f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}",
         "stops": STOPS,

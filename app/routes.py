@@ -2,14 +2,16 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
-from jobs import SCHEDULER, STOP_STARTERS
+from jobs import SCHEDULER, SLIDERS
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gcnviz.errors import UserError
 from gcnviz.serving.scheduler import Job
@@ -18,6 +20,18 @@ PREFIX = "/gcnviz"
 HOLD_SECONDS = 1.0
 _FILES = {path.name: path for path in (files("gcnviz.views") / "player").iterdir()}
 _FILES["plotly.min.js"] = files("plotly") / "package_data" / "plotly.min.js"
+
+
+class Arrivals:
+    """A browser that fetches Streamlit's own files is about to ask for something."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path", "").startswith("/static/"):
+            SCHEDULER.expect()
+        await self.app(scope, receive, send)
 
 
 async def inner_page(_: Request) -> Response:
@@ -45,13 +59,23 @@ async def reel(request: Request) -> Response:
 
 async def stop(request: Request) -> Response:
     """The reel of one stop of the depth slider. Asking starts its work, and ends the last one's."""
-    start, depth = STOP_STARTERS.get(request.path_params["token"]), request.path_params["depth"]
+    slider, depth = SLIDERS.get(request.path_params["token"]), request.path_params["depth"]
     try:
         is_asked = "asked" in request.query_params
-        job = await run_in_threadpool(start, depth, is_asked) if start else None
+        job = await run_in_threadpool(slider.start, depth, is_asked) if slider else None
     except UserError as error:
         return _answer("[]", state="done", error=str(error))
     return await _news(job, request)
+
+
+async def kept_stops(request: Request) -> Response:
+    """The items of each stop that needs no work, in one answer."""
+    kept = {}
+    if slider := SLIDERS.get(request.path_params["token"]):
+        with suppress(UserError):  # Each stop then gives the refusal.
+            kept = await run_in_threadpool(slider.kept)
+    pairs = ",".join(f"[{depth},{items}]" for depth, items in kept.items())
+    return _answer(f"[{pairs}]", state="done")
 
 
 async def _news(job: Job | None, request: Request) -> Response:
@@ -79,6 +103,7 @@ def _answer(items: str, **facts: object) -> Response:
 ROUTES = [
     Route(PREFIX + "/player/{name}", player_file),
     Route(PREFIX + "/reel/{token}", reel),
+    Route(PREFIX + "/stop/{token}", kept_stops),
     Route(PREFIX + "/stop/{token}/{depth:int}", stop),
     *(Route(f"/{s.stem}", inner_page) for s in Path(__file__).parent.glob("screens/[!_]*.py")),
 ]

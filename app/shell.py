@@ -13,6 +13,7 @@ with st.empty():
 
 import address  # noqa: E402
 import playback  # noqa: E402
+from jobs import SCHEDULER  # noqa: E402
 from screens import SCREENS  # noqa: E402
 
 from gcnviz.errors import UserError  # noqa: E402
@@ -40,6 +41,7 @@ def navigation(pages: dict[str, st.Page], current: str) -> None:
 
 
 def main() -> None:
+    SCHEDULER.expect()
     pages = {
         name: st.Page(screen, title=name.capitalize(), url_path=name, default=name == "playground")
         for name, screen in SCREENS.items()

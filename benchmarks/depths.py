@@ -39,12 +39,14 @@ def all_ready(browser: Browser, server: Server, graph: str) -> tuple[Page, float
     """From opening the link, while the page plays its first run."""
     page = watched(browser, f"{server.url}/?graph={graph}")
     drawn(page, depths_ready="true")
-    return page, page.evaluate("performance.now()") / 1000
+    ready = page.evaluate("recorder.states.find((state) => state.depthsReady === 'true').time")
+    return page, ready / 1000
 
 
 def step_rows(page: Page, graph: str) -> list[Row]:
     """Up the slider and down again by its arrow keys, each step of which the server also hears."""
     times = []
+    page.locator(".gv-response .legend").wait_for()
     for key in ["ArrowRight"] * (len(STOPS) - 2) + ["ArrowLeft"] * (len(STOPS) - 1):
         page.wait_for_timeout(600)
         page.evaluate("recorder.nextStep()")

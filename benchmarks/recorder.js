@@ -11,7 +11,7 @@ new MutationObserver(() => {
   const time = performance.now();
   recorder.states.push({ ...player.dataset, pending: player.classList.contains("gv-pending"), time });
   if (!recorder.ready && since().length && player.querySelector(".gv-notes p")) recorder.ready = time;
-}).observe(document, { subtree: true, attributeFilter: ["data-at", "data-state"] });
+}).observe(document, { subtree: true, attributeFilter: ["data-at", "data-state", "data-depths-ready"] });
 
 new MutationObserver((changes) => {
   if (since().length && changes.some(({ target }) => target.closest(".barlayer"))) recorder.charted ||= performance.now();
@@ -46,10 +46,15 @@ recorder.playback = () => {
   };
 };
 
-/** Milliseconds from the last input until `isThere()`, and the browser has painted that. */
-recorder.painted = async (isThere) => {
-  while (!isThere()) await new Promise(requestAnimationFrame);
-  await new Promise((resolve) => setTimeout(resolve));
+/** Milliseconds from the last input until `isThere()`, and the browser has painted that.
+ * The player draws within an animation frame. Plotly draws between two, so it waits for the next. */
+recorder.painted = async (isThere, isInFrame = true) => {
+  await new Promise((resolve) => {
+    const observer = new MutationObserver(() => isThere() && resolve(observer.disconnect()));
+    observer.observe(document, { subtree: true, attributes: true, childList: true });
+  });
+  if (!isInFrame) await new Promise(requestAnimationFrame);
+  await scheduler.postTask(() => {}, { priority: "user-blocking" });
   return performance.now() - recorder.input;
 };
 
@@ -58,7 +63,7 @@ recorder.nextStep = () => {
   const player = document.querySelector("[data-testid=player]");
   const read = [() => player.dataset.depth, () => player.querySelector(".gv-response .legend").textContent];
   const before = read.map((value) => value());
-  recorder.step = Promise.all(read.map((value, i) => recorder.painted(() => value() !== before[i])));
+  recorder.step = Promise.all(read.map((value, i) => recorder.painted(() => value() !== before[i], !i)));
 };
 
 /** The time until the next input has brought the trained picture of an edit. */

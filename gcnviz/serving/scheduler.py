@@ -28,6 +28,7 @@ LEASE = 10.0
 SLICE = 0.03
 HEAVY_STEP = 2.0
 NAP = 0.05
+EXPECTING = 1.0
 
 
 class Pace(Enum):
@@ -79,6 +80,7 @@ class Scheduler:
         self._finished = Cache(kept)
         self._tokens: WeakValueDictionary[str, Job] = WeakValueDictionary()
         self._lock = threading.Condition()
+        self._expects_until = 0.0
         for _ in range(self.workers):
             threading.Thread(target=self._work, name="gcnviz-worker", daemon=True).start()
 
@@ -137,6 +139,10 @@ class Scheduler:
                     job.leases.pop(watcher, None)
             self._lock.notify_all()
 
+    def expect(self) -> None:
+        """A page is being loaded or redrawn. That is no job, but work ahead waits for it too."""
+        self._expects_until = time.monotonic() + EXPECTING
+
     def place(self, job: Job) -> int:
         """1 for the job that is next in the queue, and 0 for one that is not waiting."""
         with self._lock:
@@ -165,6 +171,7 @@ class Scheduler:
         jobs = self._jobs.values()
         # Work ahead stands still for the others, so they must never wait for its memory.
         asked = [job for job in jobs if not job.ahead]
+        is_idle = not asked and now >= self._expects_until
         taken = sum(job.memory for job in asked if job.started)
         heavy = sum(job.heavy for job in jobs if job.running)
         # Background work also waits for itself: small steps on two threads fight over the GIL.
@@ -174,7 +181,7 @@ class Scheduler:
             fits = job.started or job.memory < 64 * MB or taken + job.memory <= self.memory
             alone = not any(other.started and other.memory >= 64 * MB for other in asked)
             blocked = (job.heavy and heavy >= self.workers - 1) or (job.background and busy)
-            if (fits or alone) and not blocked and not (job.ahead and asked):
+            if (fits or alone) and not blocked and (is_idle or not job.ahead):
                 return job
         return None
 

@@ -26,25 +26,44 @@ def trains_ahead(experiment: Experiment) -> bool:
 
 
 def stop(experiment: Experiment, layer: int | None, is_asked: bool) -> Generator:
-    """Unless it `is_asked` for, it waits for all other work, and on a slow graph gives nothing.
-
-    A user's own graph is kept in memory alone, and so is a run of their own rule or model.
-    """
-    if layer is not None and layer > experiment.architecture.stages(experiment.settings):
-        layer = None
-    key = "stop", experiment.simplified().display_key, layer
-    may_be_saved = experiment.data is None and not experiment.own_code
-    items = DERIVED.get(key) or (archive.recall_picture(key) if may_be_saved else None)
-    if items is None:
+    """Unless it `is_asked` for, it waits for all other work, and on a slow graph gives nothing."""
+    if (items := _recalled(experiment, layer)) is None:
         if not is_asked:
             if not trains_ahead(experiment):
                 return
             yield Pace.AHEAD
-        items = yield from _recorded(experiment, layer)
-        if may_be_saved:
+        items = yield from _recorded(experiment, _layer(experiment, layer))
+        DERIVED.put(key := _key(experiment, layer), items)
+        if _may_be_saved(experiment):
             archive.keep_picture(key, items)
-    DERIVED.put(key, items)
     yield Recording(items)
+
+
+def kept_stops(experiment: Experiment, layer: int | None) -> dict[int, str]:
+    """The items of the stops that are ready, by their depths."""
+    found = {depth: _recalled(experiment.change(depth=depth), layer) for depth in STOPS}
+    return {depth: items for depth, items in found.items() if items}
+
+
+def _recalled(experiment: Experiment, layer: int | None) -> str | None:
+    items = DERIVED.get(key := _key(experiment, layer))
+    if items is None and _may_be_saved(experiment) and (items := archive.recall_picture(key)):
+        DERIVED.put(key, items)
+    return items
+
+
+def _key(experiment: Experiment, layer: int | None) -> tuple:
+    return "stop", experiment.simplified().display_key, _layer(experiment, layer)
+
+
+def _layer(experiment: Experiment, layer: int | None) -> int | None:
+    """A network that is too shallow to have the layer shows its usual one."""
+    return None if (layer or 0) > experiment.architecture.stages(experiment.settings) else layer
+
+
+def _may_be_saved(experiment: Experiment) -> bool:
+    """A user's own graph is kept in memory alone, and so is a run of their own rule or model."""
+    return experiment.data is None and not experiment.own_code
 
 
 def _recorded(experiment: Experiment, layer: int | None) -> Steps[str]:

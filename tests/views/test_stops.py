@@ -69,6 +69,7 @@ def test_a_stop_is_the_last_epoch_of_that_depths_run(depth):
 def test_a_stop_outlives_a_restart_and_stands_for_no_other(restart):
     first = shown(KARATE)
     restart()
+    assert list(stops.kept_stops(KARATE.change(depth=7), None)) == [2]
     assert not trains(KARATE) and shown(KARATE) == first
     others = {"seed": 1}, {"cut": "0-1"}, {"train_on": "5"}, {"depth": 3}, {"rule": "sum"}
     assert all(trains(KARATE.change(**other)) for other in others)

@@ -2,7 +2,7 @@
 
 import { el, write } from "./dom.js";
 import { Feed } from "./feed.js";
-import { served } from "./reel.js";
+import { Reel, served } from "./reel.js";
 
 /**
  * @typedef {object} Description from app/depth_slider.py
@@ -25,7 +25,7 @@ export class Depths {
     this.given = null;
     /** @type {number[]} the stops, and a depth that was typed or linked */
     this.stops = [];
-    /** @type {Map<number, {reel: import("./reel.js").Reel, error: string}>} */
+    /** @type {Map<number, {reel: Reel, error: string}>} */
     this.fetched = new Map();
     /** @type {Set<number>} those that would be slow, and wait to be asked for */
     this.declined = new Set();
@@ -66,7 +66,10 @@ export class Depths {
   describe(given, isPaused) {
     const before = this.given;
     this.given = given;
-    if (given.url !== before?.url) [this.fetched, this.declined] = [new Map(), new Set()];
+    if (given.url !== before?.url) {
+      [this.fetched, this.declined] = [new Map(), new Set()];
+      void this.fetchKept(given.url, this.fetched);
+    }
     // Another depth or an edit shows its result. Another network shows its training.
     if (given.run !== before?.run) this.showsStop = given.network === before?.network && !isPaused;
     if (!this.held && !this.timer) this.choose((this.sent = given.depth));
@@ -105,7 +108,19 @@ export class Depths {
     else if (this.showsStop) this.player.remember(null);
   }
 
-  /** One stop at a time: that which is wanted now, or else the nearest that is missing. */
+  /** Those that the server has already come together. @param {string} url @param {Depths["fetched"]} fetched */
+  async fetchKept(url, fetched) {
+    const answer = await fetch(url).then((response) => response.json()).catch(() => null);
+    for (const [depth, items] of answer?.items ?? []) {
+      if (fetched.has(depth)) continue;
+      const reel = new Reel();
+      reel.take({ items, cursor: items.length, state: "done" });
+      fetched.set(depth, { reel, error: "" });
+    }
+    this.player.wake();
+  }
+
+  /** The others come one at a time: that which is wanted now, or else the nearest that is missing. */
   async fetchNext() {
     const isTrained = this.player.isCurrent && this.player.feed.reel.complete;
     const isAsked = !this.stop && (this.showsStop || isTrained);

@@ -199,7 +199,7 @@ export class Player {
     if (depths.given) {
       void depths.fetchNext();
       depths.draw();
-      this.root.dataset.depthsReady = String(depths.isReady);
+      if (this.root.dataset.depthsReady !== String(depths.isReady)) this.root.dataset.depthsReady = String(depths.isReady);
     }
     if (reel && !isPending) this.draw(reel, moment, time);
     else this.draw(drawn.reel, { frame: drawn.frame, share: 0, late: true }, time);

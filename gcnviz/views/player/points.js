@@ -1,8 +1,9 @@
 /** Panels of nodes, on plain canvases: a page can hold only a few WebGL contexts. */
 
 import { el, short, write } from "./dom.js";
+import { Edges } from "./edges.js";
 import { Explorer } from "./explorer.js";
-import { edgeStyle, layOut } from "./scene.js";
+import { layOut } from "./scene.js";
 import { stampNodes } from "./stamps.js";
 import { toSvg } from "./svg.js";
 
@@ -21,6 +22,7 @@ export class Points {
     /** @type {Scene | null} */
     this.scene = null;
     this.image = new ImageData(1, 1);
+    this.edges = new Edges();
     /** @type {Explorer | undefined} */
     this.explorer = undefined;
     /** @type {{glide?: object, from?: Float32Array}} where the nodes were when this glide began */
@@ -62,7 +64,7 @@ export class Points {
     if (this.image.width !== across || this.image.height !== down) {
       this.image = new ImageData((this.canvas.width = across), (this.canvas.height = down));
     }
-    paint(this.canvas, this.image, this.scene, this.look);
+    paint(this, this.scene);
   }
 
   /** @param {MouseEvent} event */
@@ -163,11 +165,10 @@ export class Strip {
   }
 }
 
-/** @param {HTMLCanvasElement} canvas @param {ImageData} image @param {Scene} scene @param {Look} look */
-function paint(canvas, image, scene, look) {
+/** @param {Points} points @param {Scene} scene */
+function paint({ canvas, image, edges, look }, scene) {
   const ratio = devicePixelRatio;
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  const { at, edges } = scene;
   stampNodes(image, scene, ratio, look.ink);
   pen.putImageData(image, 0, 0);
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
@@ -181,16 +182,9 @@ function paint(canvas, image, scene, look) {
   pen.strokeStyle = look.palette.neutral;
   [pen.globalAlpha, pen.lineWidth] = [0.35, 1];
   pen.stroke(new Path2D(scene.guides));
-  ({ opacity: pen.globalAlpha, width: pen.lineWidth } = edgeStyle(scene));
-  for (let i = 0; i < edges.length; i += 2) {
-    if (scene.widths) pen.lineWidth = scene.widths[i / 2];
-    pen.beginPath();
-    pen.moveTo(at[2 * edges[i]], at[2 * edges[i] + 1]);
-    pen.lineTo(at[2 * edges[i + 1]], at[2 * edges[i + 1] + 1]);
-    pen.stroke();
-  }
-  pen.globalCompositeOperation = "source-over";
   pen.globalAlpha = 1;
+  edges.draw(pen, scene);
+  pen.globalCompositeOperation = "source-over";
   for (const { x, y, size, colour } of scene.swatches) {
     pen.fillStyle = colour;
     pen.fillRect(x - size / 2, y - size / 2, size + 0.5, size);
