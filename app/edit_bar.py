@@ -31,19 +31,32 @@ def record(before: Experiment, after: Experiment) -> None:
     """Note a click's edit, so that Undo takes edits back in the order that they were made."""
     if before.edits != after.edits:
         st.session_state.setdefault("undo", []).append((_params(before), _params(after)))
+        origins = st.session_state.setdefault("edited-from", {})
+        origins.setdefault((*_params(before).values(),), None)
+        origins.setdefault((*_params(after).values(),), _params(before))
 
 
 def _undo() -> None:
-    """Edits that came with a link have no order, so the one that is named last goes first."""
-    experiment, done = address.experiment(), st.session_state.get("undo", [])
+    experiment = address.experiment()
+    if any(experiment.edits):
+        earlier = _earlier(experiment)
+        address.edit({key: earlier[key] for key in address.EDITS})
+
+
+def _earlier(experiment: Experiment) -> dict[str, str | None]:
+    """Back can return to edits that were undone. They go the way that they were first made.
+
+    Edits that came with a link have no order, so the one that is named last goes first.
+    """
+    now, done = _params(experiment), st.session_state.get("undo", [])
     while done:
         before, after = done.pop()
-        if after == _params(experiment) and before["graph"] == after["graph"]:
-            address.edit({key: before[key] for key in address.EDITS})
-            return
-    if any(experiment.edits):
-        earlier = _params(editing.without_last(experiment))
-        address.edit({key: earlier[key] for key in address.EDITS})
+        if after == now and before["graph"] == after["graph"]:
+            return dict(before)
+    origin = st.session_state.get("edited-from", {}).get((*now.values(),))
+    if origin and origin["graph"] == now["graph"]:
+        return dict(origin)
+    return _params(editing.without_last(experiment))
 
 
 def _params(experiment: Experiment) -> dict[str, str | None]:

@@ -88,7 +88,10 @@ def _connected(adjacency: sp.csr_array, shown: np.ndarray) -> np.ndarray:
     n, random = adjacency.shape[0], np.random.default_rng(0)
     if n <= MAX_STRESS_NODES:
         hops = shortest_path(adjacency, "D", unweighted=True, indices=shown)[:, shown]
-        return _least_stress(hops, random)
+        y = _least_stress(hops, random)
+        return _spaced(
+            y, min(GAP, np.sqrt(len(y)) / np.ptp(y, axis=0).max())
+        )  # Half a hop at most.
     walk, hops = _random_walk(adjacency), _pivot_hops(adjacency)[shown]
     start = shrunk(_classical_scaling(hops), random)
     # Diffusion sees only a few hops, so in a graph that is many hops wide the rough drawing counts.
@@ -156,16 +159,16 @@ def _diffused(walk: sp.csr_array, random: np.random.Generator) -> np.ndarray:
     return signals / np.maximum(np.linalg.norm(signals, axis=1, keepdims=True), 1e-30)
 
 
-def _spaced(drawing: np.ndarray) -> np.ndarray:
-    """Nudge apart the nodes that lie closer than GAP, so that each can be seen and clicked."""
+def _spaced(drawing: np.ndarray, gap: float = GAP) -> np.ndarray:
+    """Nudge apart the nodes that lie closer than `gap`, so that each can be seen and clicked."""
     n = len(drawing)
     y = _fitted(drawing) * np.sqrt(n)
     for _ in range(12):
-        one, other = KDTree(y).query_pairs(GAP, output_type="ndarray").T
+        one, other = KDTree(y).query_pairs(gap, output_type="ndarray").T
         apart = y[one] - y[other]
         distance = np.maximum(np.linalg.norm(apart, axis=1, keepdims=True), 1e-9)
-        for axis, push in enumerate((0.6 * (GAP - distance) * apart / distance).T):
-            y[:, axis] += (np.bincount(one, push, n) - np.bincount(other, push, n)).clip(-GAP, GAP)
+        for axis, push in enumerate((0.6 * (gap - distance) * apart / distance).T):
+            y[:, axis] += (np.bincount(one, push, n) - np.bincount(other, push, n)).clip(-gap, gap)
     return y
 
 

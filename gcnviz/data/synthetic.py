@@ -55,7 +55,7 @@ def dozen() -> Graph:
     x = -4.1, -1.8, -3.3, -1.1, -4.1, -1.7, 1.7, 4.1, 1.1, 3.3, 1.8, 4.1
     y = 2.4, 2.7, 0.0, 0.2, -2.4, -2.5, -2.5, -2.4, 0.2, 0.0, 2.7, 2.4
     graph = _undirected("dozen", pairs, np.arange(12) // 6, ("Left", "Right"), numbers, np.c_[x, y])
-    split = Split(*(np.array([*map(names.index, part)]) for part in ("AL", "BDIK", "CEFGHJ")))
+    split = Split(*(np.array([*map(names.index, part)]) for part in ("AL", "BCIK", "DEFGHJ")))
     return replace(graph, node_names=tuple(names), feature_names=("number",), splits=(split,))
 
 

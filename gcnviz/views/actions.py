@@ -1,5 +1,7 @@
 """Clicks that name nodes, turned into the settings that they change."""
 
+import unicodedata
+
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, editing, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS
@@ -40,12 +42,12 @@ def as_settings(action: Action, experiment: Experiment) -> dict[str, str]:
 
 
 def find_node(graph: Graph, wanted: int | str) -> int:
-    """By its name in any letter case, by a part that no other name has, or by its number."""
+    """By its name in any case or accents, by a part that no other name has, or by its number."""
     text = str(wanted).strip()
     if isinstance(wanted, str) and graph.node_names:
         if text in graph.node_names:
             return graph.node_names.index(text)
-        names, folded = [name.casefold() for name in graph.node_names], text.casefold()
+        names, folded = [*map(_folded, graph.node_names)], _folded(text)
         found = [i for i, name in enumerate(names) if name == folded]
         found = found or [i for i, name in enumerate(names) if folded in name]
         if len(found) == 1:
@@ -60,3 +62,8 @@ def find_node(graph: Graph, wanted: int | str) -> int:
             f"so there is no {text[:40]!r}."
         )
     return int(text)
+
+
+def _folded(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

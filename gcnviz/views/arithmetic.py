@@ -72,6 +72,8 @@ def contributions_table(run: Run, node: int, scores: np.ndarray, shares: np.ndar
         cause = _joined(causes or ["the model's own formula"])
         terms.append(Line(f"remainder: {cause}", np.array([remainder])))
         caption = f"With {cause}, the score is not in proportion to the features."
+        if abs(shares.sum()) < 0.05 * np.abs(shares).sum():
+            caption += " The nodes' pushes for and against cancel, and each still has its effect."
     winner = shortened(run.graph.class_names[scores.argmax()], 24)
     sheet = Sheet(
         f"Where the score of {winner} comes from",
@@ -318,10 +320,11 @@ def _marks(run: Run, work: Working, layer: int) -> list[str]:
 
 
 def _preparation(run: Run) -> str:
-    """How the network's input differs from the graph's features."""
+    """What a reader must know of the network's input."""
     is_scaled = run.settings.normalize and run.graph.has_counts
     scaled = is_scaled and not run.graph.has_identity_features
     changes = ["Each node's counts are divided by their sum."] if scaled else []
+    changes += ["Each feature marks one node."] if run.graph.has_identity_features else []
     changes += ["Each feature has its mean taken away."] if run.settings.center else []
     return " ".join(changes)
 

@@ -65,7 +65,9 @@ def _answer(run: Run, epoch: int, node: int, scores: np.ndarray) -> str:
     truth += "" if given == true else f", it is taught as {names[given]}"
     name = graph.node_name(node) if graph.node_names else f"Node {node}"
     answer = f"{names[scores.argmax()]} ({run.chances(scores[None]).max():.0%})"
-    return f"{name} at epoch {epoch}: {truth}, and the network says {answer}"
+    is_tied = np.count_nonzero(scores == scores.max()) > 1
+    says = f"a tie goes to {answer}" if is_tied else f"the network says {answer}"
+    return f"{name} at epoch {epoch}: {truth}, and {says}"
 
 
 def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:

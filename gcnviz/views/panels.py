@@ -93,6 +93,7 @@ def points(
     values      a text for each node, to stand inside it
     rings       positions in `nodes` to ring
     tint        with `painted`, every value but zero gets a visible colour
+    tiles       with `painted`, square marks that fill a lattice
     rgb         (n, 3) bytes, in place of the classes' colours
     knob        a click on a node sets this knob to its number
     action      a click anywhere does this

@@ -66,9 +66,8 @@ def _response(run: Run, epoch: int, output: Matrix | None) -> tuple[str, list[ch
     g = rule.response(laplacian)(at)
     if rule.has_fixed_response and (gain := run.network.model.response(g, settings)) is not None:
         hops = settings.hops
-        name = (
-            f"({rule.gain}){charts.raised(hops)}" if np.array_equal(gain, g**hops) else "response"
-        )
+        is_power = np.array_equal(gain, g**hops) and rule.gain != "1"
+        name = f"({rule.gain}){charts.raised(hops)}" if is_power else "response"
         peak = np.abs(gain).max()
         if not 0.2 < peak <= 1.001:
             gain, name = _peaked(gain), f"{name} ÷ {peak:.3g}"

@@ -8,7 +8,7 @@ from gcnviz.diagnosis.controls import CONTROLS, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.trials import Trial
-from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import Run
 from gcnviz.serving.scheduler import Pace
 from gcnviz.views import panels
@@ -22,10 +22,23 @@ def diagnosis(run: Run) -> Iterator[Notes | Pace | None]:
     yield Notes([Note("Training control runs to compare this one with…")], is_busy=True)
     yield Pace.BACKGROUND
     for evidence in examining(run):
-        yield notes(evidence) if evidence else None
+        yield notes(evidence, _ending(run)) if evidence else None
 
 
-def notes(e: Evidence) -> Notes:
+def _ending(run: Run) -> str:
+    """The verdict is of the scored epoch, and playing stops at the last. This owns up to a gap."""
+    if not run.history:
+        return ""
+    scored, last = (
+        show_score(run.history[epoch].validation_score, run.settings.metric)
+        for epoch in (run.reported, run.last_kept)
+    )
+    if scored == last:
+        return ""
+    return f" This run ends at {last}, after {scored} at epoch {run.reported}."
+
+
+def notes(e: Evidence, ending: str = "") -> Notes:
     faults = findings.faults(e)
     (label, sentence), *others = faults.items() or [findings.all_clear(e)]
     tone = "bad" if faults else "good" if label == findings.HEALTHY else "plain"
@@ -33,14 +46,15 @@ def notes(e: Evidence) -> Notes:
     if "over-smoothed" in dict(others) and easing_in_words(e.run.experiment):
         easy = _opening(e, e.controls["easy"])
         verdict += [" The hops do harm too. ", Link("Show over-smoothing alone", easy, True)]
-    shown = [Note(verdict, label, tone)]
+    scores = _four_scores(e, ending)
+    shown = [Note(verdict if scores else [*verdict, ending], label, tone)]
     if faults or e.beats("shallow"):
         shown.append(Note(_remedies(e)))
     if e.left_out:
         shown.append(Note(advice.left_out(e)))
     folded = [Note(_linked(e, text), kind, "bad") for kind, text in others]
     summary = f"Also found: {', '.join(dict(others))}" if others else "What was tried"
-    return Notes(shown, summary, folded + _tried(e), _four_scores(e), not e.is_complete)
+    return Notes(shown, summary, folded + _tried(e), scores, not e.is_complete)
 
 
 def _linked(e: Evidence, sentence: str) -> list[str | Link]:
@@ -86,7 +100,7 @@ def _tried(e: Evidence) -> list[Note]:
     return tried
 
 
-def _four_scores(e: Evidence) -> dict[str, Any] | None:
+def _four_scores(e: Evidence, ending: str) -> dict[str, Any] | None:
     """Few hops or all, as it is or made easy to train. Equal runs are shown once."""
     if "few" not in e.controls:
         return None
@@ -105,8 +119,9 @@ def _four_scores(e: Evidence) -> dict[str, Any] | None:
         look = {"share": trial.score, "is_own": trial is e.run}
         return {"text": trial.shown, "action": _opening(e, trial), **look}
 
+    metric = METRIC_NAMES[e.run.experiment["metric"]]
     return {
-        "title": f"Validation {METRIC_NAMES[e.run.experiment['metric']]}, at each scored epoch",
+        "title": f"Validation {metric}, at each scored epoch.{ending}",
         "columns": columns[start:],
         "rows": {name: [bar(trial) for trial in row[start:]] for name, row in rows.items()},
     }

@@ -126,6 +126,23 @@ def test_a_node_is_inspected_at_the_players_epoch_edited_and_restored(visit):
     expect(page).not_to_have_url(re.compile("cut="))
 
 
+def test_undo_takes_the_last_edit_back_even_after_back_has_restored_it(visit):
+    page = visit(KARATE + "&node=16")
+    drawn(page)
+    press(page, "Train on it")
+    ends_with(page, "train-on=16&node=16")
+    expect(page.get_by_role("button", name="Stop training on it")).to_be_visible()
+    press(page, "Cut or add an edge")
+    find_node(page, 6)
+    for _ in range(2):
+        expect(page.get_by_text("Edited: cut 6–16, training on 16")).to_be_visible()
+        ends_with(page, "cut=6-16&train-on=16&node=16")
+        press(page, "Undo")
+        ends_with(page, "epochs=10&train-on=16&node=16")
+        expect(page.get_by_text("Edited: training on 16")).to_be_visible()
+        page.go_back()
+
+
 def test_zooming_and_panning_choose_no_node(visit):
     page = visit(KARATE + "&epoch=10")
     drawn(page, epoch=10)

@@ -310,6 +310,8 @@ def _(before, after):
     assert (summed.coefficients == 1).all()
     expected = (degrees[33] * degrees[normalised.neighbours]) ** -0.5
     assert np.allclose(normalised.coefficients, expected)
+    shares = dict(zip(normalised.neighbours, expected.round(3), strict=True))
+    assert (max(shares.values()), shares[32]) == pytest.approx((0.136, 0.065))
 
 
 @claim("Sums explode")

@@ -12,7 +12,7 @@ from gcnviz import Experiment, UserError
 from gcnviz.cache import MB, Cache, cache_folder
 from gcnviz.experiment.editing import without_last
 from gcnviz.serving.scheduler import Pace
-from gcnviz.views import actions, panels, stops
+from gcnviz.views import actions, panels, stops, verdict
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.chosen_node import chosen_node
 from gcnviz.views.reel import Frame, Recording
@@ -114,7 +114,7 @@ def test_the_chosen_node_has_its_reach_and_a_sheet_for_every_epoch_of_the_player
 
 def test_a_node_is_found_by_its_name_before_its_number():
     graph = gcnviz.load(nx.path_graph(["Éa", "Anna", "Ann", "0", "Bo"]))
-    found = [actions.find_node(graph, wanted) for wanted in ("éa", "ann", "nna", "0", 0, " b ")]
+    found = [actions.find_node(graph, wanted) for wanted in ("ea", "ann", "nna", "0", 0, " b ")]
     assert [graph.node_name(node) for node in found[:4]] == ["Éa", "Ann", "Anna", "0"]
     assert found[4:] == [0, graph.node_names.index("Bo")]
     for wanted, words in (("an", "2 names have"), ("Cy", "No node"), (5, "from 0 to 4")):
@@ -146,6 +146,29 @@ def test_a_click_on_the_small_piece_cuts_the_whole_graphs_edge_as_the_released_e
         assert abs(edited.load_graph().edges - 78) == 1
         assert texts(adjacency(edited)) == texts(adjacency(KARATE, edits=f"0-{j}"))
         assert texts(adjacency(edited)) != texts(adjacency(KARATE))
+
+
+def test_the_small_piece_calls_its_nodes_as_the_list_of_edits_does_or_gives_a_key():
+    def piece(experiment):
+        view = VIEWS["laplacian"]
+        _, notes, frame, *_ = view.reel(experiment, **view.values(experiment, {}))
+        adjacency = frame.panels[-3]
+        assert frame.panels[0]["nodes"]["names"] == adjacency["columns"][1:]
+        ends = [*map(str, adjacency["rows"][0][2]["action"].values())]
+        return adjacency["columns"][1:3], ends, repr(notes)
+
+    heads, ends, notes = piece(KARATE)
+    assert heads == ends and "renumbered" not in notes
+    heads, ends, notes = piece(Experiment(nodes=3000))
+    assert heads == ["0", "1"] and f"0 is {ends[0]}, 1 is {ends[1]}," in notes
+
+
+def test_a_verdict_says_where_a_run_ends_if_that_is_not_its_scored_epoch():
+    run = gcnviz.train(Experiment("karate", depth=12, rule="symmetric"))
+    scored, last = (f"{run.history[at].validation_score:.0%}" for at in (run.reported, 200))
+    *_, notes = verdict.diagnosis(run)
+    assert scored != last
+    assert f"ends at {last}, after {scored} at epoch {run.reported}." in repr(notes)
 
 
 def test_a_picture_says_how_many_edges_it_leaves_out():

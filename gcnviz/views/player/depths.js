@@ -43,6 +43,7 @@ export class Depths {
       onchange: () => (clearTimeout(this.timer), (this.timer = setTimeout(() => this.commit(), KEY_MS))),
     });
     this.typed = el("input", { type: "number", min: 1, required: "", "aria-label": "Any number of layers", onchange: () => this.type() });
+    this.typed.addEventListener("blur", () => (this.typed.value = String(this.depth)));
     this.name = el("small");
     this.columns = el("div", { "aria-hidden": true });
     this.element = el(

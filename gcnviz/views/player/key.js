@@ -2,7 +2,7 @@
 
 import { Confusion } from "./confusion.js";
 import { el } from "./dom.js";
-import { MOST_CLASSES, classMark, glyph, hasRings } from "./marks.js";
+import { BOX_COLOUR, MOST_CLASSES, classMark, glyph, hasRings } from "./marks.js";
 import { COLOURS } from "./picture.js";
 
 /**
@@ -12,7 +12,7 @@ import { COLOURS } from "./picture.js";
  */
 
 /** @param {Panel} panel @param {Look} look @returns {{mark: Mark, text: string}[]} */
-export function legend({ nodes, predicted, colouring = "class", changed, chosen }, look) {
+export function legend({ nodes, predicted, colouring = "class", changed, chosen, edges }, look) {
   const grey = classMark(-1, look);
   const classes = colouring === "activations" ? [] : nodes.classes;
   const entries = classes.slice(0, MOST_CLASSES).map((/** @type {string} */ text, /** @type {number} */ i) => {
@@ -27,6 +27,8 @@ export function legend({ nodes, predicted, colouring = "class", changed, chosen 
     [colouring === "class" && nodes.labels.includes(-1), grey, "no label"],
     [hasRings(nodes), { ...grey, ringed: true }, "training node"],
     [changed, { ...grey, boxed: true }, "changed by the edits"],
+    [(edges || look.edges) && nodes.cut.length, { shape: 0, colour: BOX_COLOUR, dashes: "0.7 0.45" }, "cut"],
+    [(edges || look.edges) && nodes.joined.length, { shape: 0, colour: BOX_COLOUR, dashes: "none" }, "joined"],
     [chosen, { shape: 0, colour: `${grey.colour}40` }, "out of reach"],
   ];
   return [...entries, ...others.filter(([applies]) => applies).map(([, mark, text]) => ({ mark, text }))];

@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 
 /**
- * @typedef {{shape: number, colour: string, hollow?: boolean, ringed?: boolean, boxed?: boolean}} Mark
+ * @typedef {{shape: number, colour: string, hollow?: boolean, ringed?: boolean, boxed?: boolean, dashes?: string}} Mark
  * @typedef {object} Look what the panels of one player share
  * @property {Record<string, any>} palette
  * @property {string} ink the text's colour
@@ -103,11 +103,12 @@ export function channels(colour) {
 }
 
 /** @param {Mark} mark @param {string} place "x y" @param {number} radius @param {string} ink */
-export function markAsSvg({ shape, colour, hollow, ringed, boxed }, place, radius, ink, faint = false) {
+export function markAsSvg({ shape, colour, hollow, ringed, boxed, dashes }, place, radius, ink, faint = false) {
   const paint = hollow ? `fill="none" stroke="${colour}"` : `fill="${colour}"`;
   const ring = ringed ? `<path d="${RING}" fill="none" stroke="${ink}"/>` : "";
   const box = boxed ? `<path d="${BOX}" fill="none" stroke="${BOX_COLOUR}"/>` : "";
   const group = `transform="translate(${place}) scale(${radius})" stroke-width="${LINE}" opacity="${faint ? FAINT : 0.9}"`;
+  if (dashes) return `<g ${group}><path d="M-1.5 0h3" stroke="${colour}" stroke-dasharray="${dashes}"/></g>`;
   return `<g ${group}><path d="${SHAPES[shape]}" ${paint}/>${ring}${box}</g>`;
 }
 

@@ -34,7 +34,7 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   const font = 0.78 * look.font;
   const [left, foot] = panel.axes ? [3.4 * font, 2.6 * font] : [0, panel.paint ? 1.7 * font : 0];
   const side = Math.min(width - left, height - foot);
-  const room = panel.fixed ? 9 : panel.paint || panel.rgb ? 3.3 : panel.places ? 4.6 : 5.2;
+  const room = panel.fixed ? 9 : panel.tiles ? 1.85 : panel.paint || panel.rgb ? 3.3 : panel.places ? 4.6 : 5.2;
   const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15) * zoom.scale ** 0.6;
   // A long, flat drawing such as a path may use the whole width, and must leave room for its edges.
   const tall = panel.fixed || panel.axes ? 1 : extent(panel.xy, towards, share);
@@ -144,6 +144,7 @@ function ordered(panel, look) {
     const inCell = panel.nodes.labels[index] === truth && panel.predicted?.[index] === guess && !panel.nodes.train?.[index];
     const faint = look.selected && panel.predicted ? !inCell : panel.chosen?.hops[index] > panel.reach;
     const mark = { ...markOf(panel, index, look), boxed: changed.has(index) };
+    if (panel.tiles) mark.shape = 1;
     if (panel.fixed) mark.ringed = mark.hollow = false;
     const rank = (faint ? -9 : 0) + (mark.ringed || mark.boxed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);
     return { index, mark, faint, rank };

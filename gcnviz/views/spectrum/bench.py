@@ -76,6 +76,7 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
     ]
     size = "half" if signal == "picture" else "medium"
     clicks: dict[str, Any] = {"size": size, "knob": "node" if signal == "impulse" else None}
+    clicks["tiles"] = experiment.graph == "pixels"
     amplitude = charts.axis("amplitude |x̂|", rangemode="tozero")
     yield Header()
     yield Frame(
@@ -153,7 +154,7 @@ def chebyshev(experiment: Experiment, node: int, **knobs: Any) -> Generator:
         yield Frame([drawing, chart], order, f"largest error {error:.2g}")
 
 
-def _lead(experiment: Experiment, filter: str, laplacian: str, **_: Any) -> str:
+def _lead(experiment: Experiment, filter: str, laplacian: str, signal: str, **_: Any) -> str:
     formula = FILTERS[filter].latex if filter in FILTERS else r"\sum_k c_k \lambda^k"
     gain = f"$g(\\lambda) = {formula}$"
     if filter == "rule":
@@ -162,7 +163,8 @@ def _lead(experiment: Experiment, filter: str, laplacian: str, **_: Any) -> str:
     text = (
         f"A **filter** multiplies each frequency by a gain, here {gain}. "
         "Low-pass smooths a signal, "
-        "and high-pass keeps the differences between neighbours. **Try both on noise.**"
+        "and high-pass keeps the differences between neighbours. "
+        f"**Try both{' on noise' if signal == 'noise' else ''}.**"
     )
     if filter == "rule" and rule.has_fixed_response:
         graph = experiment.load_graph()

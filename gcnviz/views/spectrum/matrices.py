@@ -21,18 +21,21 @@ from gcnviz.views.view import Knob, View
 
 WHOLE = 16
 PIECE = 9
+LONGEST_HEAD = 3
 
 
 def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
     whole = experiment.load_graph()
     is_piece, nodes = whole.nodes > WHOLE, shown_nodes(whole.original)
     toggled = parse_edits(edits, len(nodes))
-    graph = shown_graph(whole, nodes, toggled)
+    names = tuple(whole.node_name(node) for node in nodes)
+    heads = names if max(map(len, names)) <= LONGEST_HEAD else tuple(map(str, range(len(nodes))))
+    graph = replace(shown_graph(whole, nodes, toggled), node_names=heads)
     small, large = (signals.laplacian_of(each, laplacian) for each in (graph, whole))
     values = eigen.eigenvalues(small)
     size = "low-third" if is_piece else "low"
     title = f"A piece of {whole.name}" if is_piece else "The graph"
-    drawing = panels.drawing(title, graph, help="Numbers are the matrices' rows.", size=size)
+    drawing = panels.drawing(title, graph, help="Each node has a row in the matrices.", size=size)
     stems = charts.chart(
         "Its spectrum: the eigenvalues of L",
         [charts.dots(np.arange(1, graph.nodes + 1), values, "eigenvalue", palette.RESPONSE, 9)],
@@ -48,12 +51,12 @@ def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
     )
     tables = _tables(small, nodes, toggled)
     notes = [Note(properties(small), "the piece" if is_piece else "read off")]
+    if heads != names:
+        pairs = ", ".join(f"{head} is {name}" for head, name in zip(heads, names, strict=True))
+        notes.insert(0, Note(f"In the whole graph and in edits, {pairs}.", "renumbered"))
     if toggled:
         text = "The link's edits change this view alone."
         notes.append(Note(text, button="Undo the edits", action=panels.set_knobs(edits="")))
-    if is_piece:
-        names = ", ".join(whole.node_name(node) for node in nodes)
-        drawing["help"] += f" In the whole graph, these are the nodes {names}."
     yield Header()
     yield Notes(notes)
     if not is_piece:
@@ -149,7 +152,7 @@ def _tables(laplacian: Laplacian, nodes: np.ndarray, toggled: set[tuple[int, int
     def table(title: str, matrix: np.ndarray, help: str) -> Panel:
         top = np.abs(matrix).max() or 1
         rows = [
-            [i]
+            [graph.node_name(i)]
             + [
                 panels.cell(
                     _short(value), value / top, toggle(i, j) if matrix is adjacency else None
@@ -158,8 +161,9 @@ def _tables(laplacian: Laplacian, nodes: np.ndarray, toggled: set[tuple[int, int
             ]
             for i, row in enumerate(matrix)
         ]
-        columns = ["", *map(str, range(graph.nodes))]
-        return panels.table(title, columns, rows, help=help, size="third", matrix=True)
+        return panels.table(
+            title, ["", *graph.node_names], rows, help=help, size="third", matrix=True
+        )
 
     return [
         table("A: click a cell", adjacency, "A is 1 where two nodes are joined."),
@@ -183,7 +187,7 @@ MATRICES = View(
         "laplacian": replace(signals.LAPLACIAN, default="combinatorial"),
         "edits": Knob(
             label="Edits",
-            help="Edges added or removed in this view alone, by the numbers of its matrices.",
+            help="Edges added or removed in this view alone, by their rows in A, from 0.",
             text=True,
             default="",
             hidden=True,

@@ -47,7 +47,7 @@ SIGNALS = {
     "layer": "A trained unit",
     "picture": "A picture",
 }
-PICTURE_NOISE = 0.2
+PICTURE_NOISE = 0.25
 NODE = Knob(
     label="Node",
     help="A node's number, from 0. You can also click a node.",
