@@ -9,6 +9,10 @@ from playwright.sync_api import expect
 from benchmarks import driving
 
 expect.set_options(timeout=driving.PATIENCE_MS)
+NOTHING_AHEAD = """{
+    const [real, never] = [fetch, new Promise(() => {})];
+    fetch = (url, ...rest) => (String(url).includes("?ahead") ? never : real(url, ...rest));
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -30,18 +34,20 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def open_page(browser):
-    """Opens a URL in a new browser profile."""
+    """Opens a URL in a new browser profile. To save time, stops train `ahead` only if wanted."""
     pages, faults = [], []
 
     def requested(request):
         if urlsplit(request.url).hostname not in (None, "localhost"):
             faults.append(f"a request to {request.url}")
 
-    def open_page(url, *size, **options):
+    def open_page(url, *size, ahead=False, **options):
         pages.append(page := driving.new_page(browser, *size, **options))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", requested)
+        if not ahead:
+            page.add_init_script(NOTHING_AHEAD)
         page.goto(url)
         return page
 

@@ -30,7 +30,7 @@ def point_at_a_node(page):
 
 
 def test_dragging_depth_needs_no_server_and_shows_each_depths_trained_network(visit):
-    page = visit(KARATE)
+    page = visit(KARATE, ahead=True)
     player = drawn(page, depths_ready="true")
     expect(page.get_by_role("slider", name="Depth")).to_have_count(1)
     scores = {
@@ -62,7 +62,9 @@ def test_dragging_depth_needs_no_server_and_shows_each_depths_trained_network(vi
 
 
 def test_a_slow_graphs_stops_wait_to_be_asked_for_and_say_so(visit):
-    page = visit("/?graph=karate&epochs=2000&depth=1&stopping=paper&rule=chebyshev&order=10")
+    page = visit(
+        "/?graph=karate&epochs=2000&depth=1&stopping=paper&rule=chebyshev&order=10", ahead=True
+    )
     drawn(page)
     expect(page.locator(".gv-stops span").last).to_have_text("not run")
     page.route("**/stop/**", lambda route: None)  # Its answer never comes.

@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode
+from itertools import islice
 
 import networkx as nx
 import numpy as np
@@ -151,7 +152,7 @@ def test_a_click_on_the_small_piece_cuts_the_whole_graphs_edge_as_the_released_e
 def test_the_small_piece_calls_its_nodes_as_the_list_of_edits_does_or_gives_a_key():
     def piece(experiment):
         view = VIEWS["laplacian"]
-        _, notes, frame, *_ = view.reel(experiment, **view.values(experiment, {}))
+        _, notes, frame = islice(view.reel(experiment, **view.values(experiment, {})), 3)
         adjacency = frame.panels[-3]
         assert frame.panels[0]["nodes"]["names"] == adjacency["columns"][1:]
         ends = [*map(str, adjacency["rows"][0][2]["action"].values())]
