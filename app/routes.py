@@ -30,7 +30,7 @@ class Arrivals:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path", "").startswith("/static/"):
-            SCHEDULER.expect()
+            SCHEDULER.expect(1.0)
         await self.app(scope, receive, send)
 
 

@@ -41,7 +41,7 @@ def navigation(pages: dict[str, st.Page], current: str) -> None:
 
 
 def main() -> None:
-    SCHEDULER.expect()
+    SCHEDULER.expect(0.25)
     pages = {
         name: st.Page(screen, title=name.capitalize(), url_path=name, default=name == "playground")
         for name, screen in SCREENS.items()

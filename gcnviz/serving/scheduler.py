@@ -28,7 +28,6 @@ LEASE = 10.0
 SLICE = 0.03
 HEAVY_STEP = 2.0
 NAP = 0.05
-EXPECTING = 1.0
 
 
 class Pace(Enum):
@@ -139,9 +138,9 @@ class Scheduler:
                     job.leases.pop(watcher, None)
             self._lock.notify_all()
 
-    def expect(self) -> None:
+    def expect(self, seconds: float) -> None:
         """A page is being loaded or redrawn. That is no job, but work ahead waits for it too."""
-        self._expects_until = time.monotonic() + EXPECTING
+        self._expects_until = time.monotonic() + seconds
 
     def place(self, job: Job) -> int:
         """1 for the job that is next in the queue, and 0 for one that is not waiting."""

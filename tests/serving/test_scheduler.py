@@ -152,14 +152,12 @@ def test_work_ahead_stands_still_while_any_other_job_is_unfinished(scheduler):
     until(lambda: len(ahead.output) > before)
 
 
-def test_work_ahead_also_waits_for_a_page_that_is_loading(scheduler, monkeypatch):
-    monkeypatch.setattr("gcnviz.serving.scheduler.EXPECTING", 600)
-    scheduler.expect()
+def test_work_ahead_also_waits_for_a_page_that_is_loading(scheduler):
+    scheduler.expect(600)
     ahead = watch(scheduler, "a", 1, few(Pace.AHEAD, "late"))
     asked = watch(scheduler, "b", 2, few("soon"))
     until(lambda: asked.done and ahead.ahead)
     time.sleep(0.2)
     assert (asked.output, ahead.output) == (["soon"], [])
-    monkeypatch.setattr("gcnviz.serving.scheduler.EXPECTING", 0)
-    scheduler.expect()
+    scheduler.expect(0)
     until(lambda: ahead.output == ["late"])
