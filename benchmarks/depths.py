@@ -72,16 +72,14 @@ def edit_seconds(browser: Browser, server: Server, seed: int) -> float:
 
 
 def asked_seconds(browser: Browser, server: Server, seed: int, is_busy: bool) -> float:
-    """From a link to its verdict, alone or while another page's stops are being trained."""
-    other = watched(browser, f"{server.url}/?graph=cora&seed={seed}&epoch=200&epochs=400")
+    """From a link to its verdict, beside another page whose stops are being trained or not."""
+    other = watched(browser, f"{server.url}/?graph=cora&seed={seed}&epoch=200&epochs=400", is_busy)
     diagnosed(other)
-    if not is_busy:
-        other.context.close()
-    time.sleep(4)  # A closed page's work is dropped by now.
+    time.sleep(4)
     page = watched(browser, f"{server.url}/?seed={seed}&epoch=200")
     page.locator(".gv-notes[aria-busy=false] b").first.wait_for()
     seconds = page.evaluate("performance.now()") / 1000
-    assert not is_busy or drawn(other).get_attribute("data-depths-ready") == "false"
+    assert drawn(other).get_attribute("data-depths-ready") == "false"
     for each in (page, other):
         each.context.close()
     return seconds

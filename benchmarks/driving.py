@@ -22,6 +22,10 @@ CHROMIUM = os.environ.get("GCNVIZ_CHROMIUM") or next(
 )
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE_MS = 90_000
+NOTHING_AHEAD = """{
+    const [real, never] = [fetch, new Promise(() => {})];
+    fetch = (url, ...rest) => (String(url).includes("?ahead") ? never : real(url, ...rest));
+}"""
 _MIDDLE = """(parent, selector) => {
     const { x, y, width, height } = parent.querySelector(selector).getBoundingClientRect();
     return [x + width / 2, y + height / 2];

@@ -18,8 +18,10 @@ REPEATS = 3
 RECORDER = driving.ROOT / "benchmarks" / "recorder.js"
 
 
-def watched(browser: Browser, url: str) -> Page:
+def watched(browser: Browser, url: str, ahead: bool = True) -> Page:
     page = new_page(browser)
+    if not ahead:
+        page.add_init_script(driving.NOTHING_AHEAD)
     page.add_init_script(path=RECORDER)
     page.goto(url)
     return page

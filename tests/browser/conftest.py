@@ -9,10 +9,6 @@ from playwright.sync_api import expect
 from benchmarks import driving
 
 expect.set_options(timeout=driving.PATIENCE_MS)
-NOTHING_AHEAD = """{
-    const [real, never] = [fetch, new Promise(() => {})];
-    fetch = (url, ...rest) => (String(url).includes("?ahead") ? never : real(url, ...rest));
-}"""
 
 
 @pytest.fixture(scope="session")
@@ -47,7 +43,7 @@ def open_page(browser):
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", requested)
         if not ahead:
-            page.add_init_script(NOTHING_AHEAD)
+            page.add_init_script(driving.NOTHING_AHEAD)
         page.goto(url)
         return page
 
