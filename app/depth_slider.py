@@ -36,9 +36,8 @@ def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
             job = "stop", own.display_key, layer, is_asked
             return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked)
 
-        slider = SLIDERS[token := token_hex(16)] = Slider(
-            start, lambda: kept_stops(any_depth, layer)
-        )
+        token, slider = token_hex(16), Slider(start, lambda: kept_stops(any_depth, layer))
+        SLIDERS[token] = slider
         st.session_state["stops"] = key, token, slider
     return {
         "url": f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}",

@@ -29,11 +29,12 @@ def show(experiment: Experiment) -> None:
 
 def record(before: Experiment, after: Experiment) -> None:
     """Note a click's edit, so that Undo takes edits back in the order that they were made."""
-    if before.edits != after.edits:
-        st.session_state.setdefault("undo", []).append((_params(before), _params(after)))
+    old, new = _params(before), _params(after)
+    if before.edits != after.edits and old["graph"] == new["graph"]:
+        st.session_state.setdefault("undo", []).append((old, new))
         origins = st.session_state.setdefault("edited-from", {})
-        origins.setdefault((*_params(before).values(),), None)
-        origins.setdefault((*_params(after).values(),), _params(before))
+        origins.setdefault(tuple(old.values()), None)
+        origins.setdefault(tuple(new.values()), old)
 
 
 def _undo() -> None:
@@ -51,12 +52,10 @@ def _earlier(experiment: Experiment) -> dict[str, str | None]:
     now, done = _params(experiment), st.session_state.get("undo", [])
     while done:
         before, after = done.pop()
-        if after == now and before["graph"] == after["graph"]:
+        if after == now:
             return dict(before)
-    origin = st.session_state.get("edited-from", {}).get((*now.values(),))
-    if origin and origin["graph"] == now["graph"]:
-        return dict(origin)
-    return _params(editing.without_last(experiment))
+    origin = st.session_state.get("edited-from", {}).get(tuple(now.values()))
+    return origin or _params(editing.without_last(experiment))
 
 
 def _params(experiment: Experiment) -> dict[str, str | None]:

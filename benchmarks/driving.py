@@ -22,7 +22,7 @@ CHROMIUM = os.environ.get("GCNVIZ_CHROMIUM") or next(
 )
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 PATIENCE_MS = 90_000
-NOTHING_AHEAD = """{
+_NOTHING_AHEAD = """{
     const [real, never] = [fetch, new Promise(() => {})];
     fetch = (url, ...rest) => (String(url).includes("?ahead") ? never : real(url, ...rest));
 }"""
@@ -80,10 +80,14 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
 
 
-def new_page(browser: Browser, width: int = 1440, height: int = 900, **options: object) -> Page:
-    """A page in a browser profile of its own."""
+def new_page(
+    browser: Browser, width: int = 1440, height: int = 900, ahead: bool = True, **options: object
+) -> Page:
+    """A page in a browser profile of its own. Without `ahead`, it trains no stop unasked."""
     context = browser.new_context(viewport={"width": width, "height": height}, **options)
     context.set_default_timeout(PATIENCE_MS)
+    if not ahead:
+        context.add_init_script(_NOTHING_AHEAD)
     return context.new_page()
 
 

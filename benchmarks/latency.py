@@ -19,9 +19,7 @@ RECORDER = driving.ROOT / "benchmarks" / "recorder.js"
 
 
 def watched(browser: Browser, url: str, ahead: bool = True) -> Page:
-    page = new_page(browser)
-    if not ahead:
-        page.add_init_script(driving.NOTHING_AHEAD)
+    page = new_page(browser, ahead=ahead)
     page.add_init_script(path=RECORDER)
     page.goto(url)
     return page

@@ -89,9 +89,8 @@ def _connected(adjacency: sp.csr_array, shown: np.ndarray) -> np.ndarray:
     if n <= MAX_STRESS_NODES:
         hops = shortest_path(adjacency, "D", unweighted=True, indices=shown)[:, shown]
         y = _least_stress(hops, random)
-        return _spaced(
-            y, min(GAP, np.sqrt(len(y)) / np.ptp(y, axis=0).max())
-        )  # Half a hop at most.
+        half_a_hop = np.sqrt(len(y)) / np.ptp(y, axis=0).max()  # At the scale of `_spaced`.
+        return _spaced(y, min(GAP, half_a_hop))
     walk, hops = _random_walk(adjacency), _pivot_hops(adjacency)[shown]
     start = shrunk(_classical_scaling(hops), random)
     # Diffusion sees only a few hops, so in a graph that is many hops wide the rough drawing counts.

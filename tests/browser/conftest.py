@@ -38,12 +38,10 @@ def open_page(browser):
             faults.append(f"a request to {request.url}")
 
     def open_page(url, *size, ahead=False, **options):
-        pages.append(page := driving.new_page(browser, *size, **options))
+        pages.append(page := driving.new_page(browser, *size, ahead=ahead, **options))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", requested)
-        if not ahead:
-            page.add_init_script(driving.NOTHING_AHEAD)
         page.goto(url)
         return page
 

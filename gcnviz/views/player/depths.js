@@ -42,8 +42,11 @@ export class Depths {
       oninput: () => this.move(this.stops[this.slider.valueAsNumber]),
       onchange: () => (clearTimeout(this.timer), (this.timer = setTimeout(() => this.commit(), KEY_MS))),
     });
-    this.typed = el("input", { type: "number", min: 1, required: "", "aria-label": "Any number of layers", onchange: () => this.type() });
-    this.typed.addEventListener("blur", () => (this.typed.value = String(this.depth)));
+    this.typed = el("input", {
+      type: "number", min: 1, required: "", "aria-label": "Any number of layers",
+      onchange: () => this.type(),
+      onblur: () => void (this.typed.value = String(this.depth)),
+    });
     this.name = el("small");
     this.columns = el("div", { "aria-hidden": true });
     this.element = el(
@@ -109,7 +112,7 @@ export class Depths {
     else if (this.showsStop) this.player.remember(null);
   }
 
-  /** Those that the server has already come together. @param {string} url @param {Depths["fetched"]} fetched */
+  /** Fetch all the stops that are ready, in one request. @param {string} url @param {Depths["fetched"]} fetched */
   async fetchKept(url, fetched) {
     const answer = await fetch(url).then((response) => response.json()).catch(() => null);
     for (const [depth, items] of answer?.items ?? []) {

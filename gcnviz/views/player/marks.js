@@ -67,7 +67,7 @@ export function markOf(panel, i, look) {
   if (panel.paint) {
     const value = panel.paint[i];
     const shown = panel.tint ? Math.sign(value) * Math.max(Math.abs(value), 0.3) : value;
-    return { shape: 0, colour: signalColour(shown, look), ringed };
+    return { shape: panel.tiles ? 1 : 0, colour: signalColour(shown, look), ringed };
   }
   const label = panel.nodes.labels[i];
   if (panel.rgb) {

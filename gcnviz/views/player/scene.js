@@ -144,7 +144,6 @@ function ordered(panel, look) {
     const inCell = panel.nodes.labels[index] === truth && panel.predicted?.[index] === guess && !panel.nodes.train?.[index];
     const faint = look.selected && panel.predicted ? !inCell : panel.chosen?.hops[index] > panel.reach;
     const mark = { ...markOf(panel, index, look), boxed: changed.has(index) };
-    if (panel.tiles) mark.shape = 1;
     if (panel.fixed) mark.ringed = mark.hollow = false;
     const rank = (faint ? -9 : 0) + (mark.ringed || mark.boxed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);
     return { index, mark, faint, rank };

@@ -74,15 +74,17 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
         amplitude_trace(L, x, "before", palette.NEUTRAL),
         amplitude_trace(L, y, "after", palette.SIGNAL),
     ]
-    size = "half" if signal == "picture" else "medium"
-    clicks: dict[str, Any] = {"size": size, "knob": "node" if signal == "impulse" else None}
-    clicks["tiles"] = experiment.graph == "pixels"
+    style: dict[str, Any] = {
+        "size": "half" if signal == "picture" else "medium",
+        "knob": "node" if signal == "impulse" else None,
+        "tiles": experiment.graph == "pixels",
+    }
     amplitude = charts.axis("amplitude |x̂|", rangemode="tozero")
     yield Header()
     yield Frame(
         [
-            signals.signal_drawing(f"Before: {name}", L.graph, x, **clicks),
-            signals.signal_drawing("After the filter, on a scale of its own", L.graph, y, **clicks),
+            signals.signal_drawing(f"Before: {name}", L.graph, x, **style),
+            signals.signal_drawing("After the filter, on a scale of its own", L.graph, y, **style),
             charts.chart(
                 "The response: what each frequency is multiplied by",
                 [gain],
