@@ -9,7 +9,7 @@ from gcnviz.data.catalog import GRAPHS, named_graph
 from gcnviz.data.edits import Edits, edited_graph, edited_split
 from gcnviz.data.splits import make_split, with_detected_classes
 from gcnviz.errors import UserError
-from gcnviz.experiment.definitions import TABLES, Definition, look_up
+from gcnviz.experiment.definitions import TABLES, Definition, define, look_up
 from gcnviz.experiment.settings import (
     EDIT_SETTINGS,
     NETWORK_SETTINGS,
@@ -32,7 +32,8 @@ class Experiment(SettingFields):
     Its keywords are the settings in settings.py. One left as None takes the default of the model,
     then of the graph, then the general one; `experiment["hidden"]` gives the value in force.
     `graph` is a name, or a Graph from `gcnviz.load`, which is then named by its digest and kept
-    in `data`.
+    in `data`. `model` is a name, or a function `build(features, classes, depth)` that returns a
+    torch module. That is then named after the function, and kept in `definitions`.
 
     >>> Experiment(graph="cora", model="appnp")["depth"]
     10
@@ -48,7 +49,11 @@ class Experiment(SettingFields):
         else:
             data = None
         object.__setattr__(self, "data", data)
-        held = {d.setting: d for d in self.definitions if d.name == getattr(self, d.setting)}
+        given = self.definitions
+        if callable(self.model):
+            given += (own := define(self.model),)
+            object.__setattr__(self, "model", own.name)
+        held = {d.setting: d for d in given if d.name == getattr(self, d.setting)}
         object.__setattr__(self, "definitions", tuple(held.values()))
         for name, option in OPTIONS.items():
             value = getattr(self, name)
@@ -101,8 +106,8 @@ class Experiment(SettingFields):
 
     @property
     def propagation(self) -> Rule:
-        """What the name `rule` stands for."""
-        return self._meaning("rule")
+        """What the name `rule` stands for, unless the model brings a rule of its own."""
+        return self.architecture.own_rule or self._meaning("rule")
 
     @property
     def architecture(self) -> type[Model]:
@@ -125,10 +130,18 @@ class Experiment(SettingFields):
             return self
         return replace(self, definitions=self._all_definitions())
 
+    def renewed(self) -> "Experiment":
+        """A copy that shares no results with this one, if its model is a user's function.
+
+        That function's code may have changed since it was last called, and nothing would show it.
+        """
+        return replace(self, definitions=tuple(each.renewed() for each in self._all_definitions()))
+
     @property
     def own_code(self) -> dict[str, str]:
         """The digests of its rule and its model, where they are a user's own."""
-        return {f"{d.setting} code": d.digest for d in self._all_definitions() if d.digest}
+        own = (each for each in self._all_definitions() if each.digest)
+        return {f"{each.setting} code": each.digest for each in own if self.applies(each.setting)}
 
     @property
     def settings(self) -> Settings:
@@ -158,7 +171,8 @@ class Experiment(SettingFields):
         may also show the name and the notes of a viewer's own graph.
         """
         given = (getattr(self, name) for name in OPTIONS)
-        return *given, *self.own_code.values(), self.data and self.data.display_digest
+        code = (each.digest for each in self._all_definitions() if each.digest)
+        return *given, *code, self.data and self.data.display_digest
 
     def simplified(self) -> "Experiment":
         """The same run, spelled in the one way that all experiments with its digest share."""
@@ -175,7 +189,9 @@ class Experiment(SettingFields):
         names = [name for name in OPTIONS if self.applies(name) and self[name] != ""]
         settings = {spelled(name): self[name] for name in names}
         document = {"format": FORMAT, "version": FORMAT_VERSION, "settings": settings}
-        return json.dumps(document | ({"columns": columns} if columns else {}), indent=2) + "\n"
+        own = [setting for setting in TABLES if f"{setting} code" in self.own_code]
+        more = {key: value for key, value in (("columns", columns), ("own", own)) if value}
+        return json.dumps(document | more, indent=2) + "\n"
 
     @classmethod
     def from_json(cls, content: str | bytes, data: Graph | None = None) -> "Experiment":
@@ -192,6 +208,14 @@ class Experiment(SettingFields):
                 f"The experiment file has version {version!r}, and this release reads version "
                 f"{FORMAT_VERSION}. Upgrade gcnviz."
             )
+        own = document.get("own")
+        for setting in (name for name in TABLES if isinstance(own, list) and name in own):
+            name = str(settings.get(setting))
+            if name not in TABLES[setting] or not look_up(setting, name).digest:
+                raise UserError(
+                    f"Its {setting} {name[:40]!r} is somebody's own code, which an experiment file "
+                    "never holds. Start gcnviz with the plugin that defines it."
+                )
         return cls.from_params(settings, data)
 
     def load_graph(self) -> Graph:

@@ -22,12 +22,12 @@ from gcnviz.nn.model import INITS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.rules import RULES
+from gcnviz.nn.settings import MAX_DEPTH
 
 if TYPE_CHECKING:
     from gcnviz.experiment.experiment import Experiment
 
 OWN_GRAPH = "file-"
-MAX_DEPTH = 64
 MAIN, MODEL, PARTS, TRAINING, GRAPH = "Main", "Model", "More parts", "Training", "Graph options"
 EDITS = "Edits"
 
@@ -46,6 +46,11 @@ def if_listed(experiment: "Experiment", name: str) -> bool:
 
 def if_it_trains(experiment: "Experiment", name: str) -> bool:
     return experiment.architecture.trains
+
+
+def if_it_reaches_the_layers(experiment: "Experiment", name: str) -> bool:
+    """A user's own module makes its layers by itself."""
+    return experiment.architecture.trains and not experiment.architecture.is_opaque
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,7 +120,7 @@ class SettingFields:
         (1, MAX_DEPTH, 1))
     rule: str = setting(
         "renormalized", "Rule", MAIN, "How one layer mixes a node with its neighbours.",
-        RULES, optional=False)
+        RULES, lambda e, _: e.architecture.own_rule is None, optional=False)
     norm: str | None = setting(
         "none", "Norm", MAIN, "What rescales each hidden layer, before its activation.",
         NORMS, if_listed, titles={"none": "None"})
@@ -125,7 +130,7 @@ class SettingFields:
         "two-unit last layer have none.",
         SKIPS, if_listed,
         titles={"none": "None", "residual": "Residual", "initial": "Initial"})
-    model: str = setting(
+    model: Any = setting(
         "gcn", "Model", MAIN, "How the layers are put together.", MODELS, optional=False)
 
     left_power: float | None = setting(
@@ -184,14 +189,14 @@ class SettingFields:
         0.01, "Learning rate", TRAINING, "Adam's step size.", (1e-6, 10.0), if_it_trains)
     dropout: float | None = setting(
         0.5, "Dropout", TRAINING, "The share of inputs zeroed at each training step.",
-        (0.0, 0.95, 0.05), if_it_trains)
+        (0.0, 0.95, 0.05), if_it_reaches_the_layers)
     weight_decay: float | None = setting(
         5e-4, "Weight decay", TRAINING, "c in the penalty c‖W‖²/2.", (0.0, 1.0), if_it_trains)
     decay_on: str | None = setting(
         "first", "Decay on", TRAINING, "The first layer's weights, or all parameters.",
         {"first": Choice("First layer", "Only its weights are penalised, as in the GCN paper."),
          "all": Choice("All parameters", "Everything that is learned is penalised.")},
-        if_it_trains)
+        if_it_reaches_the_layers)
     epochs: int | None = setting(
         200, "Epochs", TRAINING, "Training steps, each on the whole graph.",
         (1, 2000), if_it_trains)
@@ -212,11 +217,12 @@ class SettingFields:
     init: str | None = setting(
         "glorot", "Initialisation", TRAINING,
         "How weights start. With identity, square matrices start as I. uniform is pygcn's.",
-        INITS, if_it_trains)
+        INITS, if_it_reaches_the_layers)
     activation: str | None = setting(
         "relu", "Activation", TRAINING, "The function σ between layers.", ACTIVATIONS, if_listed)
     bias: bool | None = setting(
-        False, "Bias", TRAINING, "Add a learned constant in each layer.", applies=if_it_trains)
+        False, "Bias", TRAINING, "Add a learned constant in each layer.",
+        applies=if_it_reaches_the_layers)
     normalize: bool | None = setting(
         True, "Row-normalise count features", TRAINING,
         "Scale each row to sum to 1. Other features are left.", applies=if_it_trains)

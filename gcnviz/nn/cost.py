@@ -13,6 +13,7 @@ from gcnviz.errors import UserError
 from gcnviz.graph import Graph
 from gcnviz.nn.device import choose_device
 from gcnviz.nn.kernels import LANES
+from gcnviz.nn.model import Shape
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.settings import Settings
 from gcnviz.spectral.eigen import MAX_EXACT_NODES
@@ -44,20 +45,24 @@ class _Sizes:
         self.layer, model = settings.propagation.layer, settings.architecture
         self.nodes, self.features = graph.features.shape
         self.entries = 2 * graph.edges + self.nodes
-        self.stored = self.nodes * self.features if settings.center else graph.features.size
+        self.is_opaque = model.is_opaque
+        is_dense = settings.center or model.is_opaque
+        self.stored = self.nodes * self.features if is_dense else graph.features.size
         self.terms, self.depth = self.layer.terms(settings) + settings.root, settings.depth
         self.hops = self.layer.hops(settings)
         self.attended = self.entries * self.layer.heads(settings) if self.layer.attends else 0
         # Each of these makes one more array of a layer's size.
         self.parts = (settings.norm != "none") + (settings.skip != "none")
         self.parts += settings.dropout_on == "all"
-        self.first = model.width(settings) if "hidden" in model.options else graph.classes
+        self.first = model.costed_width(Shape(self.nodes, self.features, graph.classes), settings)
         self.width = graph.classes if model.counts_steps else self.first
-        ends = model.stages(settings) - self.depth
+        ends = 0 if model.is_opaque else model.stages(settings) - self.depth
         squares = 0 if model.counts_steps else (self.depth + 2 * ends - 2) * self.first**2
         self.later_weights = self.terms * (max(squares, 0) + self.first * graph.classes)
         self.scores = self.nodes * graph.classes
         self.activations = self.nodes * (self.first + (self.depth - 1) * self.width) + self.scores
+        # A user's layer is taken to copy a row for every edge, as PyTorch Geometric's do.
+        self.messages = self.entries * self.width * self.depth if model.is_opaque else 0
 
 
 def estimate(graph: Graph, settings: Settings) -> Cost:
@@ -71,6 +76,7 @@ def _memory(s: _Sizes) -> int:
     weights = 4 * (s.terms * s.features * s.first + s.later_weights)
     key_frames = min(40 * weights, 96 * MB)
     layers = (14 + 6 * s.parts) * s.activations + 8 * s.terms * (s.nodes * s.first + s.scores)
+    layers += 12 * s.messages
     # These are made one after the other, in float64.
     squares = 40 if s.layer.per_eigenvector else 16
     spectrum = squares * s.nodes**2 if s.nodes <= MAX_EXACT_NODES else 0
@@ -91,6 +97,8 @@ def _seconds(s: _Sizes) -> float:
         + s.stored * (2 + 2 * s.terms * ceil(s.first / LANES))
         + (s.terms + s.parts) * 2.5 * s.activations
         + 0.12 * s.nodes * s.later_weights
+        + s.is_opaque * s.depth * (500_000 + 50 * s.entries)
+        + 3 * s.messages
     )
     return nanoseconds / 1e9
 
@@ -123,9 +131,10 @@ def check(graph: Graph, settings: Settings) -> None:
     needed, available = estimate(graph, settings).memory, available_memory()
     if needed > available:
         centring = " Centring makes sparse features dense." if settings.center else ""
+        width = "" if settings.architecture.is_opaque else f" ({settings.hidden})"
         raise UserError(
             f"This run needs about {_size(needed)} of memory, and {_size(available)} is available. "
-            f"Reduce the depth ({settings.depth}), the width ({settings.hidden}) or the graph "
+            f"Reduce the depth ({settings.depth}), the width{width} or the graph "
             f"({graph.nodes:,} nodes, {graph.edges:,} edges).{centring}"
         )
 

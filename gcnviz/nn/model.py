@@ -4,7 +4,9 @@
 and yields every stage in turn. The last is the class scores, (nodes, classes).
 """
 
+from collections import deque
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 from math import sqrt
 from typing import Any, ClassVar, NamedTuple
@@ -20,7 +22,7 @@ from gcnviz.nn.layers import Dense, Layer, Slot
 from gcnviz.nn.parts import Norm, Skip
 from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import Settings
-from gcnviz.nn.sparse import Factor
+from gcnviz.nn.sparse import Dropout, Factor
 from gcnviz.nn.terms import Step, Sum
 
 # The half-width of the uniform draw. With `identity`, square matrices start as I.
@@ -78,6 +80,8 @@ class Model(nn.Module):
     trains          False if it has no weights, and its input is the training labels
     learns_filter   it can learn any response, whatever the rule
     samples_edges   it trains on an operator that is rebuilt from a sample of the edges
+    own_rule        the rule that it uses, whichever is chosen
+    is_opaque       it is a user's torch module, which no setting reaches into: see own/module.py
     """
 
     title: ClassVar[str] = ""
@@ -93,6 +97,8 @@ class Model(nn.Module):
     trains: ClassVar[bool] = True
     learns_filter: ClassVar[bool] = False
     samples_edges: ClassVar[bool] = False
+    own_rule: ClassVar[Rule | None] = None
+    is_opaque: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         """A subclass is another model, so it does not inherit its parent's entry in a menu."""
@@ -110,9 +116,40 @@ class Model(nn.Module):
         self._generator = torch.Generator().manual_seed(settings.seed)
         self.build(shape, settings)
         self.to(self.device)
+        self._learned = list(self.parameters())
 
     def build(self, shape: Shape, settings: Settings) -> None:
         raise NotImplementedError
+
+    def prepare(self, P: Any, x: Any) -> None:
+        """Whatever needs a first look at the graph."""
+
+    def scores(self, P: Any, x: Any, drop: Dropout) -> Tensor:
+        """The last stage."""
+        return deque(self(P, x, drop), maxlen=1)[0]
+
+    @torch.no_grad()
+    def snapshot(self) -> Any:
+        """A copy of all that it has learned. Here that is the parameters, as one vector."""
+        return torch.cat([parameter.ravel() for parameter in self._learned] or [torch.empty(0)])
+
+    @torch.no_grad()
+    def restore(self, snapshot: Any) -> None:
+        parts = snapshot.split([parameter.numel() for parameter in self._learned])
+        for parameter, part in zip(self._learned, parts, strict=True):
+            parameter.copy_(part.view_as(parameter))
+
+    def named_weights(self) -> dict[str, Tensor]:
+        """A copy of its `state_dict`."""
+        return {name: tensor.clone() for name, tensor in self.state_dict().items()}
+
+    def blaming(self) -> AbstractContextManager:
+        """The context for its training step, in which a user's code has its errors explained."""
+        return nullcontext()
+
+    def statistics_as_in_training(self) -> AbstractContextManager:
+        """The context in which a norm ignores its running statistics, if it keeps any."""
+        return nullcontext()
 
     @classmethod
     def takes(cls, rule: Rule) -> bool:
@@ -122,8 +159,17 @@ class Model(nn.Module):
 
     @classmethod
     def stages(cls, settings: Settings) -> int:
-        """How many stages `forward` yields."""
+        """How many stages `forward` yields, or for an opaque model the most that can be chosen."""
         return settings.depth + (cls.head or settings.dense_ends)
+
+    @property
+    def stage_count(self) -> int:
+        return self.stages(self.settings)
+
+    @classmethod
+    def costed_width(cls, shape: Shape, settings: Settings) -> int:
+        """The first layer's units, for an estimate of what a run costs."""
+        return cls.width(settings) if "hidden" in cls.options else shape.classes
 
     @staticmethod
     def width(settings: Settings) -> int:

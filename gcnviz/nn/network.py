@@ -1,6 +1,5 @@
 """A model together with what it reads: a graph's operator and features, on one device."""
 
-from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,14 +28,20 @@ class Network:
         self.operator = _operator(graph, settings, self.device)
         if settings.architecture.trains:
             self.input = input_features(graph, settings.normalize, settings.center)
-            self.x = _features(graph, settings.normalize, settings.center, self.device)
+            if (
+                settings.architecture.is_opaque
+            ):  # Its layers take a plain tensor, and may write to it.
+                self.x = place(dense(self.input), self.device)
+            else:
+                self.x = _features(graph, settings.normalize, settings.center, self.device)
         else:
             known = np.ones(len(split.train)), (split.train, graph.labels[split.train])
             self.input = compact(sp.coo_array(known, (graph.nodes, graph.classes)))
             self.x = place(self.input, self.device)
         shape = Shape(graph.nodes, self.input.shape[1], graph.classes)
         self.model = settings.architecture(shape, settings)
-        self.parameters: list[Tensor] = list(self.model.parameters())
+        self.model.prepare(self.operator, self.x)
+        self.parameters: list[Tensor] = [W for W in self.model.parameters() if W.requires_grad]
         self._edges = None
         if self.model.samples_edges and self.rule.line:
             line = self.rule.line(self.laplacian)
@@ -44,22 +49,19 @@ class Network:
 
     def stages(self, drop: Dropout | None = None, x: Any = None) -> Iterator[Tensor]:
         """Every stage's output in turn. With `drop`, as in training."""
-        operator = self._edges.sample(drop) if self._edges and drop else self.operator
-        return self.model(operator, self.x if x is None else x, drop or Dropout())
+        return self.model(self._operator(drop), self.x if x is None else x, drop or Dropout())
 
     def scores(self, drop: Dropout | None = None) -> Tensor:
-        return deque(self.stages(drop), maxlen=1)[0]
+        return self.model.scores(self._operator(drop), self.x, drop or Dropout())
 
-    @torch.no_grad()
-    def weights(self) -> Tensor:
-        """A copy of all parameters as one vector."""
-        return torch.cat([parameter.ravel() for parameter in self.parameters] or [torch.empty(0)])
+    def _operator(self, drop: Dropout | None) -> Any:
+        return self._edges.sample(drop) if self._edges and drop else self.operator
 
-    @torch.no_grad()
-    def load(self, weights: Tensor) -> None:
-        parts = weights.split([parameter.numel() for parameter in self.parameters])
-        for parameter, part in zip(self.parameters, parts, strict=True):
-            parameter.copy_(part.view_as(parameter))
+    def weights(self) -> Any:
+        return self.model.snapshot()
+
+    def load(self, weights: Any) -> None:
+        self.model.restore(weights)
 
 
 @memoize

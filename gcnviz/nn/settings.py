@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from gcnviz.nn.model import Model
     from gcnviz.nn.rules import Rule
 
+MAX_DEPTH = 64
+
 
 class Settings(SimpleNamespace):
     """The value in force of each setting, as an attribute. `Experiment.settings` makes one.

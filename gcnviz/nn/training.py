@@ -82,7 +82,10 @@ class Trainer:
     def _descend(self) -> None:
         nodes, labels = self.train
         loss = _loss(self.network.scores(self._drop).index_select(0, nodes), labels)
-        self._adam.step(torch.autograd.grad(loss, self.network.parameters))
+        with self.network.model.blaming():
+            # A user's module may have parameters that it never uses.
+            gradients = torch.autograd.grad(loss, self.network.parameters, materialize_grads=True)
+            self._adam.step(gradients)
 
     def _penalty(self, like: Tensor) -> Tensor:
         groups = self._decay if self.settings.stopping == "paper" else []

@@ -22,6 +22,7 @@ from gcnviz.nn.device import reproducible
 from gcnviz.nn.network import Network
 from gcnviz.nn.training import Epoch, Trainer
 from gcnviz.runs.steps import Steps, finish
+from gcnviz.users_code import CodeError
 
 # Closer together at the start, where the weights change fastest.
 KEY_EPOCHS = [0, 1, 2, 3, 4, 6, 8, 10, 12, 15, 18, 22, 26, 30, 35, 40, 46, 53, 60, 70, 80, 90, 100]
@@ -59,9 +60,9 @@ class Run:
             self._trainer = Trainer(self.network, self.split)
             self._weights = {0: self.network.weights()}
         self._best = 0, self._weights[0]
-        size = self._weights[0].nbytes
+        size = weigh(self._weights[0])
         model = self.network.model
-        self.output = model.stages(self.settings)
+        self.output = model.stage_count
         self.counts_steps = model.counts_steps
         self.last_hidden = self.output if self.counts_steps else max(self.output - 1, 1)
         last = self.settings.epochs if self.network.parameters else 0
@@ -70,6 +71,11 @@ class Run:
         self.nbytes = (len(self.schedule) + 6) * size + 200 * last
         self.nbytes += weigh([self.graph, self.network.operator, self.network.x])
         self._training, self._rewinding = threading.Lock(), threading.RLock()
+        if model.is_opaque:  # The second network is made now, before the user's code can change.
+            self.nbytes += self.network.x.nbytes
+            with self.rewound(0) as second:
+                if {*map(id, second.parameters)} & {*map(id, self.network.parameters)}:
+                    raise CodeError(f"{model.title} must make new layers each time it is called.")
 
     @property
     def history(self) -> list[Epoch]:
@@ -94,6 +100,37 @@ class Run:
         """The reported epoch's score on "train", "validation" or "test"."""
         with reproducible():
             return self._trainer.score(getattr(self._trainer, part), metric or self.settings.metric)
+
+    @property
+    def predictions(self) -> np.ndarray:
+        """Each node's predicted class at the reported epoch, as a place in `graph.class_names`."""
+        if self._trainer.result is None:
+            raise UserError("This run has no finite class scores, so it predicts nothing.")
+        return self._trainer.result.argmax(dim=1).numpy(force=True)
+
+    def embedding(self, layer: int | None = None) -> np.ndarray:
+        """(nodes, units) at the reported epoch, by default of the last hidden layer."""
+        layer = self.check_layer(layer)
+        if (h := self.layers(self.reported, [layer]).get(layer)) is None:
+            raise UserError(f"The {self.layer_name(layer)} overflowed, so it has no numbers.")
+        return dense(h).copy()
+
+    def state_dict(self) -> dict[str, torch.Tensor]:
+        """A copy of the weights at the reported epoch. A user's own module can load it."""
+        with self.rewound(self.reported) as network:
+            return network.model.named_weights()
+
+    def check_code(self) -> None:
+        """Refuse to go on if a user's function now builds another network than it did for this."""
+        if self.network.model.is_opaque:
+            with reproducible():
+                models = self.network.model, Network(self.graph, self.split, self.settings).model
+            before, now = (np.asarray(model.fingerprint) for model in models)
+            if not np.allclose(before, now, rtol=1e-3, atol=1e-4 * abs(now).max(), equal_nan=True):
+                raise CodeError(
+                    f"{models[0].title} no longer builds the network that was trained, so control "
+                    "runs would say nothing about it. Train it again."
+                )
 
     def key_epochs(self) -> Iterator[int | None]:
         """Each key epoch, once it is reached. Between them it trains, and yields None each epoch.
@@ -209,6 +246,10 @@ class Run:
         if layer is not None and layer not in range(self.output + 1):
             raise UserError(f"layer must be a whole number from 0 to {self.output}, not {layer!r}.")
         return self.last_hidden if layer is None else layer
+
+    def layer_if_any(self, layer: int | None) -> int:
+        """`layer`, or the last hidden one if the network has too few."""
+        return self.check_layer(None if (layer or 0) > self.output else layer)
 
     def layer_name(self, layer: int) -> str:
         if layer in (0, self.output):

@@ -125,7 +125,8 @@ class View:
     def subject(self, experiment: Experiment, values: Mapping[str, Any]) -> Experiment:
         """The experiment without the settings that make no difference to this view."""
         used = {name: getattr(experiment, name) for name in self.uses(values)}
-        return Experiment(**used, data=experiment.data).with_definitions()
+        whole = Experiment(**used, data=experiment.data, definitions=experiment.definitions)
+        return whole.with_definitions()
 
     def source(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
         """The main settings that this view depends on, and any other that was changed."""
@@ -133,7 +134,7 @@ class View:
         words = [
             f"{spelled(name)} {OPTIONS[name].format(experiment[name])}"
             for name in used
-            if name in named and name != "graph"
+            if name in named and name != "graph" and experiment.applies(name)
         ]
         return ", ".join([experiment.load_graph().name, *words] if "graph" in used else words)
 
