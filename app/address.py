@@ -60,12 +60,15 @@ def adopt_url() -> None:
             refuse(key, str(error))
 
 
-def write_url(known: Collection[str]) -> None:
-    """Put the state in the URL, with those of the page's own parameters that are `known`."""
+def write_url(known: Collection[str], woken: Mapping[str, str] | None = None) -> None:
+    """Put the state in the URL, with those of the page's own parameters that are `known`.
+
+    `woken` has settings that the view uses, though they may not apply to the experiment.
+    """
     state = _state()
     for key in [key for key in state.params if key not in {*SETTINGS, *EVERYWHERE, *known}]:
         refuse(key, f"{key[:40]!r} is not a setting of this view.", "It was left out.")
-    params = {**experiment().params, **extras()}
+    params = {**(woken or {}), **experiment().params, **extras()}
     if params != st.query_params.to_dict():
         st.query_params.from_dict(params)
     state.written, state.edited = params, False

@@ -22,7 +22,7 @@ LEASE = 3.0
 
 def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
     """What the player needs. Its `url` stays the same while the stops do."""
-    any_depth = experiment.change(depth=None)
+    any_depth = experiment.change(depth=None).with_definitions()
     key = any_depth.display_key, layer
     if st.session_state.get("stops", [None])[0] != key:
         watcher = f"{viewer.tab()}-stop"

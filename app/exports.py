@@ -14,7 +14,7 @@ from gcnviz.views import export
 
 def buttons(experiment: Experiment, layer: int | None) -> None:
     run = shared_run(experiment)
-    layer = run.check_layer(layer)
+    layer = run.layer_if_any(layer)
 
     def trained(write: Callable[[Run], str]) -> Callable[[], str]:
         def steps() -> Steps[str]:

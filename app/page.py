@@ -45,9 +45,10 @@ def show(view: View, also: Collection[str] = ("view",), **playing: Any) -> dict[
     """
     experiment = address.experiment()
     values = present(view, experiment, **playing)
-    address.write_url({*map(spelled, view.knobs), *view.remembered, *also})
-    defaults = {name: knob.default for name, knob in view.knobs.items()}
-    sidebar.show(experiment, view.uses(values or defaults))
+    in_force = values or {name: knob.default for name, knob in view.knobs.items()}
+    seen = view.seen(experiment, in_force)
+    address.write_url({*map(spelled, view.knobs), *view.remembered, *also}, seen.params)
+    sidebar.show(seen, view.uses(in_force))
     if view.more:
         with st.expander("Terms and formulas"):
             st.markdown(view.more)

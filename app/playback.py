@@ -15,7 +15,7 @@ from jobs import SCHEDULER
 from gcnviz.cache import MB
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment
+from gcnviz.experiment import Experiment, plugins
 from gcnviz.nn import cost
 from gcnviz.runs.steps import Steps
 from gcnviz.serving.scheduler import LEASE, Job, Need
@@ -101,7 +101,7 @@ def prepare(
     def make() -> tuple[Generator, Need, Reel]:
         return view.reel(subject, **values), Need() if view.batch else need, reel
 
-    key = view.title, subject.display_key, *values.items()
+    key = view.title, subject.display_key, plugins.versions(), *values.items()
     return SCHEDULER.watch(watcher, key, make, lease, reuse=not view.batch)
 
 

@@ -13,6 +13,7 @@ with st.empty():
 
 import address  # noqa: E402
 import playback  # noqa: E402
+import plugin_watch  # noqa: E402
 from jobs import SCHEDULER  # noqa: E402
 from screens import SCREENS  # noqa: E402
 
@@ -47,6 +48,7 @@ def main() -> None:
         for name, screen in SCREENS.items()
     }
     page = st.navigation(list(pages.values()), position="hidden")
+    plugin_watch.catch_up()
     address.adopt_url()
     target, own = st.session_state.pop("leaving-for", (None, {}))
     if target in pages:
@@ -60,6 +62,7 @@ def main() -> None:
     st.html(f"<style>{style}</style>")
     with st.container(key="history"):
         st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    plugin_watch.watch()
     playback.register_player()
     top = st.container(horizontal=True, vertical_alignment="center", gap=None, key="navigation")
     warnings = st.container(key="warnings")
@@ -69,6 +72,8 @@ def main() -> None:
         st.error(address.plain(str(error)))
     for complaint in address.complaints():
         warnings.error(address.plain(complaint))
+    with warnings:
+        plugin_watch.show_errors()
     with top:
         navigation(pages, page.url_path or "playground")
 

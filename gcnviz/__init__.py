@@ -4,7 +4,19 @@ from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["Experiment", "Graph", "Run", "UserError", "figures", "load", "train", "tsne"]
+__all__ = [
+    "Experiment",
+    "Graph",
+    "Run",
+    "UserError",
+    "figures",
+    "inspect",
+    "load",
+    "load_plugin",
+    "sweep",
+    "train",
+    "tsne",
+]
 
 # Imported on first use, so that `import gcnviz` does not wait for torch.
 _HOMES = {
@@ -12,7 +24,10 @@ _HOMES = {
     "Graph": "graph",
     "Run": "api",
     "UserError": "errors",
+    "inspect": "api",
     "load": "data.files",
+    "load_plugin": "experiment.plugins",
+    "sweep": "api",
     "train": "api",
     "tsne": "analysis.tsne",
 }

@@ -10,9 +10,9 @@ from pathlib import Path
 from gcnviz.errors import UserError
 
 _PACKAGE = Path(__file__).parent
-_LIBRARIES = [sysconfig.get_path("stdlib"), _PACKAGE, _PACKAGE.with_name("app")]
+_LIBRARIES = [Path(sysconfig.get_path("stdlib")), _PACKAGE, _PACKAGE.with_name("app")]
 # PyTorch Geometric writes a temporary module for each class of layer.
-_GENERATED = ("_propagate", "_edge_updater")
+GENERATED = ("_propagate", "_edge_updater")
 
 
 class CodeError(UserError):
@@ -37,7 +37,7 @@ def located(error: BaseException) -> str:
         f"{Path(frame.f_code.co_filename).name}, line {line}"
         for frame, line in traceback.walk_tb(error.__traceback__)
         if is_users_file(frame.f_code.co_filename)
-        and not frame.f_globals.get("__name__", "").endswith(_GENERATED)
+        and not frame.f_globals.get("__name__", "").endswith(GENERATED)
         # Dataclasses and named tuples run code that has no file, on behalf of any module.
         and (frame.f_code.co_filename != "<string>" or frame.f_code.co_name != "__init__")
     ]

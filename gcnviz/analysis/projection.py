@@ -7,7 +7,7 @@ length and projected on the first two principal components, so the axes can stay
 import numpy as np
 import scipy.sparse as sp
 
-from gcnviz.analysis.tsne import principal_plane, turned_towards
+from gcnviz.analysis.tsne import principal_plane, tsne, turned_towards
 from gcnviz.graph import Matrix, dense
 from gcnviz.spectral.laplacians import reciprocal
 
@@ -34,6 +34,15 @@ def spread(h: Matrix) -> float:
 def has_collapsed(h: Matrix) -> bool:
     """Whether all rows point the same way, but for rounding. A single unit has only one way."""
     return h.shape[1] > 1 and spread(h) < ROUNDING
+
+
+def flat_picture(h: Matrix, seed: int = 0, start: np.ndarray | None = None) -> np.ndarray:
+    """The t-SNE, or the rows themselves if they have two units. A collapsed layer is one spot."""
+    if h.shape[1] == 2:
+        return dense(h)
+    if has_collapsed(h):
+        return np.zeros((h.shape[0], 2), np.float32)
+    return tsne(h, seed, start=start)
 
 
 def fixed_scale(h: Matrix, like: np.ndarray | None = None) -> np.ndarray:

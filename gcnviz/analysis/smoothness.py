@@ -57,6 +57,23 @@ def distance_from_alignment(graph: Graph, h: Matrix) -> float:
     return float(np.sqrt(max(total, 0)))
 
 
+def measured_variety(graph: Graph, h: Matrix) -> float:
+    """`distance_from_alignment` as a share of ‖H‖."""
+    return distance_from_alignment(graph, h) / (norm(h) or 1)
+
+
+def mean_average_distance(graph: Graph, h: np.ndarray) -> float:
+    """1 − cos(h_i, h_j), averaged over i's neighbours j and then over i (Chen et al. 2020).
+
+    A row of zeros has no direction, so it is left out.
+    """
+    rows = np.asarray(unit_rows(h))
+    has_direction, edges = rows.any(axis=1), (graph.adjacency != 0).astype(np.float64)
+    counts = edges @ has_direction.astype(np.float64) * has_direction
+    cosines = (rows * (edges @ rows)).sum(axis=1)[counts > 0] / counts[counts > 0]
+    return max(float(1 - cosines.mean()), 0.0) if len(cosines) else 0.0
+
+
 def effective_rank(h: Matrix) -> float:
     """The exponential of the entropy of the singular values (Roy and Vetterli 2007)."""
     sizes = np.linalg.svd(dense(h).astype(np.float64), compute_uv=False)

@@ -27,7 +27,7 @@ REACH = 3.0  # in radii: from this far away, a cell of points repels as one
 
 
 def tsne(points: Any, seed: int = 0, *, start: np.ndarray | None = None) -> np.ndarray:
-    """Draw the rows of `points`, (n, d) dense or sparse, in the plane: (n, 2) float32.
+    """Draw the rows of `points`, an (n, d) array, sparse matrix or tensor, as (n, 2) float32.
 
     The picture is centred and its scale means nothing. Equal rows share one spot, and if all are
     equal but for rounding they lie at the origin. `start`, an earlier picture of the same n things,
@@ -114,9 +114,17 @@ def turned_towards(layout: np.ndarray, target: np.ndarray) -> np.ndarray:
     return layout @ (left @ right)
 
 
+def _as_array(value: Any) -> np.ndarray:
+    """A torch tensor may require gradients, lie on a GPU, or have a type that NumPy lacks."""
+    if hasattr(value, "detach"):
+        value = value.detach().cpu().to_dense()
+        value = value.float() if str(value.dtype) == "torch.bfloat16" else value
+    return np.asarray(value)
+
+
 def _checked(points: Any) -> Matrix:
     try:
-        points = points if sp.issparse(points) else np.asarray(points)
+        points = points if sp.issparse(points) else _as_array(points)
     except (TypeError, ValueError) as error:
         raise UserError("t-SNE needs a table of numbers with one row for each point.") from error
     if points.dtype.kind not in "biuf":
@@ -137,7 +145,7 @@ def _checked(points: Any) -> Matrix:
 
 
 def _checked_start(start: Any, n: int) -> np.ndarray:
-    start = np.asarray(start)
+    start = _as_array(start)
     if start.shape != (n, 2) or start.dtype.kind not in "iuf" or not np.isfinite(start).all():
         raise UserError(f"The start of t-SNE must be finite numbers of shape ({n}, 2).")
     return start.astype(np.float64) / (np.abs(start).max() or 1)

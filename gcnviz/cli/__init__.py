@@ -9,6 +9,7 @@ import typer
 
 from gcnviz import __version__
 from gcnviz.errors import UserError
+from gcnviz.users_code import located
 
 COMMANDS = {
     "app": "Open the app in a browser, or serve it to a class.",
@@ -23,7 +24,7 @@ BAD_INPUT = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Run one command and exit. This is the one place where its UserError is caught."""
+    """Run one command and exit. Bad input, and errors in a plugin, are caught here alone."""
     arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
     for stream in (sys.stdout, sys.stderr):
         # A Windows pipe may have no way to encode λ, or a user's class names.
@@ -31,8 +32,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         _program(arguments)(arguments, prog_name="gcnviz")
-    except UserError as error:
-        print(f"Error: {error}", file=sys.stderr)
+    except Exception as error:
+        if not (message := str(error) if isinstance(error, UserError) else located(error)):
+            raise
+        print(f"Error: {message}", file=sys.stderr)
         sys.exit(BAD_INPUT)
 
 

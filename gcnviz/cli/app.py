@@ -10,10 +10,13 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
+from urllib.parse import urlencode
 
 import psutil
 import typer
 
+from gcnviz.cli.output import note
+from gcnviz.cli.plugin import PluginFile, announced
 from gcnviz.errors import UserError
 
 PACKAGE = Path(__file__).parents[1]
@@ -30,6 +33,7 @@ def command(
         Path | None, typer.Option(metavar="FOLDER", help="Add the lessons in this folder.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+    plugin: PluginFile = None,
 ) -> None:
     script = main_script()
     if lessons is not None:
@@ -40,11 +44,20 @@ def command(
         read_lessons(lessons)
         os.environ["GCNVIZ_LESSONS"] = str(lessons.resolve())
     _check_free(host, port)
+    query = _watching(plugin) if plugin else ""
     print(*announcement(host, port), "Press Ctrl-C to stop.", sep="\n", flush=True)
     if browser:
         own = "localhost" if host in EVERY_ADDRESS else host
-        threading.Thread(target=_open_when_ready, args=(own, port), daemon=True).start()
+        threading.Thread(target=_open_when_ready, args=(own, port, query), daemon=True).start()
     _serve(streamlit_arguments(script, host, port))
+
+
+def _watching(path: Path) -> str:
+    """The app runs in this process, so it finds the plugin loaded. This opens it at a model."""
+    plugin = announced(path)
+    note(plugin.error or "Saving the file trains it again.")
+    firsts = ({name: names[0]} for name in ("model", "rule") if (names := plugin.names(name)))
+    return next((f"/?{urlencode(first)}" for first in firsts), "")
 
 
 def main_script() -> Path:
@@ -117,11 +130,11 @@ def _check_free(host: str, port: int) -> None:
         ) from error
 
 
-def _open_when_ready(host: str, port: int) -> None:
+def _open_when_ready(host: str, port: int, query: str = "") -> None:
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         with suppress(OSError), socket.create_connection((host, port), timeout=1):
-            webbrowser.open(_url(host, port))
+            webbrowser.open(_url(host, port) + query)
             return
         time.sleep(0.2)
 

@@ -1,8 +1,6 @@
 """What the commands that train many runs share: workers, progress and scores in JSON."""
 
-import logging
 from collections.abc import Sequence
-from contextlib import ExitStack
 from typing import Annotated, Any
 
 import typer
@@ -10,33 +8,19 @@ import typer
 from gcnviz.cli.output import note, progress
 from gcnviz.experiment import Experiment
 from gcnviz.graph import counted
-from gcnviz.sweeps.batch import Batch, Result
-from gcnviz.sweeps.budget import duration, prices
-from gcnviz.sweeps.cluster import Cluster
+from gcnviz.sweeps.batch import Batch, Result, workers_for
+from gcnviz.sweeps.budget import duration
 from gcnviz.sweeps.statistics import Cell, Estimate
-from gcnviz.sweeps.workers import POOL, InProcess, Workers
 
 Seeds = Annotated[int, typer.Option(metavar="NUMBER", help="Repeats, each with the next seed.")]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Train on this Dask cluster, not on this machine."),
 ]
-# Work that is estimated to be shorter than this is over before the pool has started.
-POOL_START_SECONDS = 6
 
 
 def compute(experiments: Sequence[Experiment], scheduler: str | None = None) -> list[Result | None]:
-    with ExitStack() as stack:
-        workers: Workers
-        if scheduler is not None:
-            # Dask logs a traceback for a lost connection, which the results say in words.
-            logging.getLogger("distributed.client").disabled = True
-            workers = stack.enter_context(Cluster(scheduler))
-        elif sum(price.seconds for price in prices(experiments)) < POOL_START_SECONDS:
-            workers = InProcess()
-        else:
-            workers = POOL
-            stack.callback(POOL.stop)
+    with workers_for(experiments, scheduler) as workers:
         batch, total = Batch(experiments, workers), len(experiments)
         with progress("Training") as show:
             results = batch.wait(lambda _: show(batch.finished / total, _remark(batch)))

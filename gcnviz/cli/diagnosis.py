@@ -26,7 +26,7 @@ def lines(e: Evidence) -> list[str]:
     if faults or e.beats("shallow"):
         offers = [f"{advice.gain(e, words)} ({_flags(e, t)})" for words, t in e.helpful.items()]
         text += ["", *(offers or [advice.no_remedy(e)])]
-    text += filter(None, (advice.shallower(e), advice.left_out(e)))
+    text += filter(None, (advice.shallower(e), *advice.caveats(e)))
     return list(map(findings.uncited, text))
 
 
@@ -39,7 +39,7 @@ def _flags(e: Evidence, trial: Trial) -> str:
 
 def in_json(e: Evidence | None) -> dict[str, Any]:
     if e is None:
-        return {"findings": [], "remedies": [], "controls": [], "left_out": []}
+        return {"findings": [], "remedies": [], "controls": [], "left_out": [], "not_run": {}}
     controls = (Remedy(CONTROLS[name], t.experiment, t.score) for name, t in e.controls.items())
     return {
         "findings": [
@@ -49,6 +49,7 @@ def in_json(e: Evidence | None) -> dict[str, Any]:
         "remedies": list(map(_described, e.remedies)),
         "controls": list(map(_described, controls)),
         "left_out": e.left_out,
+        "not_run": dict(e.not_run),
     }
 
 

@@ -9,6 +9,7 @@ from gcnviz.cli.batches import Scheduler, Seeds, compute, in_json, scores, troub
 from gcnviz.cli.fetch import comma_list, download
 from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
 from gcnviz.cli.output import AsJson, check_writable, emit, say, table, write
+from gcnviz.cli.plugin import PluginFile, load
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
 from gcnviz.experiment import spelled
@@ -25,8 +26,10 @@ def command(
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write one row for each run.")
     ] = None,
+    plugin: PluginFile = None,
     **flags: Any,
 ) -> None:
+    load(plugin)
     sweep = _read_sweep(flags, seeds)
     check_writable(csv)
     results = compute(sweep.experiments, scheduler)

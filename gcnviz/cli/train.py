@@ -16,10 +16,12 @@ from gcnviz.cli.flags import (
     with_flags,
 )
 from gcnviz.cli.output import AsJson, check_writable, emit, progress, say, table, write
+from gcnviz.cli.plugin import PluginFile, load
 from gcnviz.errors import UserError
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.sweeps.result import Result, result_of
 from gcnviz.sweeps.statistics import Cell, check_repeats, interval, repeated
+from gcnviz.views.export import predictions_csv, to_html
 
 
 def _file(text: str) -> Any:
@@ -36,15 +38,20 @@ def command(
     save: Annotated[
         Path | None, _file("Write the experiment, for --experiment or the app.")
     ] = None,
+    predictions: Annotated[
+        Path | None, _file("Write the first seed's prediction for each node, as CSV.")
+    ] = None,
     findings: Annotated[
         bool, typer.Option(help="Diagnose the first seed's run. This trains controls and remedies.")
     ] = True,
     scheduler: Scheduler = None,
+    plugin: PluginFile = None,
     **flags: Any,
 ) -> None:
+    load(plugin)
     experiment = read_experiment(flags)
     note_unused(given_settings(flags), [experiment])
-    check_writable(html, save)
+    check_writable(html, save, predictions)
     _, *others = repeated([experiment], check_repeats(experiment, 1, seeds))
     run = Run(experiment)  # Whatever would refuse every seed is said before any is trained.
     results = compute(others, scheduler) if others else []
@@ -62,10 +69,10 @@ def command(
         _show(cell, runs)
     if save:
         write(save, experiment.to_json(chosen_columns(flags) if experiment.data else None))
+    if predictions:
+        write(predictions, predictions_csv(run))
     evidence = diagnosis.examined(run) if findings else None
     if html:
-        from gcnviz.views.export import to_html
-
         write(html, to_html(run))
     if as_json:
         emit(

@@ -2,7 +2,6 @@
 
 from gcnviz.diagnosis.controls import CONTROLS
 from gcnviz.diagnosis.evidence import Evidence
-from gcnviz.diagnosis.trials import BUDGET_SECONDS
 
 
 def gain(e: Evidence, words: str) -> str:
@@ -26,8 +25,17 @@ def shallower(e: Evidence) -> str:
 
 def left_out(e: Evidence) -> str:
     names = "; ".join(e.left_out)
-    budget = f"about {BUDGET_SECONDS} seconds of training"
+    budget = f"about {e.budget} seconds of training"
     return f"Left out, to keep to {budget} and to the free memory: {names}." if names else ""
+
+
+def not_run(e: Evidence) -> str:
+    said = (f"Could not be run: {words}. {why}" for words, why in e.not_run.items())
+    return " ".join(said)
+
+
+def caveats(e: Evidence) -> list[str]:
+    return list(filter(None, (not_run(e), left_out(e))))
 
 
 def default_gcn(e: Evidence) -> str:

@@ -38,13 +38,17 @@ def few_hops(experiment: Experiment) -> Experiment | None:
     return experiment.change(propagating=min(2, experiment["propagating"]))
 
 
+def can_be_eased(experiment: Experiment) -> bool:
+    return experiment.applies("propagating") and experiment.applies("init")
+
+
 def easing(experiment: Experiment) -> dict[str, str]:
     """The settings that would make its layers easy to train, and that it does not have yet.
 
     Identity weights keep the signal's size, and an ELU unit cannot die. Neither is a norm or a
     skip, which would change what the hops do.
     """
-    if not experiment.applies("propagating"):
+    if not can_be_eased(experiment):
         return {}
     easy = {"init": "identity", "activation": "elu"}
     return {name: value for name, value in easy.items() if experiment[name] != value}
@@ -59,6 +63,8 @@ def depth_controls(experiment: Experiment) -> dict[str, Experiment]:
     """With the experiment itself, these are few hops or all, as it is or made easy to train."""
     if (few := few_hops(experiment)) is None:
         return {}
+    if experiment.architecture.is_opaque:
+        return {"few": few}
     easy = easing(experiment)
     return {"few": few, "easy-few": few.change(**easy), "easy": experiment.change(**easy)}
 
@@ -67,7 +73,8 @@ def graph_controls(experiment: Experiment) -> dict[str, Experiment]:
     """The default GCN, and for a run with a fixed filter, an MLP that shows what the edges add."""
     gcn, settings = two_layers(experiment), experiment.settings
     has_fixed_filter = settings.propagation.smooths and not settings.architecture.learns_filter
-    mlp = {"mlp": gcn.change(rule="mlp")} if has_fixed_filter and settings.hops else {}
+    may_smooth = has_fixed_filter or settings.architecture.is_opaque
+    mlp = {"mlp": gcn.change(rule="mlp")} if may_smooth and settings.hops else {}
     return {"gcn": gcn, **mlp}
 
 

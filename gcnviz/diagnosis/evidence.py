@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import Trial
+from gcnviz.diagnosis.trials import BUDGET_SECONDS, Trial
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,8 @@ class Evidence:
     training    the same network trained in other ways, by the words for each change
     networks    other networks of the same depth and hops, likewise
     probe       the score of a linear probe after the run's hops alone
-    left_out    the words for the runs that did not fit the budget
+    left_out    the words for the runs that did not fit the `budget`, in seconds
+    not_run     by their words, the runs that a user's code could not make, with the reasons
     """
 
     run: Trial
@@ -27,6 +28,8 @@ class Evidence:
     probe: float | None = None
     left_out: tuple[str, ...] = ()
     is_complete: bool = False
+    not_run: Mapping[str, str] = field(default_factory=dict)
+    budget: int = BUDGET_SECONDS
 
     @property
     def trials(self) -> dict[str, Trial]:
@@ -73,7 +76,20 @@ class Evidence:
 
         If it does not, something else is wrong, and its differences show no cause.
         """
-        if not {"shallow", "easy-few"} <= self.controls.keys():
+        return self.wins_back("easy-few")
+
+    def wins_back(self, name: str) -> bool:
+        """Whether this control regains over half of what the run has lost to depth 2."""
+        if not {"shallow", name} <= self.controls.keys():
             return False
-        halfway = (self.run.score + self.controls["shallow"].score) / 2
-        return self.controls["easy-few"].score > halfway
+        return self.controls[name].score > (self.run.score + self.controls["shallow"].score) / 2
+
+    @property
+    def is_own_module(self) -> bool:
+        return self.run.experiment.architecture.is_opaque
+
+    @property
+    def depth_adds_only_hops(self) -> bool:
+        """Whether a user's module uses weights no more often than at depth 2, as SGC does."""
+        shallow = self.controls.get("shallow")
+        return bool(self.is_own_module and shallow and shallow.weighted == self.run.weighted)

@@ -23,8 +23,9 @@ def examine(run: Run) -> Evidence:
 def examining(run: Run) -> Iterator[Evidence | None]:
     """None between steps, and the evidence so far whenever it gives a verdict that will stand."""
     yield from run.training()
+    run.check_code()
     experiment, trials = run.experiment.in_parts(), Trials(run)
-    e = Evidence(trials.own, guessing_score(experiment, "validation"))
+    e = Evidence(trials.own, guessing_score(experiment, "validation"), budget=trials.budget)
     if e.run.nodes < CLEAR_NODES:  # No run could be clearly better.
         yield replace(e, is_complete=True)
         return
@@ -34,12 +35,17 @@ def examining(run: Run) -> Iterator[Evidence | None]:
         for name, each in experiments.items():
             if trial := (yield from trials.of(each, controls.CONTROLS.get(name, name))):
                 found[name] = trial
-        return replace(e, **{table: found}, left_out=tuple(trials.left_out))  # type: ignore[arg-type]
+        missing = {"left_out": tuple(trials.left_out), "not_run": {**e.not_run, **trials.not_run}}
+        return replace(e, **{table: found}, **missing)  # type: ignore[arg-type]
 
     is_deep = experiment["depth"] > 2
     if is_deep:
         e = yield from adding("controls", {"shallow": experiment.change(depth=2)})
-    for name, control in controls.depth_controls(experiment).items() if e.beats("shallow") else ():
+    if _ignores_depth(e):
+        why = f"{experiment.architecture.title} gives the same network at every depth."
+        e = replace(e, controls={}, not_run={controls.CONTROLS["shallow"]: why})
+    needs_cause = e.beats("shallow") and not e.depth_adds_only_hops
+    for name, control in controls.depth_controls(experiment).items() if needs_cause else ():
         if faults(e):
             yield e
         e = yield from adding("controls", {name: control})
@@ -58,6 +64,13 @@ def examining(run: Run) -> Iterator[Evidence | None]:
             yield e
         e = yield from adding("networks", {words: other})
     yield replace(e, is_complete=True)
+
+
+def _ignores_depth(e: Evidence) -> bool:
+    if not e.depth_adds_only_hops:
+        return False
+    run, shallow = e.run, e.controls["shallow"]
+    return (run.hops, run.loss, run.variety) == (shallow.hops, shallow.loss, shallow.variety)
 
 
 def _probe_after_hops(experiment: Experiment) -> Steps[float]:

@@ -9,16 +9,20 @@ from math import sqrt
 from typing import NamedTuple, Self
 
 from gcnviz.diagnosis.advice import default_gcn
-from gcnviz.diagnosis.controls import easing_in_words, few_hops
+from gcnviz.diagnosis.controls import CONTROLS, easing_in_words, few_hops
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES
+from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, Trial
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import show_score
 
 GROWTH = 100.0
 """A signal that grows or shrinks by this factor through the layers explodes or vanishes."""
 HEALTHY = "no fault found"
+_SMOOTHED = (
+    "The hops shrink the nodes' differences until, beside what the nodes share, they are too "
+    "small for this network."
+)
 CITATION = re.compile(r"\[(.+?)\]\((.+?)\)")
 
 
@@ -43,6 +47,12 @@ def findings(e: Evidence) -> list[Finding]:
     return [Finding(kind, uncited(text)).with_remedy(best) for kind, text in faults(e).items()]
 
 
+def verdict(e: Evidence) -> str:
+    """The first fault or the all-clear, in plain text."""
+    kind, sentence = next(iter(faults(e).items()), None) or all_clear(e)
+    return f"{kind}: {uncited(sentence)}"
+
+
 def uncited(sentence: str) -> str:
     return CITATION.sub(r"\1", sentence)
 
@@ -50,7 +60,9 @@ def uncited(sentence: str) -> str:
 def faults(e: Evidence) -> dict[str, str]:
     """A sentence for each kind of fault that holds, the verdict first. A healthy run has none."""
     found = {"exploding": _exploding(e)}
-    if e.easy_control_works:
+    if e.is_own_module:
+        found |= _faults_of_own_module(e)
+    elif e.easy_control_works:
         found |= _faults_of_depth(e)
     found["low-pass-hurts"] = _low_pass_hurts(e)
     if not e.beats("shallow"):
@@ -76,7 +88,7 @@ def all_clear(e: Evidence) -> tuple[str, str]:
         few = f"{counted(e.run.nodes, 'node')} cannot tell that"
         return "uncertain", f"{scores}, but {few} from the {guess}."
     scores += f", against the {guess}."
-    if e.left_out:
+    if e.left_out or e.not_run:
         return "partly checked", scores
     tried = f" No change that was tried gains a clear {_least_gap(e)}." if e.changes else ""
     return HEALTHY, scores + tried
@@ -88,10 +100,14 @@ def _exploding(e: Evidence) -> str:
             f"The numbers overflowed at epoch {e.run.overflow}, so training stopped. "
             "The picture is the last finite one."
         )
-    if e.run.signal < GROWTH or not (e.beats("shallow") or e.beats("gcn")):
+    if e.run.signal < GROWTH or not (better := _better(e)):
         return ""
-    better = _shallow(e) if e.beats("shallow") else default_gcn(e)
     return f"{_signal(e)} It scores {e.run.shown}, and {better}."
+
+
+def _better(e: Evidence) -> str:
+    """A plainer network that is clearly better, if there is one."""
+    return _shallow(e) if e.beats("shallow") else default_gcn(e) if e.beats("gcn") else ""
 
 
 def _faults_of_depth(e: Evidence) -> dict[str, str]:
@@ -131,30 +147,65 @@ def _fails_with_all_hops(e: Evidence) -> str:
 
 def _symptoms(e: Evidence, name: str) -> dict[str, str]:
     """What is wrong inside the layers, and is not in the easier control that beats them."""
-    found, dead, easy = {}, e.run.dead, e.controls[name]
+    found, easy = {}, e.controls[name]
     control = f"Made easy, with {easy.reach},"
-    if 2 * dead.units >= dead.width and not easy.dead.units and e.run.overflow is None:
-        found["dead-units"] = (
-            f"By the last epoch, {dead.units} of the {dead.width} units in layer {dead.layer} are "
-            f"dead: zero for every node. [{control} it has none]({name})."
-        )
+    if _dead(e) and not easy.dead.units:
+        found["dead-units"] = f"{_dead(e)} [{control} it has none]({name})."
     if e.run.signal <= 1 / GROWTH < easy.signal:
         found["vanishing"] = f"{_signal(e)} [{control} that is {easy.signal:.2g}]({name})."
     return found
 
 
+def _dead(e: Evidence) -> str:
+    units, width, layer = e.run.dead
+    if 2 * units < width or e.run.overflow is not None:
+        return ""
+    return (
+        f"By the last epoch, {units} of the {width} units in layer {layer} are dead: "
+        "zero for every node."
+    )
+
+
+def _faults_of_own_module(e: Evidence) -> dict[str, str]:
+    """A user's layers cannot be made easy, so their cost is measured against depth 2."""
+    found, few = {}, e.controls.get("few")
+    shallow = e.controls.get("shallow")
+    if shallow and e.depth_adds_only_hops and e.beats("shallow") and _aligns(e.run, shallow):
+        found["over-smoothed"] = (
+            f"{_SMOOTHED} Depth adds hops and no weights here. It scores {e.run.shown}, and "
+            f"{_shallow(e)}."
+        )
+    if few and e.beats("few") and e.wins_back("few") and _aligns(e.run, few):
+        found["over-smoothed"] = (
+            f"{_SMOOTHED} It scores {e.run.shown} with {e.run.reach}, but "
+            f"[{few.shown} with {few.reach}](few) and all the same weights."
+        )
+    if few and e.beats("shallow", "few"):
+        found["fails-to-train"] = (
+            "These layers are hard to train, even with few hops. "
+            f"[With {few.reach} they score {few.shown}](few), but {_shallow(e)}."
+        )
+        if max(e.run.signal, few.signal) <= 1 / GROWTH:
+            found["vanishing"] = f"{_signal(e)} [With {few.reach} that is {few.signal:.2g}](few)."
+    if _dead(e) and (better := _better(e)):
+        found["dead-units"] = f"{_dead(e)} It scores {e.run.shown}, and {better}."
+    return found
+
+
+def _aligns(every: Trial, few: Trial) -> bool:
+    """The hops shrink the differences, and do not grow the signal."""
+    return every.variety <= few.variety / 2 and every.signal < GROWTH and every.overflow is None
+
+
 def _over_smoothed(e: Evidence) -> str:
-    """The hops cost score by shrinking differences, and not by growing the signal."""
     if not e.beats("easy-few", "easy"):
         return ""
     few, every = e.controls["easy-few"], e.controls["easy"]
-    if every.variety > few.variety / 2 or every.signal >= GROWTH or every.overflow is not None:
+    if not _aligns(every, few):
         return ""
     subject = "Made easy to train, it" if easing_in_words(e.run.experiment) else "It"
     return (
-        "The hops shrink the nodes' differences until, beside what the nodes share, they are too "
-        f"small for this network. {subject} scores "
-        f"[{few.shown} with {few.reach}](easy-few) but "
+        f"{_SMOOTHED} {subject} scores [{few.shown} with {few.reach}](easy-few) but "
         f"[{every.shown} with all {every.hops}](easy).{_probed(e)}"
     )
 
@@ -212,8 +263,10 @@ def _why_no_cause(e: Evidence) -> str:
     easy = e.controls.get("easy-few")
     if easy and not e.easy_control_works:
         return f"No cause is named, since [even the easiest control scores {easy.shown}](easy-few)."
-    if "easy" in e.controls:
+    if "easy" in e.controls or e.depth_adds_only_hops or (e.is_own_module and "few" in e.controls):
         return "The controls single out no cause."
+    if CONTROLS["few"] in e.not_run:
+        return "No cause is named, since the control with few hops could not be run."
     if few_hops(e.run.experiment) is None:
         return "No cause is named, since this model cannot keep its layers with fewer hops."
     return "No cause is named, since its controls were left out."

@@ -93,8 +93,9 @@ def contributions(run: Run, epoch: int, node: int) -> tuple[np.ndarray, np.ndarr
     """
     with run.rewound(epoch) as network:
         gate = torch.ones(run.graph.nodes, 1, device=network.device, requires_grad=True)
-        *_, scores = network.stages(x=_Gated(gate, network.x))
-        (shares,) = torch.autograd.grad(scores[node].max(), gate)
+        x: Any = network.x
+        *_, scores = network.stages(x=gate * x if network.model.is_opaque else _Gated(gate, x))
+        (shares,) = torch.autograd.grad(scores[node].max(), gate, materialize_grads=True)
     return scores[node].numpy(force=True), shares[:, 0].numpy(force=True)
 
 
@@ -119,6 +120,8 @@ def remainder_causes(run: Run) -> list[str]:
 def working(run: Run, epoch: int, layer: int, node: int, head: int = 0) -> Working:
     """`layer` runs from 1 to the depth. A layer with fewer heads than `head` gives its last."""
     with run.rewound(epoch) as network, torch.no_grad():
+        if network.model.is_opaque:
+            return _result_alone(next(islice(network.stages(), layer - 1, None))[node])
         if network.model.graph_layers:
             return _of_layer(network, layer, node, head)
         return _of_step(network, layer, node)
@@ -133,7 +136,7 @@ def _of_step(network: Network, number: int, node: int) -> Working:
     output = next(stages)[node]
     steps = {OWN_STEP: _array(output)}
     if tapped.operand is None:  # This step did not use the graph, so there is nothing to mix.
-        return Working(np.zeros(0, int), np.zeros((0, 0)), np.zeros((0, 0)), [], steps)
+        return _result_alone(output)
     row = dense(network.rule.operator(network.graph, network.settings)[[node]])
     neighbours = np.flatnonzero(row)
     work = Working(neighbours, row[:, neighbours], _array(tapped.operand[neighbours]), [], steps)
@@ -147,6 +150,11 @@ def _of_step(network: Network, number: int, node: int) -> Working:
         return work  # A subclass has changed `forward`, and kept its parent's sums.
     name = f"{network.settings.activation}({last.name})" if last.activated else NEW_ROW
     return work._replace(steps={name: work.output}, formula=[*map(_copied, formula)])
+
+
+def _result_alone(row: Tensor) -> Working:
+    nothing = np.zeros((0, 0))
+    return Working(np.zeros(0, int), nothing, nothing, [], {OWN_STEP: _array(row)})
 
 
 def _copied(total: Sum) -> Sum:

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch.nn.functional import cross_entropy
 
 from gcnviz.analysis import smoothness
 from gcnviz.cache import DERIVED
 from gcnviz.diagnosis.baselines import dense_features, probe_score
 from gcnviz.graph import Matrix
+from gcnviz.nn.own.capture import gradient_sizes
 from gcnviz.runs.run import Run
 from gcnviz.spectral.laplacians import Laplacian
 
@@ -79,10 +79,8 @@ def gradient_norms(run: Run, epoch: int) -> np.ndarray:
         if not network.parameters:
             return np.array([np.nan])
         stages = list(network.stages())
-        labels = torch.tensor(run.graph.labels[run.split.train], device=network.device)
-        loss = cross_entropy(stages[-1][torch.tensor(run.split.train).long()], labels)
-        gradients = torch.autograd.grad(loss, stages)
-        return np.array([np.nan, *(float(each.double().norm()) for each in gradients)])
+        taught = run.split.train, run.graph.labels[run.split.train]
+        return np.array([np.nan, *gradient_sizes(stages[-1], stages, *taught)])
 
 
 def singular_values(run: Run, epoch: int) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

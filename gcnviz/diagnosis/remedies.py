@@ -26,11 +26,12 @@ class Remedy(NamedTuple):
 def other_training(experiment: Experiment) -> dict[str, Experiment]:
     """The same network, with some of its training put back to the defaults."""
     rate, epochs = experiment.default("learning_rate"), experiment.default("epochs")
+    penalties = "dropout and weight decay" if experiment.applies("dropout") else "weight decay"
     changes: list[Change] = [
         (f"Set the learning rate to {rate:g}", {"learning_rate": None}),
         (f"Train for {epochs} epochs", {"epochs": max(epochs, experiment["epochs"])}),
         ("Switch early stopping off", {"stopping": "off"}),
-        ("Use the default dropout and weight decay", {"dropout": None, "weight_decay": None}),
+        (f"Use the default {penalties}", {"dropout": None, "weight_decay": None}),
     ]
     return _applied(experiment, changes)
 
@@ -41,7 +42,7 @@ def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Exper
     changes = list(_for_depth(experiment)) if is_too_deep else []
     if experiment.propagation.amplifies and experiment.propagation.smooths:
         changes.append(("Normalise the rule", {"rule": "renormalized"}))
-    if _reach(experiment):
+    if _reach(experiment) and not experiment.architecture.is_opaque:
         changes.append(("Add root weights", {"root": True}))
         # GPR has two layers of weights, so it would only make a deep stack shallow.
         if experiment.architecture.counts_steps or experiment["depth"] == 2:
@@ -56,7 +57,8 @@ def _for_depth(experiment: Experiment) -> Iterator[Change]:
     if experiment.architecture.counts_steps:
         yield "Use APPNP", {"model": "appnp", "alpha": None}
     elif not experiment.applies("norm"):
-        yield "Use the GCN with BatchNorm", {"model": "gcn", **batch}
+        which = "built-in GCN" if experiment.architecture.is_opaque else "GCN"
+        yield f"Use the {which} with BatchNorm", {"model": "gcn", **batch}
     else:
         yield _adding(experiment, batch)
         yield _adding(experiment, {"norm": "layer", **residual})

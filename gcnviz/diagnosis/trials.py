@@ -17,6 +17,7 @@ from gcnviz.nn.device import reproducible
 from gcnviz.nn.metrics import METRICS, show_score
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.runs.steps import Steps
+from gcnviz.users_code import CodeError
 
 CLEAR_GAP = 0.08
 """The least difference of two scores that counts. Another seed alone moves one by a few points."""
@@ -25,6 +26,8 @@ CLEAR_NODES = 5
 RESAMPLES = 100
 BUDGET_SECONDS = 60
 """The most training that one diagnosis may add, by the estimate for one core."""
+OWN_RUNS = 3
+"""A user's module may instead add this many times its own training, as its user came for this."""
 
 _MEASURED = Cache(8 * MB)
 
@@ -43,7 +46,9 @@ class Trial:
 
     score       on the validation nodes, of which there are `nodes`
     resampled   the same, on bootstrap samples of them that all trials of a split share
-    hops        how far it reaches; or its filters, if each one reaches everywhere
+    hops        how far it reaches; or its filters, if each one reaches everywhere; or for a user's
+                module, its layers that get the edges
+    weighted    for a user's module, its operations that take a parameter
     loss        on the training nodes
     overflow    the epoch at which the numbers overflowed, if they did
     signal      before training, the size of the last hidden layer over the first's
@@ -62,6 +67,7 @@ class Trial:
     signal: float
     variety: float
     dead: Dead
+    weighted: int = 0
 
     def beats(self, other: "Trial", errors: float = 2.0) -> bool:
         """Whether it is clearly better: by CLEAR_GAP, CLEAR_NODES and so many standard errors."""
@@ -71,6 +77,8 @@ class Trial:
 
     @property
     def reach(self) -> str:
+        if self.experiment.architecture.is_opaque:
+            return f"edges in {counted(self.hops, 'layer')}"
         is_global = self.experiment.propagation.layer.per_eigenvector
         return counted(self.hops, "spectral filter" if is_global else "hop")
 
@@ -91,34 +99,50 @@ class Trials:
     def __init__(self, run: Run) -> None:
         self.own = Trial(run.experiment, **_measured(run))
         self.left_out: list[str] = []
-        self._seconds = 0.0
+        self.not_run: dict[str, str] = {}
+        own = OWN_RUNS * _seconds(run.experiment) if run.network.model.is_opaque else 0
+        self.budget, self._spent = max(BUDGET_SECONDS, round(own)), 0.0
         self._known: dict[str, Trial | None] = {run.experiment.digest: self.own}
 
     def of(self, experiment: Experiment, words: str) -> Steps[Trial | None]:
-        """None if it takes too much time or memory. Its `words` are then in `left_out`."""
+        """None if it takes too much time or memory, and its `words` are then in `left_out`.
+
+        If a user's code cannot run it, they are in `not_run`, with the reason.
+        """
         if experiment.digest not in self._known:
-            self._known[experiment.digest] = trial = yield from self._train(experiment)
-            self.left_out += [] if trial else [words]
+            self._known[experiment.digest] = None
+            try:
+                self._known[experiment.digest] = trial = yield from self._train(experiment)
+                self.left_out += [] if trial else [words]
+            except CodeError as error:
+                self.not_run[words] = str(error)
         return self._known[experiment.digest]
 
     def _train(self, experiment: Experiment) -> Steps[Trial | None]:
-        epoch = cost.estimate(experiment.load_graph(), experiment.settings).epoch_seconds
-        seconds = epoch * (experiment["epochs"] if experiment.architecture.trains else 1)
-        if self._seconds + seconds > BUDGET_SECONDS:
+        if self._spent + (seconds := _seconds(experiment)) > self.budget:
             return None
-        self._seconds += seconds
+        self._spent += seconds
         if (measured := _MEASURED.get(experiment.digest)) is None:
             try:
                 measured = _measured((yield from shared_run(experiment).training()))
+            except CodeError:
+                raise
             except UserError:
                 return None
         return Trial(experiment, **measured)
 
 
+def _seconds(experiment: Experiment) -> float:
+    epoch = cost.estimate(experiment.load_graph(), experiment.settings).epoch_seconds
+    return epoch * (experiment["epochs"] if experiment.architecture.trains else 1)
+
+
 def _measured(run: Run) -> dict[str, Any]:
     def measure() -> dict[str, Any]:
         is_global = run.network.rule.layer.per_eigenvector
-        first_and_last = list(run.layers(0, {1, run.last_hidden}).values())
+        with run.rewound(0) as untrained, untrained.model.statistics_as_in_training():
+            layers = untrained.layers({1, run.last_hidden})
+        first_and_last = list(layers.values())
         sizes = [smoothness.norm(h) / np.sqrt(np.prod(h.shape)) for h in first_and_last]
         dead = [Dead(*pair, n) for n, pair in enumerate(dead_units(run, run.last_kept), start=1)]
         return {
@@ -132,6 +156,7 @@ def _measured(run: Run) -> dict[str, Any]:
             "signal": float(sizes[-1] / sizes[0]) if sizes and sizes[0] else 1.0,
             "variety": distance_from_collapse(run, first_and_last[-1])[1] if sizes else 1.0,
             "dead": max(dead, key=lambda each: each.units / each.width, default=Dead(0, 1, 0)),
+            "weighted": run.network.model.weighted_steps,
         }
 
     return _MEASURED.obtain(run.experiment.digest, measure)

@@ -130,7 +130,7 @@ class SettingFields:
         "two-unit last layer have none.",
         SKIPS, if_listed,
         titles={"none": "None", "residual": "Residual", "initial": "Initial"})
-    model: Any = setting(
+    model: Any = setting(  # noqa: RUF009 (it returns a field)
         "gcn", "Model", MAIN, "How the layers are put together.", MODELS, optional=False)
 
     left_power: float | None = setting(

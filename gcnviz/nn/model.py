@@ -99,6 +99,8 @@ class Model(nn.Module):
     samples_edges: ClassVar[bool] = False
     own_rule: ClassVar[Rule | None] = None
     is_opaque: ClassVar[bool] = False
+    weighted_steps = 0
+    """For an opaque model, how many of its operations take a parameter."""
 
     def __init_subclass__(cls) -> None:
         """A subclass is another model, so it does not inherit its parent's entry in a menu."""
@@ -214,6 +216,10 @@ class Model(nn.Module):
         if not self.graph_layers:
             return self.settings.depth
         return sum(layer.hops(self.settings) for layer in self.graph_layers)
+
+    def reach(self) -> int | None:
+        """The same, or None if that cannot be known."""
+        return None if self.is_opaque else self.hops()
 
     def decay(self) -> list[tuple[list[Tensor], float]]:
         """The parameters under weight decay, in groups, with each group's rate."""

@@ -1,6 +1,6 @@
 """A model together with what it reads: a graph's operator and features, on one device."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,13 @@ class Network:
     def stages(self, drop: Dropout | None = None, x: Any = None) -> Iterator[Tensor]:
         """Every stage's output in turn. With `drop`, as in training."""
         return self.model(self._operator(drop), self.x if x is None else x, drop or Dropout())
+
+    @torch.no_grad()
+    def layers(self, wanted: Collection[int]) -> dict[int, Matrix]:
+        """The `wanted` stages, numbered from 1. Overflowed ones are left out."""
+        numbered = zip(range(1, max(wanted) + 1), self.stages(), strict=False)
+        arrays = {number: h.numpy(force=True) for number, h in numbered if number in wanted}
+        return {number: h for number, h in arrays.items() if np.isfinite(h).all()}
 
     def scores(self, drop: Dropout | None = None) -> Tensor:
         return self.model.scores(self._operator(drop), self.x, drop or Dropout())

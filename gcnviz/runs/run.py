@@ -11,8 +11,7 @@ import torch
 from scipy.special import softmax
 
 from gcnviz.analysis.layout import drawn_nodes
-from gcnviz.analysis.projection import fixed_scale, has_collapsed
-from gcnviz.analysis.tsne import tsne
+from gcnviz.analysis.projection import fixed_scale, flat_picture
 from gcnviz.cache import MB, Cache, weigh
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -207,12 +206,8 @@ class Run:
 
     def layers(self, epoch: int, wanted: Collection[int]) -> dict[int, Matrix]:
         """The activations of the `wanted` layers, for all nodes. Overflowed ones are left out."""
-        found: dict[int, Matrix] = {0: self.network.input} if 0 in wanted else {}
-        with self.rewound(epoch) as network, torch.no_grad():
-            for layer, h in zip(range(1, max(wanted) + 1), network.stages(), strict=False):
-                if layer in wanted and np.isfinite(values := h.numpy(force=True)).all():
-                    found[layer] = values
-        return found
+        with self.rewound(epoch) as network:
+            return ({0: self.network.input} if 0 in wanted else {}) | network.layers(wanted)
 
     def last_finite(self, epoch: int, layer: int) -> int:
         """`layer`, or if it overflowed, the last before it that did not."""
@@ -235,12 +230,8 @@ class Run:
             return before._replace(epoch=epoch)
         nodes = drawn_nodes(self.graph)
         rows = h[nodes]
-        if rows.shape[1] == 2:
-            return Frame(epoch, rows, dense(rows), nodes)
-        if has_collapsed(rows):
-            return Frame(epoch, rows, np.zeros((len(nodes), 2), np.float32), nodes)
         start = before.points if before else None
-        return Frame(epoch, rows, tsne(rows, self.settings.seed, start=start), nodes)
+        return Frame(epoch, rows, flat_picture(rows, self.settings.seed, start), nodes)
 
     def check_layer(self, layer: int | None) -> int:
         if layer is not None and layer not in range(self.output + 1):

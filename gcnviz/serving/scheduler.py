@@ -22,6 +22,7 @@ from weakref import WeakValueDictionary
 from gcnviz.cache import MB, Cache
 from gcnviz.errors import UserError
 from gcnviz.runs.steps import Steps
+from gcnviz.users_code import located
 
 T = TypeVar("T")
 LEASE = 10.0
@@ -222,5 +223,6 @@ class Scheduler:
             job.error = "The server ran out of memory. Choose a smaller graph, width or depth."
         except Exception as error:
             logging.getLogger("gcnviz").exception("A job crashed")
-            job.error = f"This view crashed ({type(error).__name__}). The server's log has details."
+            crash = f"This view crashed ({type(error).__name__}). The server's log has details."
+            job.error = located(error) or crash
         job.done = True

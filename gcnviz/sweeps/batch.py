@@ -1,25 +1,58 @@
 """The one engine for many runs. Sweeps, the Depth page and the paper's tables all use it."""
 
+import logging
 import threading
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import contextmanager
 from math import inf
 
+from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.sweeps import archive
 from gcnviz.sweeps.budget import MAX_SECONDS, check_size, prices
+from gcnviz.sweeps.cluster import Cluster
 from gcnviz.sweeps.result import Result
-from gcnviz.sweeps.workers import POOL, Workers
+from gcnviz.sweeps.workers import POOL, InProcess, Workers
 
 __all__ = ["Batch", "Result"]
 
 TRIES = 3
+# Work that is estimated to be shorter than this is over before the pool has started.
+POOL_START_SECONDS = 6
 _LOOKUP_SECONDS = 0.02
 _POLL_SECONDS = 0.01
 # The time left trusts the cost model until about this much work has been timed.
 _PRIOR_SECONDS = 10.0
+
+
+@contextmanager
+def workers_for(experiments: Sequence[Experiment], scheduler: str | None) -> Iterator[Workers]:
+    """For a program that waits for its batch: a Dask cluster, the pool, or this process."""
+    if scheduler is not None:
+        if not _can_travel(experiments):
+            raise UserError(
+                "Your own code holds something that cannot be sent to a Dask worker, such as an "
+                "open file or a lock. Make it inside the function."
+            )
+        # Dask logs a traceback for a lost connection, which the results say in words.
+        logging.getLogger("distributed.client").disabled = True
+        with Cluster(scheduler) as cluster:
+            yield cluster
+    elif sum(price.seconds for price in prices(experiments)) < POOL_START_SECONDS:
+        yield InProcess()
+    else:
+        try:
+            yield POOL
+        finally:
+            POOL.stop()
+
+
+def _can_travel(experiments: Sequence[Experiment]) -> bool:
+    own = {d.digest: d for e in experiments for d in e.with_definitions().definitions if d.digest}
+    return all(definition.can_travel for definition in own.values())
 
 
 class Batch:
@@ -27,7 +60,7 @@ class Batch:
 
     `workers` is the shared pool unless it is `InProcess()` or `Cluster(address)`. A batch that
     would take more than `limit` seconds is refused. Any thread may read `results`, which has
-    None for each run still to come.
+    None for each run still to come. `recall` finds finished runs, by default in the archive.
 
         results = Batch([Experiment(depth=2), Experiment(depth=16)]).wait()
     """
@@ -37,13 +70,18 @@ class Batch:
         experiments: Sequence[Experiment],
         workers: Workers | None = None,
         limit: float = MAX_SECONDS,
+        *,
+        recall: Callable[[Experiment], Result | None] | None = None,
     ) -> None:
         self.experiments = tuple(experiment.with_definitions() for experiment in experiments)
         self.results: list[Result | None] = [None] * len(self.experiments)
         self.finished = 0
         self.recalled = 0
         self.cancelled = False
+        self._recall = recall or archive.recall
         self._workers = workers or POOL
+        if self._workers is POOL and not _can_travel(self.experiments):
+            self._workers = InProcess()
         self._prices = prices(self.experiments)
         self._work_left = sum(price.seconds for price in self._prices)
         self._work_timed = _PRIOR_SECONDS
@@ -115,7 +153,7 @@ class Batch:
                 self._work_left -= self._prices[place].seconds
             elif key in self._known:
                 self._settle(key, [place], self._known[key])
-            elif result := archive.recall(experiment):
+            elif result := self._recall(experiment):
                 self.recalled += 1
                 self._settle(key, [place], result)
             else:

@@ -9,6 +9,7 @@ import numpy as np
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import Run
+from gcnviz.users_code import located
 
 
 @dataclass(frozen=True)
@@ -54,5 +55,7 @@ def attempt(experiment: Experiment) -> Result:
     except UserError as error:
         return Result(error=str(error))
     except Exception as error:
+        if place := located(error):
+            return Result(error=place)
         logging.getLogger(__name__).exception("%r crashed", experiment)
         return Result(error=f"The run crashed with {type(error).__name__}: {str(error)[:300]}")

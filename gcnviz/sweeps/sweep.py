@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, setting_name, spelled
+from gcnviz.experiment.definitions import Definition, define
 from gcnviz.experiment.settings import EDITS, GRAPH, OPTIONS
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES
@@ -55,11 +56,14 @@ class Sweep:
 
     def __init__(self, base: Experiment, axes: Mapping[str, Sequence], seeds: int) -> None:
         self.base = base
-        self.axes = dict(_axis(name, values) for name, values in axes.items())
+        own = {each.name: each for each in base.definitions if each.setting == "model"}
+        self.axes = dict(_axis(name, values, own) for name, values in axes.items())
+        rules = (each for each in base.definitions if each.setting == "rule")
+        definitions = (*rules, *own.values())
         self.seeds = check_repeats(base, prod(map(len, self.axes.values())), seeds)
         combinations = product(*self.axes.values())
         self._values = [dict(zip(self.axes, each, strict=True)) for each in combinations]
-        self._firsts = [base.change(**values) for values in self._values]
+        self._firsts = [base.change(**values, definitions=definitions) for values in self._values]
         for name in self.axes:
             if not any(first.applies(name) for first in self._firsts):
                 raise UserError(
@@ -142,10 +146,21 @@ def describe(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{spelled(name)} {OPTIONS[name].format(v)}" for name, v in values.items())
 
 
-def _axis(name: str, values: Sequence) -> tuple[str, tuple]:
+def _axis(name: str, values: Any, models: dict[str, Definition]) -> tuple[str, tuple]:
+    """A user's function on the axis of models is given a name, and entered in `models`."""
     name = setting_name(name)
+
+    def parse(value: Any) -> Any:
+        if name == "model" and callable(value):
+            defined = define(value, taken=named)
+            models[defined.name] = defined
+            named.append(value := defined.name)
+        return value if name == "model" and value in models else OPTIONS[name].parse(name, value)
+
     listed = values.split(",") if isinstance(values, str) else values
-    if not (parsed := tuple(dict.fromkeys(OPTIONS[name].parse(name, v) for v in listed))):
+    listed = list(listed) if isinstance(listed, Iterable) else [listed]
+    named = [value for value in listed if isinstance(value, str)]
+    if not (parsed := tuple(dict.fromkeys(map(parse, listed)))):
         raise UserError(f"Give at least one value for {spelled(name)}.")
     return name, parsed
 

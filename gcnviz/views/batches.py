@@ -4,7 +4,9 @@ import hashlib
 import time
 from collections.abc import Callable, Generator, Sequence
 
+from gcnviz.cache import MB, Cache
 from gcnviz.experiment import Experiment
+from gcnviz.experiment.plugins import PLUGINS, plugins_of
 from gcnviz.serving.scheduler import Pace
 from gcnviz.sweeps import archive
 from gcnviz.sweeps.batch import Batch
@@ -18,6 +20,7 @@ Results = Sequence[Result | None]
 
 REDRAW_SECONDS = 0.4
 LONG_SECONDS = 600
+_OF_PLUGINS = Cache(32 * MB)
 PRESSED = Knob(
     label="Pressed",
     help="A hash of the experiments that were on screen when Start or Cancel was pressed. Once a "
@@ -43,7 +46,8 @@ def filling(
 
     Long work always waits for Start.
     """
-    batch = Batch(experiments)
+    experiments = [each.with_definitions() for each in experiments]
+    batch = Batch(experiments, recall=_recall)
     starts_by_itself = starts_by_itself and batch.seconds_left < LONG_SECONDS
     name = hashlib.sha256("".join(e.digest for e in experiments).encode()).hexdigest()[:8]
     running = (pressed == name) != starts_by_itself
@@ -78,6 +82,7 @@ def filling(
             batch.advance()
             if batch.finished != drawn and (batch.done or time.monotonic() - when > REDRAW_SECONDS):
                 drawn, when = batch.finished, time.monotonic()
+                _remember(batch)
                 yield from frame(list(batch.results), batch.seconds_left)
                 yield Pace.BACKGROUND
             if batch.done:
@@ -88,4 +93,15 @@ def filling(
 
 
 def recalled(experiments: Sequence[Experiment]) -> list[Result | None]:
-    return [archive.recall(experiment) for experiment in experiments]
+    return list(map(_recall, experiments))
+
+
+def _recall(experiment: Experiment) -> Result | None:
+    return _OF_PLUGINS.get(experiment.digest) if experiment.own_code else archive.recall(experiment)
+
+
+def _remember(batch: Batch) -> None:
+    """A plugin's runs never reach the archive. They are kept here until it is saved again."""
+    for experiment, result in zip(batch.experiments, batch.results, strict=True) if PLUGINS else ():
+        if result and not result.error and plugins_of(experiment):
+            _OF_PLUGINS.put(experiment.digest, result)

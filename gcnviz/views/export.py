@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64encode
+from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
 from itertools import chain
@@ -14,6 +15,7 @@ import pandas as pd
 from gcnviz.data.files import Choices
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.experiment.plugins import plugins_of
 from gcnviz.graph import UNLABELLED, dense
 from gcnviz.nn.training import Epoch
 from gcnviz.runs.run import Run
@@ -33,11 +35,19 @@ def to_html(run: Run, layer: int | None = None) -> str:
 
 
 def writing_html(run: Run, layer: int | None) -> Steps[str]:
-    reel = Reel(run.settings.depth, source := PLAYGROUND.source(run.experiment, {}))
+    items = []
     for item in chain(training_frames(run, layer), diagnosis(run)):
+        items.append(item)
+        yield None
+    return page(PLAYGROUND.source(run.experiment, {}), run.settings.depth, items)
+
+
+def page(source: str, depth: int, items: Iterable[object]) -> str:
+    """The player with a view's items, as one file. `source` is its heading."""
+    reel = Reel(depth, source)
+    for item in items:
         if isinstance(item, Header | Frame | Notes):
             reel.add(item)
-        yield None
     # A module in a data URL has no folder, so its imports go by name, through an import map.
     modules = {
         f"gcnviz/{path.name}": "data:text/javascript;base64,"
@@ -54,9 +64,13 @@ def writing_html(run: Run, layer: int | None) -> Steps[str]:
 
 
 def to_iframe(run: Run) -> str:
-    """The same page, for a notebook."""
-    style = "width: 100%; height: 800px; border: 0"
-    return f'<iframe title="gcnviz run" style="{style}" srcdoc="{escape(to_html(run))}"></iframe>'
+    return in_iframe(to_html(run))
+
+
+def in_iframe(html: str, height: int = 800) -> str:
+    """A page, for a notebook."""
+    style = f"width: 100%; height: {height}px; border: 0"
+    return f'<iframe title="gcnviz" style="{style}" srcdoc="{escape(html)}"></iframe>'
 
 
 def predictions_csv(run: Run) -> str:
@@ -92,6 +106,7 @@ def to_script(
     """Python that repeats the run. A user's graph is read from `paths` with `choices`."""
     settings = {name: repr(value) for name, value in experiment.chosen.items()}
     lines = ["import gcnviz", ""]
+    lines += [f"gcnviz.load_plugin({each.path.name!r})" for each in plugins_of(experiment)]
     if experiment.data is not None:
         chosen = vars(choices or Choices()).items()
         columns = [f"{name}={value!r}" for name, value in chosen if value is not None]

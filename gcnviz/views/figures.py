@@ -1,16 +1,26 @@
-"""A run's pictures as ordinary Plotly figures, for notebooks and papers."""
+"""The pictures of a run, a report or a sweep as Plotly figures, for notebooks and papers."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.subplots import make_subplots
 
+from gcnviz.diagnosis.report import Report, report_of
+from gcnviz.errors import UserError
+from gcnviz.experiment import spelled
+from gcnviz.experiment.option import Option
 from gcnviz.graph import UNLABELLED
 from gcnviz.runs.run import Run
-from gcnviz.views import charts, palette
+from gcnviz.sweeps.sweep import Results, Sweep, describe
+from gcnviz.sweeps.tables import grid
+from gcnviz.views import charts, palette, report
+from gcnviz.views.compare.sweep import sweep_line
 from gcnviz.views.playground import curves_chart
 from gcnviz.views.reel import Panel
 from gcnviz.views.response import response_chart
 
-__all__ = ["curves", "embedding", "response"]
+__all__ = ["curves", "embedding", "layers", "response"]
 
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "star", "x")
 
@@ -43,6 +53,48 @@ def embedding(run: Run, layer: int | None = None) -> go.Figure:
     x, y = charts.axis(f"{method} 1"), charts.axis(f"{method} 2", scaleanchor="x")
     title = f"{run.layer_name(layer).capitalize()} at epoch {run.reported}"
     return _figure(charts.chart(title, traces, x, y, help=""))
+
+
+def layers(subject: Run | Report, measures: str | Sequence[str] | None = None) -> go.Figure:
+    """Measures against the layer, by default all of them. A run's are of its reported epoch."""
+    wanted = [measures] if isinstance(measures, str) else list(measures or report.WORDS)
+    if unknown := [name for name in wanted if name not in report.WORDS]:
+        raise UserError(f"{unknown[0]!r} is no measure. They are {', '.join(report.WORDS)}.")
+    table = report_of(subject) if isinstance(subject, Run) else subject
+    wanted = report.measured(table, wanted) or wanted
+    across = min(len(wanted), 4)
+    figure = make_subplots(-(-len(wanted) // across), across, horizontal_spacing=0.08)
+    for number, name in enumerate(wanted):
+        place = {"row": number // across + 1, "col": number % across + 1}
+        is_log = name in report.LOGARITHMIC and bool((table.layers[name] > 0).all())
+        limits = (-0.03, 1.03) if name in report.SHARES else ()
+        up = charts.axis(report.WORDS[name], *limits, log=is_log, rangemode="tozero")
+        figure.add_trace(report.measure_line(table, name, palette.SIGNAL), **place)
+        figure.update_xaxes(report.layer_axis(table), **place).update_yaxes(up, **place)
+    return figure.update_layout(title="Layer by layer", showlegend=False, template="plotly_white")
+
+
+def sweep_figure(plan: Sweep, results: Results, x: str | None, score: str) -> go.Figure:
+    table = grid(plan, results, x, score)
+    values = plan.axes[table.x]
+    at, across = list(map(Option.format, values)), charts.category_axis(spelled(table.x))
+    if not isinstance(values[0], str | bool):
+        is_log = min(values) > 0 and max(values) >= 8 * min(values)
+        across = charts.axis(spelled(table.x), log=is_log, tickvals=values, ticktext=at)
+    traces = [
+        sweep_line(
+            sorted(row, key=lambda cell: cell.values[table.x]) if "tickvals" in across else row,
+            sorted(values) if "tickvals" in across else at,
+            describe(dict(zip(table.others, key, strict=True))),
+            number,
+            score,
+        )
+        for number, (key, row) in enumerate(table.rows.items())
+    ]
+    seeds = f"mean and 95% interval over {plan.seeds} seeds" if plan.seeds > 1 else "one seed"
+    up = charts.axis(table.words, tickformat=".0%" if "accuracy" in table.words else ".2f")
+    title = f"{table.words[0].upper()}{table.words[1:]}: {seeds}"
+    return _figure(charts.chart(title, traces, across, up, help=""))
 
 
 def _figure(panel: Panel) -> go.Figure:

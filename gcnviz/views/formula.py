@@ -15,6 +15,8 @@ _SHORT = 40  # characters of LaTeX that fit inside σ( ) in the sidebar
 def formula(experiment: Experiment, with_model: bool = True) -> list[str]:
     """Lines of LaTeX. Without the model it is one hop, which has no weights."""
     settings, model = experiment.settings, experiment.architecture
+    if model.is_opaque:
+        return []
     values = {name: Option.format(value) for name, value in vars(settings).items()}
     latex = Template(experiment.propagation.latex).safe_substitute(values)
     layer, *definitions = (line.strip() for line in latex.split(_NEW_LINE))

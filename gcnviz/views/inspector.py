@@ -43,6 +43,7 @@ def sheet(run: Run, epoch: int, node: int, worked: int, head: int, is_alone: boo
     """One node at one epoch. Unless it `is_alone`, a picture beside it shows the node's reach."""
     if not run.history:
         raise UserError("This run overflowed before training, so it has no numbers to work out.")
+    worked = min(worked, run.output)
     scores, shares = inspection.contributions(run, epoch, node)
     work = inspection.working(run, epoch, worked, node, head - 1)
     sums, chances = arithmetic.tables(run, work, node, worked), _chances(run, scores)
@@ -71,7 +72,10 @@ def _answer(run: Run, epoch: int, node: int, scores: np.ndarray) -> str:
 
 
 def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
-    graph, distance, hops = run.graph, reach(run.graph, node), run.network.model.hops()
+    graph, distance, hops = run.graph, reach(run.graph, node), run.network.model.reach()
+    where = "in reach" if hops is not None else "as near as the farthest that contributes"
+    if hops is None:
+        hops = distance[(shares != 0) & np.isfinite(distance)].max(initial=0)
     order, parents = breadth_first_order(graph.adjacency, node)
     within = order[distance[order] <= hops]
     shown = {node}
@@ -94,7 +98,7 @@ def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) 
         help="Each ring is one hop further. A node's contribution is its features times the "
         "gradient of the winning class's score.",
         size="medium",
-        caption=f"{counted(len(within), 'node')} in reach{drawn}.",
+        caption=f"{counted(len(within), 'node')} {where}{drawn}.",
         edges=True,
         rings=[0],
         knob="node",

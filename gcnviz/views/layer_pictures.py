@@ -65,27 +65,28 @@ class LayerPictures:
         instead = (
             f"Later layers overflowed, so this is {name}. " if self.layer != self.asked else ""
         )
-        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{instead}{self._warning(rows)}"
         xy = self.frame.points
+        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{instead}{warning(rows, xy)}"
         if leader and leader.frame and not more:
             xy = turned_towards(xy, leader.frame.points)
         embedding = panels.points(
-            title, self.nodes, xy, help=TSNE_HELP, size="main", caption=caption, zoom=_zoom(rows)
+            title, self.nodes, xy, help=TSNE_HELP, size="main", caption=caption, zoom=zoom(rows)
         )
         return embedding | shared | more, panels.fixed(self.nodes, self.fixed, rows, **shared)
 
-    def _warning(self, rows: Matrix) -> str:
-        assert self.frame is not None
-        if not np.ptp(self.frame.points, axis=0).any():
-            if has_collapsed(rows) and abs(rows).max() > 0:
-                return "Collapsed to one spot: all rows point the same way, but for rounding."
-            return "Collapsed to one spot: every node has the same activations."
-        if rows.shape[1] > 2 and spread(rows) < MAGNIFIED:
-            return "The nodes are almost alike. t-SNE magnifies what is left."
-        return ""
+
+def warning(rows: Matrix, points: np.ndarray) -> str:
+    """What a viewer could not tell from the t-SNE `points` of these rows."""
+    if not np.ptp(points, axis=0).any():
+        if has_collapsed(rows) and abs(rows).max() > 0:
+            return "Collapsed to one spot: all rows point the same way, but for rounding."
+        return "Collapsed to one spot: every node has the same activations."
+    if rows.shape[1] > 2 and spread(rows) < MAGNIFIED:
+        return "The nodes are almost alike. t-SNE magnifies what is left."
+    return ""
 
 
-def _zoom(rows: Matrix) -> float:
+def zoom(rows: Matrix) -> float:
     """The share of its room that a t-SNE fills: less for each digit that the spread has lost."""
     if rows.shape[1] <= 2:
         return 1.0

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gcnviz.analysis.layout import layout
-from gcnviz.diagnosis.controls import easing
+from gcnviz.diagnosis.controls import can_be_eased, easing
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
@@ -41,7 +41,7 @@ class Screen:
 
     def __init__(self, run: Run, layer: int | None) -> None:
         places = layout(run.graph)
-        self.run, self.pictures = run, LayerPictures(run, layer, places)
+        self.run, self.pictures = run, LayerPictures(run, run.layer_if_any(layer), places)
         self.strip, self.places = Strip(run, self.pictures.asked), panels.packed(places)
         self.unedited = None
         if any(run.experiment.edits):
@@ -84,7 +84,7 @@ class Screen:
                 "caption": f"Epoch {epoch}. {panels.sampling(run.graph)}",
             },
             "layerName": run.layer_name(self.pictures.layer),
-            "reach": run.network.model.hops(),
+            "reach": run.network.model.reach(),
         }
         if (scores := self.pictures.activations.get(run.output)) is None:
             return parts
@@ -185,7 +185,7 @@ def _lead(experiment: Experiment, layer: int | None) -> str:
     """It is the same at every depth, since the slider moves without it."""
     if words := in_words(experiment):
         return words
-    if experiment.applies("propagating") and not easing(experiment):
+    if can_be_eased(experiment) and not easing(experiment):
         return (
             "**Made easy to train.** Identity weights keep the signal's size, and no ELU unit can "
             "die. **Drag Depth** to see what the hops do."

@@ -10,14 +10,16 @@ from gcnviz.spectral.laplacians import Laplacian, reciprocal
 from gcnviz.views import charts, palette
 from gcnviz.views.reel import Panel
 
-HELP = (
+SPECTRUM_HELP = (
     "An eigenvalue λ is a frequency: at the end of the axis marked smooth, neighbours agree. "
-    "Grey bars count the eigenvalues. "
-    "The line is the gain at each λ of the propagation alone, without weights or "
+    "Grey bars count the eigenvalues. Orange bars are √energy of the real activations. Each set of "
+    "bars is scaled to its own peak."
+)
+HELP = (
+    f"{SPECTRUM_HELP} The line is the gain at each λ of the propagation alone, without weights or "
     "activations. A learned filter is a matrix at each λ, and the line is its norm. Where no "
     "formula gives the gain, as with a norm, a skip or attention, the line is measured: "
-    "√(output energy / input energy). Orange bars are √energy of the real activations. Each set of "
-    "bars is scaled to its own peak."
+    "√(output energy / input energy)."
 )
 
 
@@ -25,27 +27,30 @@ def response_chart(
     run: Run, epoch: int, layer: int, activations: dict[int, Matrix], size: str = "chart"
 ) -> Panel:
     """`activations` holds `layer`, and the output unless it overflowed."""
-    laplacian = run.network.laplacian
+    title, response = _response(run, epoch, activations.get(run.output))
+    h, name = activations[layer], run.layer_name(layer)
+    chart = spectrum_chart(title, run.network.laplacian, h, name, *response)
+    return chart | {"help": HELP, "size": size}
+
+
+def spectrum_chart(
+    title: str, laplacian: Laplacian, h: Matrix, name: str, *response: charts.Trace
+) -> Panel:
+    """The graph's spectrum and that of the layer `h`, under a `response` if there is one."""
     exact = bands.is_instant(laplacian)
     density = bands.density(laplacian, exact)
-    title, response = _response(run, epoch, activations.get(run.output))
     low, high = bands.axis(laplacian)
     title += "" if exact else " (spectra estimated)"
+    own = _peaked(amplitude(laplacian, h))
     traces = [
         charts.bars(density.centres, _peaked(density.share), "spectrum", palette.SPECTRUM),
-        charts.bars(
-            density.centres,
-            _peaked(amplitude(laplacian, activations[layer])),
-            run.layer_name(layer),
-            palette.SIGNAL,
-            width=(high - low) / 90,
-        ),
+        charts.bars(density.centres, own, name, palette.SIGNAL, width=(high - low) / 90),
         *response,
     ]
     dips = response and np.nanmin(response[0]["y"], initial=0) < -0.02
     x = charts.frequency_axis(laplacian)
     y = charts.axis("relative size", -1.05 if dips else 0, 1.05)
-    return charts.chart(title, traces, x, y, help=HELP, size=size)
+    return charts.chart(title, traces, x, y, help=SPECTRUM_HELP)
 
 
 def support(laplacian: Laplacian) -> tuple[float, float]:

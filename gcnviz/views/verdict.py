@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gcnviz.diagnosis import advice, findings
-from gcnviz.diagnosis.controls import CONTROLS, easing_in_words
+from gcnviz.diagnosis.controls import CONTROLS, can_be_eased, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.trials import Trial
@@ -50,8 +50,7 @@ def notes(e: Evidence, ending: str = "") -> Notes:
     shown = [Note(verdict if scores else [*verdict, ending], label, tone)]
     if faults or e.beats("shallow"):
         shown.append(Note(_remedies(e)))
-    if e.left_out:
-        shown.append(Note(advice.left_out(e)))
+    shown += map(Note, advice.caveats(e))
     folded = [Note(_linked(e, text), kind, "bad") for kind, text in others]
     summary = f"Also found: {', '.join(dict(others))}" if others else "What was tried"
     return Notes(shown, summary, folded + _tried(e), scores, not e.is_complete)
@@ -108,7 +107,7 @@ def _four_scores(e: Evidence, ending: str) -> dict[str, Any] | None:
     rows: dict[str, tuple[Trial | None, ...]] = {"as it is": own}
     if easing_in_words(e.run.experiment):
         rows["made easy"] = e.controls.get("easy-few"), e.controls.get("easy")
-    elif not e.run.experiment.architecture.counts_steps:
+    elif can_be_eased(e.run.experiment):
         rows = {"already easy": own}
     columns = [trial.reach for trial in own]
     start = int(columns[0] == columns[1])

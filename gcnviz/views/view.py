@@ -28,6 +28,7 @@ class Knob(Option):
     stepper  its choices stand in a row, in order
     resets   the knobs that go back to their defaults when it changes
     most     its upper limit for an experiment, where that is below `high`
+    usual    its default for an experiment, where that is not always `default`
     when     whether it applies, given the values of the view's knobs
     needs    whether it applies to an experiment. If not, it has no widget.
     hidden   it is set by clicks in the picture, and has no widget
@@ -42,6 +43,7 @@ class Knob(Option):
     stepper: bool = False
     resets: tuple[str, ...] = ()
     most: Callable[[Experiment], int] | None = None
+    usual: Callable[[Experiment], Any] | None = None
     when: Callable[[Mapping[str, Any]], bool] = lambda _: True
     needs: Callable[[Experiment], bool] = lambda _: True
     hidden: bool = False
@@ -50,6 +52,8 @@ class Knob(Option):
     def within(self, experiment: Experiment) -> "Knob":
         if not self.needs(experiment):
             return replace(self, hidden=True)
+        if self.usual:
+            return replace(self, default=self.usual(experiment))
         if self.most is None or self.high is None:
             return self
         high = min(self.most(experiment), self.high)
@@ -128,6 +132,11 @@ class View:
         whole = Experiment(**used, data=experiment.data, definitions=experiment.definitions)
         return whole.with_definitions()
 
+    def seen(self, experiment: Experiment, values: Mapping[str, Any]) -> Experiment:
+        """A user's module has no rule, but a view that ignores the model may need one."""
+        hides_rule = "model" not in self.uses(values) and not experiment.applies("rule")
+        return experiment.change(model=Experiment.model) if hides_rule else experiment
+
     def source(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
         """The main settings that this view depends on, and any other that was changed."""
         used, named = self.uses(values), ("rule", "model", "depth", *experiment.chosen)
@@ -139,4 +148,6 @@ class View:
         return ", ".join([experiment.load_graph().name, *words] if "graph" in used else words)
 
     def lead_for(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
-        return self.lead if isinstance(self.lead, str) else self.lead(experiment, **values)
+        if isinstance(self.lead, str):
+            return self.lead
+        return self.lead(self.seen(experiment, values), **values)

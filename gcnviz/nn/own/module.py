@@ -33,9 +33,9 @@ _WIDTHS = Cache(MB // 16)
 
 
 class Edges(NamedTuple):
-    """PyTorch Geometric's form: (2, edges) with both directions, and the weights unless all are 1."""
+    """As in PyTorch Geometric: (2, edges) with both directions, and weights unless all are 1."""
 
-    index: Tensor
+    ends: Tensor
     weights: Tensor | None
 
 
@@ -95,6 +95,7 @@ class OwnModule(Model):
         if not found.layers:
             raise CodeError(f"No layer of the module from {self.title} uses the edges. {_CONTRACT}")
         self.layer_names = [layer.name for layer in found.layers]
+        self.weighted_steps = found.weighted
         self._stage_count, self._gives_probabilities = len(found.stages), found.gives_probabilities
         if self.hops() < len(found.layers):
             withholding = Withholding(found.layers, self.hops(), self.shape.nodes)
@@ -119,14 +120,14 @@ class OwnModule(Model):
             return trace(record(self.module, lambda: self._call(P, x), x, edges))
 
     def _call(self, P: Edges, x: Tensor, seed: int | None = None) -> Any:
-        """In training if it has a `seed`. Edge weights go to a `forward` that has a name for them."""
+        """In training if it has a `seed`. Edge weights go to a `forward` with a name for them."""
         has_weights = P.weights is not None and self.takes_weights
         weights = {"edge_weight": P.weights} if has_weights else {}
         withheld = self._withholding.applied() if self._withholding else nullcontext()
-        versions = x._version, P.index._version
+        versions = x._version, P.ends._version
         with self._running(seed), withheld:
-            result = self.module(x.to(next(self.parameters()).dtype), P.index, **weights)
-        if (x._version, P.index._version) != versions:
+            result = self.module(x.to(next(self.parameters()).dtype), P.ends, **weights)
+        if (x._version, P.ends._version) != versions:
             raise CodeError(
                 f"The module from {self.title} overwrites x or edge_index, so each epoch would "
                 "train on other data. Look for inplace=True, or for += on them."
@@ -173,7 +174,8 @@ class OwnModule(Model):
     @classmethod
     def costed_width(cls, shape: Shape, settings: Settings) -> int:
         """The narrower side of its widest matrix, from one trial of `build` for each graph."""
-        if (known := _WIDTHS.get(key := (cls, shape))) is not None:
+        key: Any = cls, shape
+        if (known := _WIDTHS.get(key)) is not None:
             return known
         with suppress(CodeError, RuntimeError):  # A lazy parameter has no shape yet.
             matrices = (W for W in cls.made(shape, settings.depth, 0).parameters() if W.ndim == 2)

@@ -37,11 +37,15 @@ class Layer(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """`scores` is the model's result, before any softmax at its end, if it has a row a node."""
+    """`scores` is the model's result, before any softmax at its end, if it has a row a node.
+
+    `weighted` counts the operations that took a parameter.
+    """
 
     layers: list[Layer]
     scores: Tensor | None
     gives_probabilities: bool
+    weighted: int
 
     @property
     def stages(self) -> list[Tensor]:
@@ -90,7 +94,12 @@ def trace(model: Call, names: Collection[str] | None = None) -> Trace:
         assert rows is not None
         layers.append(Layer(name, each.call, rows.flatten(1)))
     scores = None if end is None or end.rows is None else end.rows.flatten(1)
-    return Trace(layers, scores, gives_probabilities)
+    weighted = sum(any(map(_is_parameter, value.parents)) for value in used)
+    return Trace(layers, scores, gives_probabilities, weighted)
+
+
+def _is_parameter(value: Value) -> bool:
+    return value.operation == "stored" and value.from_features
 
 
 def _layers(call: Call, is_model: bool = False) -> list[_Found]:

@@ -43,8 +43,8 @@ class Withholding:
             given |= {key: self._loops_like(given[key]) for key in keys}
             replaced = tuple(given.pop(place) for place in range(len(args))), given
             if seen:
-                seen(module, replaced)  # type: ignore[arg-type]
-            return replaced  # type: ignore[return-value]
+                seen(module, replaced)
+            return replaced
 
         with ExitStack() as hooks:
             for module in turns:

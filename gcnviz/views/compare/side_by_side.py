@@ -34,7 +34,12 @@ def pinned(pins: str, experiment: Experiment) -> str:
 
 
 def rivals(experiment: Experiment, rules: Sequence[str], pins: str) -> list[Experiment]:
-    """The pinned runs and the sidebar's, or with no pins the sidebar's under each rule."""
+    """The pinned runs and the sidebar's, or with no pins the sidebar's under each rule.
+
+    A user's module has no rule, so it stands beside the GCN.
+    """
+    if not pins and not experiment.applies("rule"):
+        return [experiment, experiment.change(model="gcn")]
     if not pins:
         if not 2 <= len(rules) <= MOST:
             raise UserError(f"Choose from 2 to {MOST} rules to compare, not {len(rules)}.")
@@ -168,6 +173,11 @@ def _lead(experiment: Experiment, rules: tuple[str, ...], pins: str) -> str:
             "The pinned settings, then the sidebar's if they differ and there is room. All use the "
             "sidebar's graph, split and seed. **Change a setting** to see it beside the pins."
         )
+    if not experiment.applies("rule"):
+        return (
+            "Your model beside the built-in GCN, on the same graph, split and seed. "
+            "**Move Depth.** To compare anything else, pin runs in the playground."
+        )
     return (
         "The same graph, split and seed, under different rules. **Move Depth to 8** and see which "
         "one gives way first. To compare anything else, pin runs in the playground."
@@ -186,6 +196,7 @@ SIDE_BY_SIDE = View(
             several=True,
             default=("renormalized", "random-walk", "sum"),
             when=lambda values: not values["pins"],
+            needs=lambda experiment: experiment.applies("rule"),
         ),
         "pins": Knob(
             label="Pins", help="Runs pinned in the playground.", text=True, default="", hidden=True

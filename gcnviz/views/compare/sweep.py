@@ -8,6 +8,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.nn.models import BUILT_IN_MODELS, MODELS
 from gcnviz.sweeps.statistics import Cell, interval
 from gcnviz.sweeps.sweep import Sweep, describe
 from gcnviz.views import charts, palette, panels
@@ -40,6 +41,8 @@ MOST_VALUES = 16
 
 def suggested(name: str, experiment: Experiment) -> list[Any]:
     option = OPTIONS[name]
+    if name == "model" and (own := [each for each in MODELS if each not in BUILT_IN_MODELS]):
+        return [*own[:4], "gcn"]
     if name in SUGGESTED:
         return SUGGESTED[name].split(",")
     if option.low is None or option.high is None:
@@ -90,7 +93,10 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
             charts.chart(
                 "The same, with 95% intervals",
                 [
-                    _line(row, columns, name, number)
+                    charts.clickable(
+                        sweep_line(row, columns, name, number),
+                        [panels.open_run(cell.experiment) for cell in row],
+                    )
                     for number, (row, name) in enumerate(zip(rows, names, strict=True))
                 ],
                 x,
@@ -114,15 +120,18 @@ def _extent(rows: Sequence[Sequence[Cell]]) -> list[float]:
     return [max(min(ends, default=0), 0) - 0.02, min(max(ends, default=1), 1) + 0.02]
 
 
-def _line(row: Sequence[Cell], x: list[str], name: str, number: int) -> charts.Trace:
-    means = [cell.validation.mean if cell.validation else float("nan") for cell in row]
-    margins = [(cell.validation and cell.validation.margin) or 0 for cell in row]
+def sweep_line(
+    row: Sequence[Cell], x: Sequence, name: str, number: int, part: str = "validation"
+) -> charts.Trace:
+    """The cells' means with their intervals. A cross marks a cell in which runs overflowed."""
+    scores = [getattr(cell, part) for cell in row]
+    means = [score.mean if score else float("nan") for score in scores]
+    margins = [(score and score.margin) or 0 for score in scores]
     marker = {"size": 8, "symbol": ["x" if cell.diverged else number % 4 for cell in row]}
     bars = {"array": margins, "thickness": 1.2, "width": 3}
-    trace = charts.line(
+    return charts.line(
         x, means, name, palette.series(number), mode="lines+markers", marker=marker, error_y=bars
     )
-    return charts.clickable(trace, [panels.open_run(cell.experiment) for cell in row])
 
 
 def _ranking(plan: Sweep, results: Results, metric: str) -> Panel:
@@ -164,6 +173,7 @@ SWEEP = View(
                 **_AXES,
             },
             default="rule",
+            usual=lambda experiment: "rule" if experiment.applies("rule") else "model",
             resets=("down_values",),
         ),
         "down_values": Knob(

@@ -12,7 +12,7 @@ from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.metrics import METRIC_NAMES
-from gcnviz.nn.models import MODELS
+from gcnviz.nn.models import BUILT_IN_MODELS, MODELS
 from gcnviz.nn.parts import PART_WORDS
 from gcnviz.nn.stacks import GCN
 from gcnviz.runs.run import THUMBNAIL_NODES
@@ -210,7 +210,7 @@ ACCURACY = View(
     more="| model | idea | one layer |\n|---|---|---|\n"
     + "\n".join(
         f"| `{name}` | {model.about} | ${model.latex.replace('BLOCK', _PLAIN_BLOCK)}$ |"
-        for name, model in MODELS.items()
+        for name, model in BUILT_IN_MODELS.items()
         if not model.stands_for
     )
     + "\n\n$P$ is the rule's operator, and $\\sigma$ the activation.",

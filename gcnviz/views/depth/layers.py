@@ -9,7 +9,7 @@ from gcnviz.diagnosis.baselines import guessing_score
 from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.views import charts, palette
+from gcnviz.views import charts, palette, panels
 from gcnviz.views.layer_pictures import Strip
 from gcnviz.views.playground import epoch_frames
 from gcnviz.views.reel import Header, Panel
@@ -151,8 +151,9 @@ def _more(run: Run, epoch: int, table: layer_measures.Layers, measure: str) -> l
             ),
         ]
     if measure == "singular-values":
-        if run.counts_steps:
-            return []
+        if run.counts_steps or run.network.model.is_opaque:
+            about = "This model does not have one matrix of weights for each layer."
+            return [panels.table("No singular values", [], [], caption=about)]
         largest, smallest, factors = layer_measures.singular_values(run, epoch)
         about = "s is the most that W can stretch a row. Several matrices count as one stack."
         about += " Of the two in a gin layer's MLP, this is the first."

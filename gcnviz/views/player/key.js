@@ -12,7 +12,7 @@ import { COLOURS } from "./picture.js";
  */
 
 /** @param {Panel} panel @param {Look} look @returns {{mark: Mark, text: string}[]} */
-export function legend({ nodes, predicted, colouring = "class", changed, chosen, edges }, look) {
+export function legend({ nodes, predicted, colouring = "class", changed, chosen, reach, edges }, look) {
   const grey = classMark(-1, look);
   const classes = colouring === "activations" ? [] : nodes.classes;
   const entries = classes.slice(0, MOST_CLASSES).map((/** @type {string} */ text, /** @type {number} */ i) => {
@@ -29,7 +29,7 @@ export function legend({ nodes, predicted, colouring = "class", changed, chosen,
     [changed, { ...grey, boxed: true }, "changed by the edits"],
     [(edges || look.edges) && nodes.cut.length, { shape: 0, colour: BOX_COLOUR, dashes: "0.7 0.45" }, "cut"],
     [(edges || look.edges) && nodes.joined.length, { shape: 0, colour: BOX_COLOUR, dashes: "none" }, "joined"],
-    [chosen, { shape: 0, colour: `${grey.colour}40` }, "out of reach"],
+    [chosen && reach !== null, { shape: 0, colour: `${grey.colour}40` }, "out of reach"],
   ];
   return [...entries, ...others.filter(([applies]) => applies).map(([, mark, text]) => ({ mark, text }))];
 }

@@ -34,6 +34,7 @@ export function depicted(panels, look, chosen) {
 
 /** @param {Panel} panel */
 function reach({ chosen: { name, within, of, beyond }, reach, nodes }) {
+  if (reach === null) return "";
   const [count, all] = [within[Math.min(reach, within.length - 1)], of].map((number) => number.toLocaleString("en"));
   return `${nodes.names ? name : `Node ${name}`} reaches ${count} of ${all} nodes, itself included. ${beyond}`.trim();
 }

@@ -96,6 +96,7 @@ export class Player {
   /** @param {Action} action */
   act(action) {
     if (action.step) return this.step(action.step);
+    if ("seek" in action) return this.seek(action.seek);
     // On the graph, only this colour shows a layer.
     if (action.set?.layer && this.drawn.panels[0]?.onGraph) this.choose({ colour: "activations" });
     this.link?.act(action);

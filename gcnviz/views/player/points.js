@@ -155,7 +155,7 @@ export class Strip {
       const { button, label } = this.slots[i];
       write(label, view.word ? `${view.label}: ${view.word}` : view.label);
       button.setAttribute("aria-pressed", String(view.chosen));
-      button.toggleAttribute("disabled", !this.look.live);
+      button.toggleAttribute("disabled", !this.look.live && !("seek" in this.panel.views[i].action));
       return { nodes: panel.nodes, xy: view.xy ?? [], fixed: true, label: view.label };
     });
   }

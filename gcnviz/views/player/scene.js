@@ -142,7 +142,7 @@ function ordered(panel, look) {
   const changed = new Set(panel.changed);
   const nodes = Array.from({ length: panel.xy.length / 2 }, (_, index) => {
     const inCell = panel.nodes.labels[index] === truth && panel.predicted?.[index] === guess && !panel.nodes.train?.[index];
-    const faint = look.selected && panel.predicted ? !inCell : panel.chosen?.hops[index] > panel.reach;
+    const faint = look.selected && panel.predicted ? !inCell : panel.chosen?.hops[index] > (panel.reach ?? Infinity);
     const mark = { ...markOf(panel, index, look), boxed: changed.has(index) };
     if (panel.fixed) mark.ringed = mark.hollow = false;
     const rank = (faint ? -9 : 0) + (mark.ringed || mark.boxed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);

@@ -1,0 +1,112 @@
+"""A sweep's results as DataFrames and as LaTeX."""
+
+import re
+from typing import NamedTuple
+
+import pandas as pd
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import setting_name, spelled
+from gcnviz.experiment.option import Option
+from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.sweeps.statistics import Cell, interval
+from gcnviz.sweeps.sweep import Results, Sweep
+
+PARTS = ("train", "validation", "test")
+_SPECIAL = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+
+
+class Grid(NamedTuple):
+    """The cells with the axis `x` across. `rows` is by the values of the axes in `others`."""
+
+    x: str
+    others: list[str]
+    rows: dict[tuple, list[Cell]]
+    words: str
+
+
+def grid(plan: Sweep, results: Results, x: str | None, score: str) -> Grid:
+    """`words` names the score, as in 'test accuracy'."""
+    if score not in PARTS:
+        raise UserError(f"score must be one of {', '.join(PARTS)}, not {str(score)[:40]!r}.")
+    x = setting_name(x) if x else "depth" if "depth" in plan.axes else next(iter(plan.axes), "")
+    if x not in plan.axes:
+        raise UserError(
+            f"x must be an axis of this sweep. It has {', '.join(plan.axes) or 'none'}."
+        )
+    others, cells = [name for name in plan.axes if name != x], plan.cells(results)
+    rows: dict[tuple, list[Cell]] = {}
+    for cell in cells:
+        rows.setdefault(tuple(cell.values[name] for name in others), []).append(cell)
+    metrics = {METRIC_NAMES[cell.experiment["metric"]] for cell in cells}
+    return Grid(x, others, rows, f"{score} {metrics.pop() if len(metrics) == 1 else 'score'}")
+
+
+def cells_table(plan: Sweep, results: Results) -> pd.DataFrame:
+    rows = []
+    for cell in plan.cells(results):
+        row = {**cell.values, "seeds": len(cell.scored)}
+        for part in (*PARTS, "accuracy"):
+            row[part] = getattr(getattr(cell, part), "mean", None)
+            if part in ("validation", "test"):
+                row[f"{part}_margin"] = getattr(getattr(cell, part), "margin", None)
+        rows.append(row | {"diverged": cell.diverged, "error": cell.error})
+    numbers = [name for name in rows[0] if name.startswith((*PARTS, "accuracy"))]
+    return pd.DataFrame(rows).astype({n: float for n in numbers if n not in plan.axes})
+
+
+def runs_table(plan: Sweep, results: Results) -> pd.DataFrame:
+    rows = [
+        {**cell.values, "seed": cell.experiment.seed + place}
+        | {name: getattr(run, name) for name in (*PARTS, "accuracy", "epoch") if not run.error}
+        | {"diverged": run.diverged, "error": run.error}
+        for cell in plan.cells(results)
+        for place, run in enumerate(cell.results)
+        if run
+    ]
+    return pd.DataFrame(rows)
+
+
+def to_latex(plan: Sweep, results: Results, x: str | None, score: str) -> str:
+    table = grid(plan, results, x, score)
+
+    def entry(cell: Cell) -> str:
+        shown = interval(getattr(cell, score), cell.experiment["metric"]).replace("%", "")
+        marks = "\\dagger" * bool(cell.diverged) + "\\ast" * bool(cell.error and shown)
+        return (shown.replace("±", r"$\pm$") or "--") + (f"$^{{{marks}}}$" if marks else "")
+
+    def line(*entries: str) -> str:
+        return " & ".join(entries) + r" \\"
+
+    cells = [cell for row in table.rows.values() for cell in row]
+    unit = "" if all(cell.experiment["metric"] == "roc-auc" for cell in cells) else r" (\%)"
+    caption = f"{table.words[0].upper()}{table.words[1:]}{unit}"
+    if "graph" not in plan.axes:
+        caption += f" on {_escaped(plan.base.load_graph().name)}"
+    many = rf": mean and 95\% interval over {plan.seeds} seeds."
+    caption += many if plan.seeds > 1 else ", from one seed."
+    caption += r" $\dagger$: some runs overflowed." * any(cell.diverged for cell in cells)
+    caption += r" $\ast$: some runs failed." * any(cell.error and cell.scored for cell in cells)
+    values = plan.axes[table.x]
+    heads = [f"{spelled(table.x)} {Option.format(value)}" for value in values]
+    lines = [
+        r"\begin{table}",
+        r"\centering",
+        rf"\caption{{{caption}}}",
+        rf"\begin{{tabular}}{{{'l' * len(table.others)}{'c' * len(values)}}}",
+        r"\toprule",
+        line(*map(_escaped, [*map(spelled, table.others), *heads])),
+        r"\midrule",
+        *(
+            line(*(_escaped(Option.format(value)) for value in key), *map(entry, row))
+            for key, row in table.rows.items()
+        ),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\~^&%$#_{}]", lambda found: _SPECIAL.get(found[0], "\\" + found[0]), text)
