@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from gcnviz.analysis import projection, smoothness
+from gcnviz.analysis.projection import ROUNDING
 from gcnviz.api import Run, train
 from gcnviz.diagnosis.findings import GROWTH
 from gcnviz.diagnosis.layer_measures import dead_units
@@ -188,6 +189,11 @@ def _objection(cause: str, run: Run) -> str:
 
 
 def _symptom(run: Run) -> str:
+    if any(getattr(part, "track_running_stats", False) for part in run.network.model.modules()):
+        return (
+            "Outside training, its BatchNorm uses running statistics, which lag behind the "
+            "weights. The batch is always the whole graph, so try `track_running_stats=False`."
+        )
     dead, size, variety = _untrained(run)
     if dead >= 0.5:
         return f"Before training, {dead:.0%} of a layer's units are dead."
@@ -214,4 +220,5 @@ def _layers_and_hops(build: Answer, features: int, classes: int, depth: int) -> 
     for kept in range(len(layers) + 1):
         with Withholding(layers, kept, DOZEN.nodes).applied():
             results.append(network(x, edges))
-    return len(layers), sum(not torch.equal(*pair) for pair in pairwise(results))
+    changes = [(new - old).abs().max() / old.abs().max() for old, new in pairwise(results)]
+    return len(layers), sum(bool(change > ROUNDING) for change in changes)

@@ -11,8 +11,9 @@ from gcnviz.graph import Graph
 from gcnviz.labs.comparing import INPUTS, OUTPUTS, agree, edges_of, result
 from gcnviz.labs.verdict import Answer, Wrong
 
-EXPERIMENT = Experiment("communities", nodes=400, labels=20, epochs=50)
-"""What the labs train: small enough to take about a second."""
+EXPERIMENT = Experiment("communities", nodes=400, labels=20, epochs=50, device="cpu")
+"""What the labs train: small enough to take about a second, and on the CPU so that an answer need
+not mind devices."""
 PASS_MARK = 0.75
 """The share of the score of gcnviz's own network that a student's must reach. It leaves room for
 luck, and is more than the features give without the edges."""
@@ -21,6 +22,8 @@ NEAR_MISS = 0.1
 
 def built(build: Answer, *sizes: int) -> nn.Module:
     """The student's module, ready to evaluate, once it is known that training can find it all."""
+    if isinstance(build, nn.Module):
+        raise Wrong("Give the check your class or function itself, and not a module made by it.")
     module = build(*sizes)
     if not isinstance(module, nn.Module):
         raise Wrong(f"It gives a value of type {type(module).__name__}, and not an `nn.Module`.")

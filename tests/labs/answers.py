@@ -44,7 +44,7 @@ EDGES_FOR_TWO = """
 
         def forward(self, h, edge_index):
             for k, layer in enumerate(self.layers):
-                h = layer(h, edge_index) if k < 2 else h + 0 * layer(h, edge_index)
+                h = layer(h, edge_index if k < 2 else edge_index[:, :0])
             return self.output(h)
 """
 
@@ -86,6 +86,7 @@ WRONG = {
         ("before the hop", "W, edge_index) + self.b", "W + self.b, edge_index)"),
         ("never added", " + self.b", ""),
         ("applies a ReLU", "return propagate", "return (propagate", "+ self.b", "+ self.b).relu()"),
+        ("class or function itself", "GraphConvolution = GraphConvolution(5, 3)"),
         ("plain tensor", WEIGHT, "torch.randn(inputs, outputs)"),
         ("start equal", WEIGHT, "nn.Parameter(torch.zeros(inputs, outputs))"),
         ("No gradient reaches `W`", "@ self.W", "@ self.W.data"),
@@ -122,6 +123,7 @@ WRONG = {
     ],
     "cured_a": [
         ("units are dead", "cured_a = network_a"),
+        ("running statistics", "0, torch.relu", "-9, nn.Sequential(nn.ReLU(), nn.BatchNorm1d(32))"),
         ("only 2 of its 5", EDGES_FOR_TWO),
     ],
     "cured_b": [("signal vanishes", "cured_b = network_b")],

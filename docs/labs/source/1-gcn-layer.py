@@ -119,7 +119,7 @@ check.normalise(normalise)
 # | call | gives |
 # |---|---|
 # | `torch.arange(n).expand(2, n)` | a self-loop for each of `n` nodes |
-# | `torch.bincount(index)` | how often each number occurs in `index` |
+# | `torch.bincount(index, minlength=n)` | how often each of `n` nodes occurs in `index` |
 # | `x[index]` | one row of `x` for each number in `index` |
 # | `total.index_add(0, index, rows)` | `total`, with `rows[k]` added to its row `index[k]` |
 
@@ -128,7 +128,7 @@ check.normalise(normalise)
 def propagate(x, edge_index):
     """(nodes, features) and (2, edges) -> (nodes, features)"""
     # solution
-    loops = torch.arange(len(x), device=x.device).expand(2, -1)
+    loops = torch.arange(len(x)).expand(2, -1)
     source, target = torch.cat([edge_index, loops], dim=1)
     scale = torch.bincount(target) ** -0.5
     messages = (scale[source] * scale[target])[:, None] * x[source]

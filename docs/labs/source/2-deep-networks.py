@@ -42,7 +42,7 @@ class Layer(nn.Module):
         self.activation = activation
 
     def forward(self, h, edge_index):
-        loops = torch.arange(len(h), device=h.device).expand(2, -1)
+        loops = torch.arange(len(h)).expand(2, -1)
         source, target = torch.cat([edge_index, loops], dim=1)
         scale = torch.bincount(target)[:, None] ** -0.5
         z = scale * (h @ self.W)
@@ -159,7 +159,8 @@ def your_measures():
 check.dead_share(dead_share) and check.spread(spread) and your_measures()
 
 # %% [markdown]
-# The spread falls in all three, so a low spread alone does not convict the hops.
+# On the left, the lines of B and C lie on each other. On the right, the spread falls in all three,
+# so a low spread alone does not show that the hops are to blame.
 #
 # `gcnviz.inspect` takes such measures of any torch module, with the size of each layer's signal and
 # of its gradient. It reports symptoms, and names no cause. Look at each network in turn.

@@ -135,7 +135,7 @@ check.edge_softmax(edge_softmax)
 
 # %%
 def with_loops(edge_index, nodes):
-    loops = torch.arange(nodes, device=edge_index.device).expand(2, -1)
+    loops = torch.arange(nodes).expand(2, -1)
     return torch.cat([edge_index, loops], dim=1)
 
 
