@@ -3,7 +3,6 @@
 The session keeps a fuller copy, with the values of settings that do not apply just now.
 """
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from secrets import token_hex
@@ -12,6 +11,7 @@ from typing import Any
 import streamlit as st
 import uploads
 
+from gcnviz.choice import plain as plain
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
@@ -157,11 +157,6 @@ def widget_key(name: str, value: Any) -> str:
         key = st.session_state[f"key of {name}"] = f"{name}-{token_hex(4)}"
     st.session_state[key] = value
     return str(key)
-
-
-def plain(text: str) -> str:
-    """Text that Markdown will show as it is."""
-    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
 
 
 def forget() -> None:

@@ -134,7 +134,7 @@ def _help(option: Option, value: Any) -> str:
     for choice in value if isinstance(value, tuple) else [value] if option.choices else []:
         if about := option.explanation(choice):
             title = address.plain(option.describe(choice).title)
-            paragraphs.append(f"**{title}**, `{choice}` in links. {about}")
+            paragraphs.append(f"**{title}**, `{choice}` in links. {address.plain(about)}")
     return "\n\n".join(paragraphs)
 
 

@@ -11,6 +11,7 @@ BENCHMARKS = (
     "embedding",
     "spectrum",
     "sweep",
+    "own_model",
     "scale",
     "loading",
     "latency",

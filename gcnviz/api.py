@@ -48,7 +48,10 @@ class Run(run.Run):
 
 def train(experiment: Experiment | None = None) -> Run:
     """Train to the end. Frames and findings are computed when they are asked for."""
-    return Run((experiment or Experiment()).renewed()).train()
+    own = Run((experiment or Experiment()).renewed())
+    if remark := own.network.model.remark:
+        warnings.warn(remark, stacklevel=2)
+    return own.train()
 
 
 class Report(report.Report):
@@ -75,7 +78,7 @@ def inspect(
     layers   the names of the modules to measure, in place of those that are found
     inputs   the model's arguments, if they are not (x, edge_index)
     """
-    if isinstance(model, nn.Module) and not isinstance(model, nn.ModuleList):
+    if isinstance(model, nn.Module):
         read = given.read_data(data)
         captured = given.read_model(model, read, layers, inputs)
     elif isinstance(model, list | tuple | Mapping):

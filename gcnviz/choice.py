@@ -1,5 +1,6 @@
 """Table entries that carry the words for a menu. `Option.describe` reads them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -25,3 +26,8 @@ class TitledFunction(Generic[Result]):
 
     def __call__(self, *arguments: Any) -> Result:
         return self.function(*arguments)
+
+
+def plain(text: str) -> str:
+    """Text that Markdown will show as it is."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)

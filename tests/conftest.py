@@ -1,6 +1,7 @@
 """Where tests find real graphs, and a cache folder of their own."""
 
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -46,3 +47,18 @@ def graph_files():
 def released():
     """What users stored with the first release."""
     return _folder("released") / "6caeff1"
+
+
+@pytest.fixture
+def restored_tables(monkeypatch):
+    """For a test that adds rules, models or plugins."""
+    from gcnviz.experiment.definitions import BUILT_IN, TABLES
+    from gcnviz.experiment.plugins import PLUGINS
+
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    yield
+    PLUGINS.clear()
+    for setting, table in TABLES.items():
+        for name in set(table) - set(BUILT_IN[setting]):
+            del table[name]
+        table.update(BUILT_IN[setting])

@@ -11,13 +11,13 @@ from gcnviz.experiment.presets import PRESETS
 from gcnviz.lessons import read_lessons
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.parts import NORMS, SKIPS
-from gcnviz.nn.rules import BUILT_IN_RULES, RULES
+from gcnviz.nn.rules import RULES
 from gcnviz.views.catalog import VIEWS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path: path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 }
 
 
@@ -26,11 +26,8 @@ def blocks(language):
 
 
 @pytest.fixture(autouse=True)
-def _in_the_clone(monkeypatch):
+def _in_the_clone(monkeypatch, restored_tables):
     monkeypatch.chdir(ROOT)
-    yield
-    for name in RULES.keys() - BUILT_IN_RULES.keys():
-        del RULES[name]
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=range(len(blocks("python"))))

@@ -35,7 +35,7 @@ def not_run(e: Evidence) -> str:
 
 
 def caveats(e: Evidence) -> list[str]:
-    return list(filter(None, (not_run(e), left_out(e))))
+    return list(filter(None, (e.remark, not_run(e), left_out(e))))
 
 
 def default_gcn(e: Evidence) -> str:

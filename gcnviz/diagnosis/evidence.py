@@ -18,6 +18,7 @@ class Evidence:
     probe       the score of a linear probe after the run's hops alone
     left_out    the words for the runs that did not fit the `budget`, in seconds
     not_run     by their words, the runs that a user's code could not make, with the reasons
+    remark      the model's own, on how it was run
     """
 
     run: Trial
@@ -30,6 +31,7 @@ class Evidence:
     is_complete: bool = False
     not_run: Mapping[str, str] = field(default_factory=dict)
     budget: int = BUDGET_SECONDS
+    remark: str = ""
 
     @property
     def trials(self) -> dict[str, Trial]:

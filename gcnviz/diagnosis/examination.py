@@ -25,7 +25,8 @@ def examining(run: Run) -> Iterator[Evidence | None]:
     yield from run.training()
     run.check_code()
     experiment, trials = run.experiment.in_parts(), Trials(run)
-    e = Evidence(trials.own, guessing_score(experiment, "validation"), budget=trials.budget)
+    guess = guessing_score(experiment, "validation")
+    e = Evidence(trials.own, guess, budget=trials.budget, remark=run.network.model.remark)
     if e.run.nodes < CLEAR_NODES:  # No run could be clearly better.
         yield replace(e, is_complete=True)
         return

@@ -8,21 +8,15 @@ import re
 from math import sqrt
 from typing import NamedTuple, Self
 
+from gcnviz.diagnosis import own_module, phrases
 from gcnviz.diagnosis.advice import default_gcn
 from gcnviz.diagnosis.controls import CONTROLS, easing_in_words, few_hops
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, Trial
+from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, GROWTH
 from gcnviz.graph import counted
-from gcnviz.nn.metrics import show_score
 
-GROWTH = 100.0
-"""A signal that grows or shrinks by this factor through the layers explodes or vanishes."""
 HEALTHY = "no fault found"
-_SMOOTHED = (
-    "The hops shrink the nodes' differences until, beside what the nodes share, they are too "
-    "small for this network."
-)
 CITATION = re.compile(r"\[(.+?)\]\((.+?)\)")
 
 
@@ -61,7 +55,7 @@ def faults(e: Evidence) -> dict[str, str]:
     """A sentence for each kind of fault that holds, the verdict first. A healthy run has none."""
     found = {"exploding": _exploding(e)}
     if e.is_own_module:
-        found |= _faults_of_own_module(e)
+        found |= own_module.faults(e)
     elif e.easy_control_works:
         found |= _faults_of_depth(e)
     found["low-pass-hurts"] = _low_pass_hurts(e)
@@ -74,14 +68,14 @@ def faults(e: Evidence) -> dict[str, str]:
 
 def all_clear(e: Evidence) -> tuple[str, str]:
     """A verdict and a sentence, for a run with no fault."""
-    scores = _scores(e)
-    guess = f"{_shown(e, e.guess)} of guessing the commonest class"
+    scores = phrases.own_score(e)
+    guess = f"{phrases.shown(e, e.guess)} of guessing the commonest class"
     lead = e.run.score - e.guess
     if e.run.nodes < CLEAR_NODES:
         few = f"On {counted(e.run.nodes, 'node')} no gap can be clear, so no other run was tried."
         return "uncertain", f"{scores}, against the {guess}. {few}"
     if e.beats("shallow"):
-        return "cause unknown", f"{scores}, and {_shallow(e)}. {_why_no_cause(e)}"
+        return "cause unknown", f"{scores}, and {phrases.shallow(e)}. {_why_no_cause(e)}"
     if lead < CLEAR_GAP:
         return "near chance", f"{scores}, not clearly above the {guess}."
     if lead < sqrt(2 / e.run.nodes):  # Twice the most that such a gap's standard error can be.
@@ -100,14 +94,9 @@ def _exploding(e: Evidence) -> str:
             f"The numbers overflowed at epoch {e.run.overflow}, so training stopped. "
             "The picture is the last finite one."
         )
-    if e.run.signal < GROWTH or not (better := _better(e)):
+    if e.run.signal < GROWTH or not (better := phrases.better_network(e)):
         return ""
-    return f"{_signal(e)} It scores {e.run.shown}, and {better}."
-
-
-def _better(e: Evidence) -> str:
-    """A plainer network that is clearly better, if there is one."""
-    return _shallow(e) if e.beats("shallow") else default_gcn(e) if e.beats("gcn") else ""
+    return f"{phrases.signal(e)} It scores {e.run.shown}, and {better}."
 
 
 def _faults_of_depth(e: Evidence) -> dict[str, str]:
@@ -149,63 +138,22 @@ def _symptoms(e: Evidence, name: str) -> dict[str, str]:
     """What is wrong inside the layers, and is not in the easier control that beats them."""
     found, easy = {}, e.controls[name]
     control = f"Made easy, with {easy.reach},"
-    if _dead(e) and not easy.dead.units:
-        found["dead-units"] = f"{_dead(e)} [{control} it has none]({name})."
+    if phrases.dead_units(e) and not easy.dead.units:
+        found["dead-units"] = f"{phrases.dead_units(e)} [{control} it has none]({name})."
     if e.run.signal <= 1 / GROWTH < easy.signal:
-        found["vanishing"] = f"{_signal(e)} [{control} that is {easy.signal:.2g}]({name})."
+        found["vanishing"] = f"{phrases.signal(e)} [{control} that is {easy.signal:.2g}]({name})."
     return found
-
-
-def _dead(e: Evidence) -> str:
-    units, width, layer = e.run.dead
-    if 2 * units < width or e.run.overflow is not None:
-        return ""
-    return (
-        f"By the last epoch, {units} of the {width} units in layer {layer} are dead: "
-        "zero for every node."
-    )
-
-
-def _faults_of_own_module(e: Evidence) -> dict[str, str]:
-    """A user's layers cannot be made easy, so their cost is measured against depth 2."""
-    found, few = {}, e.controls.get("few")
-    shallow = e.controls.get("shallow")
-    if shallow and e.depth_adds_only_hops and e.beats("shallow") and _aligns(e.run, shallow):
-        found["over-smoothed"] = (
-            f"{_SMOOTHED} Depth adds hops and no weights here. It scores {e.run.shown}, and "
-            f"{_shallow(e)}."
-        )
-    if few and e.beats("few") and e.wins_back("few") and _aligns(e.run, few):
-        found["over-smoothed"] = (
-            f"{_SMOOTHED} It scores {e.run.shown} with {e.run.reach}, but "
-            f"[{few.shown} with {few.reach}](few) and all the same weights."
-        )
-    if few and e.beats("shallow", "few"):
-        found["fails-to-train"] = (
-            "These layers are hard to train, even with few hops. "
-            f"[With {few.reach} they score {few.shown}](few), but {_shallow(e)}."
-        )
-        if max(e.run.signal, few.signal) <= 1 / GROWTH:
-            found["vanishing"] = f"{_signal(e)} [With {few.reach} that is {few.signal:.2g}](few)."
-    if _dead(e) and (better := _better(e)):
-        found["dead-units"] = f"{_dead(e)} It scores {e.run.shown}, and {better}."
-    return found
-
-
-def _aligns(every: Trial, few: Trial) -> bool:
-    """The hops shrink the differences, and do not grow the signal."""
-    return every.variety <= few.variety / 2 and every.signal < GROWTH and every.overflow is None
 
 
 def _over_smoothed(e: Evidence) -> str:
     if not e.beats("easy-few", "easy"):
         return ""
     few, every = e.controls["easy-few"], e.controls["easy"]
-    if not _aligns(every, few):
+    if not every.has_aligned(few):
         return ""
     subject = "Made easy to train, it" if easing_in_words(e.run.experiment) else "It"
     return (
-        f"{_SMOOTHED} {subject} scores [{few.shown} with {few.reach}](easy-few) but "
+        f"{phrases.SMOOTHED} {subject} scores [{few.shown} with {few.reach}](easy-few) but "
         f"[{every.shown} with all {every.hops}](easy).{_probed(e)}"
     )
 
@@ -213,7 +161,7 @@ def _over_smoothed(e: Evidence) -> str:
 def _probed(e: Evidence) -> str:
     if e.probe is None:
         return ""
-    probe = f"[a linear probe after the same hops scores {_shown(e, e.probe)}](probe)"
+    probe = f"[a linear probe after the same hops scores {phrases.shown(e, e.probe)}](probe)"
     if e.probe - e.guess < CLEAR_GAP:
         return f" The classes are erased: even {probe}."
     return f" The classes can still be read: {probe}."
@@ -250,10 +198,12 @@ def _fault_of_training(e: Evidence) -> dict[str, str]:
 
 
 def _underpowered(e: Evidence) -> str:
-    scores = _scores(e)
+    scores = phrases.own_score(e)
     why = f" {_why_no_cause(e)}" if e.beats("shallow") else ""
     for words, other in e.helpful.items():
-        return f"{scores}, but [with a cheap change it scores {other.shown}]({words}).{why}"
+        is_replaced = e.is_own_module and not other.experiment.architecture.is_opaque
+        subject = "a built-in network of this depth" if is_replaced else "with a cheap change it"
+        return f"{scores}, but [{subject} scores {other.shown}]({words}).{why}"
     if e.beats("gcn") and not why:
         return f"{scores}, but {default_gcn(e)}."
     return ""
@@ -272,23 +222,5 @@ def _why_no_cause(e: Evidence) -> str:
     return "No cause is named, since its controls were left out."
 
 
-def _scores(e: Evidence) -> str:
-    when = f"At epoch {e.run.epoch} it" if e.run.experiment.architecture.trains else "It"
-    return f"{when} scores {e.run.shown} on the validation nodes"
-
-
-def _signal(e: Evidence) -> str:
-    times = float(f"{e.run.signal:.2g}")
-    return f"Before training, the last hidden layer is {times:,g} times the size of the first."
-
-
-def _shallow(e: Evidence) -> str:
-    return f"[at depth 2 it scores {e.controls['shallow'].shown}](shallow)"
-
-
 def _least_gap(e: Evidence) -> str:
-    return _shown(e, CLEAR_GAP).replace("%", " points")
-
-
-def _shown(e: Evidence, score: float) -> str:
-    return show_score(score, e.run.experiment["metric"])
+    return phrases.shown(e, CLEAR_GAP).replace("%", " points")

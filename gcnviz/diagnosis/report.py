@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from gcnviz.analysis import smoothness
 from gcnviz.diagnosis import layer_measures
@@ -54,7 +55,8 @@ class Report:
         for name, h in self.activations.items():
             if len(h) != graph.nodes:
                 raise UserError(f"{name} has {len(h):,} rows, for {graph.nodes:,} nodes.")
-        rows = [{"name": name, **self._measured(h)} for name, h in self.activations.items()]
+        with threadpool_limits(1):  # The probe's many small products only wait for more threads.
+            rows = [{"name": name, **self._measured(h)} for name, h in self.activations.items()]
         self.layers = pd.DataFrame(rows, columns=["name", *MEASURES])
         self.layers["gradient"] = list(captured.gradients) or np.nan
         hidden = max(len(rows) - captured.ends_in_scores, 1)

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from gcnviz.analysis.projection import spread
-from gcnviz.diagnosis.findings import GROWTH, Finding
-from gcnviz.graph import Graph
+from gcnviz.diagnosis.findings import Finding
+from gcnviz.diagnosis.trials import GROWTH
+from gcnviz.graph import Graph, counted
 
 ALIGNED = 0.1
 """The spread below which unit rows count as aligned: about six degrees from their mean."""
@@ -84,7 +85,7 @@ def _dead(layers: pd.DataFrame, activations: Mapping[str, np.ndarray]) -> str:
         return ""
     name = layers["name"][shares.idxmax()]
     width, others = activations[name].shape[1], int((shares >= 0.5).sum()) - 1
-    more = f" So are half or more in {others} more of the layers." if others else ""
+    more = f" In {counted(others, 'other layer')}, at least half are dead too." if others else ""
     dead = round(shares.max() * width)
     return f"{dead} of the {width} units in {name} are dead: zero for every node.{more}"
 

@@ -23,6 +23,8 @@ CLEAR_GAP = 0.08
 """The least difference of two scores that counts. Another seed alone moves one by a few points."""
 CLEAR_NODES = 5
 """The same in validation nodes. Four of them all favour one run by luck one time in sixteen."""
+GROWTH = 100.0
+"""A signal that grows or shrinks by this factor through the layers explodes or vanishes."""
 RESAMPLES = 100
 BUDGET_SECONDS = 60
 """The most training that one diagnosis may add, by the estimate for one core."""
@@ -74,6 +76,10 @@ class Trial:
         error = float(np.std(self.resampled - other.resampled))
         least = max(CLEAR_GAP, CLEAR_NODES / self.nodes, errors * error)
         return round(self.score - other.score - least, 9) >= 0
+
+    def has_aligned(self, few: "Trial") -> bool:
+        """Whether, beside a trial with few hops, its differences shrink and its signal holds."""
+        return self.variety <= few.variety / 2 and self.signal < GROWTH and self.overflow is None
 
     @property
     def reach(self) -> str:

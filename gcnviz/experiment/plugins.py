@@ -81,7 +81,7 @@ class Plugin:
         before, imported = _entries(), set(sys.modules)
         writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # It could go stale.
         try:
-            with blamed(f"{self.path.name} could not be loaded"):
+            with blamed("The plugin could not be loaded"):
                 exec(compile(self.path.read_bytes(), str(self.path), "exec"), vars(module))
         except CodeError as error:
             self._watch_source_of(error.__cause__)

@@ -99,6 +99,8 @@ class Model(nn.Module):
     samples_edges: ClassVar[bool] = False
     own_rule: ClassVar[Rule | None] = None
     is_opaque: ClassVar[bool] = False
+    remark = ""
+    """What its user should know of how it was run."""
     weighted_steps = 0
     """For an opaque model, how many of its operations take a parameter."""
 

@@ -15,7 +15,7 @@ from gcnviz.runs.run import Run
 from gcnviz.sweeps.sweep import Results, Sweep, describe
 from gcnviz.sweeps.tables import grid
 from gcnviz.views import charts, palette, report
-from gcnviz.views.compare.sweep import sweep_line
+from gcnviz.views.compare.sweep import extent, sweep_line
 from gcnviz.views.playground import curves_chart
 from gcnviz.views.reel import Panel
 from gcnviz.views.response import response_chart
@@ -66,9 +66,11 @@ def layers(subject: Run | Report, measures: str | Sequence[str] | None = None) -
     figure = make_subplots(-(-len(wanted) // across), across, horizontal_spacing=0.08)
     for number, name in enumerate(wanted):
         place = {"row": number // across + 1, "col": number % across + 1}
-        is_log = name in report.LOGARITHMIC and bool((table.layers[name] > 0).all())
+        values = table.layers[name]
+        is_log = name in report.LOGARITHMIC and bool(0 < 30 * values.min() < values.max())
         limits = (-0.03, 1.03) if name in report.SHARES else ()
         up = charts.axis(report.WORDS[name], *limits, log=is_log, rangemode="tozero")
+        up |= {} if limits else {"tickformat": "~g", "nticks": 6}
         figure.add_trace(report.measure_line(table, name, palette.SIGNAL), **place)
         figure.update_xaxes(report.layer_axis(table), **place).update_yaxes(up, **place)
     return figure.update_layout(title="Layer by layer", showlegend=False, template="plotly_white")
@@ -93,6 +95,7 @@ def sweep_figure(plan: Sweep, results: Results, x: str | None, score: str) -> go
     ]
     seeds = f"mean and 95% interval over {plan.seeds} seeds" if plan.seeds > 1 else "one seed"
     up = charts.axis(table.words, tickformat=".0%" if "accuracy" in table.words else ".2f")
+    up["range"] = extent(list(table.rows.values()), score)
     title = f"{table.words[0].upper()}{table.words[1:]}: {seeds}"
     return _figure(charts.chart(title, traces, across, up, help=""))
 

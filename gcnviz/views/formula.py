@@ -3,6 +3,7 @@
 from string import Template
 from typing import Any
 
+from gcnviz.choice import plain
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
@@ -56,5 +57,7 @@ def in_words(experiment: Experiment) -> str:
     for name, value in parts.items():
         part = NORMS[value] if name == "norm" else SKIPS[value]
         said.append((part.title, part.about))
+    if experiment.architecture.is_opaque:
+        said = [(plain(title), plain(about)) for title, about in said]
     # More would push the pictures down the page, and the formula shows them all.
     return " ".join(f"**{title}.** {about}" for title, about in said[:2])

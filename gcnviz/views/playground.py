@@ -10,6 +10,7 @@ from gcnviz.analysis.layout import layout
 from gcnviz.diagnosis.controls import can_be_eased, easing
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.experiment.plugins import plugins_of
 from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
@@ -184,7 +185,7 @@ def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
 def _lead(experiment: Experiment, layer: int | None) -> str:
     """It is the same at every depth, since the slider moves without it."""
     if words := in_words(experiment):
-        return words
+        return words + (" Saving its file trains it again." if plugins_of(experiment) else "")
     if can_be_eased(experiment) and not easing(experiment):
         return (
             "**Made easy to train.** Identity weights keep the signal's size, and no ELU unit can "

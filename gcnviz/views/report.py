@@ -25,6 +25,7 @@ WORDS = {
 }
 SHARES = ("distance", "dead_units", "probe")
 LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
+_HEALTHY = "No sign of dead layers, of a signal that vanishes or explodes, or of aligned rows."
 _NO_CAUSE = (
     "These are symptoms. To find their cause with control runs, train the network as "
     "gcnviz.Experiment(model=build)."
@@ -71,21 +72,21 @@ def frames(report: Report) -> Iterator[Header | Frame | Notes]:
     if not layers:
         yield Frame([table])
     found = [Note(evidence, kind, "bad") for kind, evidence in report.findings]
-    healthy = Note("No layer is half dead, and the signal neither vanishes, explodes nor aligns.")
-    verdict = [*found, Note(_NO_CAUSE)] if found else [Note(healthy.text, "no symptom", "good")]
+    verdict = [*found, Note(_NO_CAUSE)] if found else [Note(_HEALTHY, "no symptom", "good")]
     yield Notes([*verdict, *map(Note, report.notes)])
 
 
-def measure_line(report: Report, measure: str, colour: str, **more: object) -> charts.Trace:
+def measure_line(report: Report, measure: str, colour: str) -> charts.Trace:
     values = report.layers[measure].replace(np.inf, np.nan).to_numpy()
     names = list(map(charts.text, report.layers["name"]))
     at = np.arange(len(values)) + 1
-    return charts.line(at, values, WORDS[measure], colour, mode="lines+markers", text=names, **more)  # type: ignore[arg-type]
+    name = measure.replace("_", " ")
+    return charts.line(at, values, name, colour, mode="lines+markers", text=names)
 
 
-def layer_axis(report: Report, **more: object) -> dict:
+def layer_axis(report: Report) -> dict:
     count = len(report.layers)
-    return charts.axis("layer", 0.7, count + 0.3, dtick=1 if count <= 8 else None, **more)  # type: ignore[arg-type]
+    return charts.axis("layer", 0.7, count + 0.3, dtick=1 if count <= 8 else None)
 
 
 def measured(report: Report, measures: Sequence[str]) -> list[str]:
@@ -95,7 +96,7 @@ def measured(report: Report, measures: Sequence[str]) -> list[str]:
 def _shares(report: Report, number: int) -> Panel:
     colours = dict(zip(SHARES, (palette.SIGNAL, palette.NEUTRAL, palette.VALIDATION), strict=True))
     return charts.chart(
-        "What the layers keep",
+        "Collapse, dead units and the probe",
         [measure_line(report, name, colours[name]) for name in measured(report, SHARES)],
         layer_axis(report),
         charts.axis("share", -0.03, 1.03),
@@ -130,7 +131,7 @@ def _table(report: Report) -> Panel:
         for number, layer in enumerate(report.layers.to_dict("records"), start=1)
     ]
     columns = ["", "layer", *(WORDS[name] for name in names)]
-    return panels.table("Every layer", columns, rows, help=_explained(names), size="list gv-last")
+    return panels.table("Every layer", columns, rows, help=_explained(names), size="text gv-last")
 
 
 def _explained(measures: Sequence[str]) -> str:

@@ -87,3 +87,27 @@ def trained(model, data, epochs=40):
         F.cross_entropy(scores[data.train_mask], data.y[data.train_mask]).backward()
         optimiser.step()
     return model
+
+
+PLUGIN = '''import torch.nn.functional as F
+from torch import nn
+
+
+class Conv(nn.Linear):
+    def forward(self, x, edge_index):
+        h = super().forward(x)
+        return h.index_add(0, edge_index[1], h[edge_index[0]]) / 7
+
+
+class _Net(nn.ModuleList):
+    def forward(self, x, edge_index):
+        for conv in self[:-1]:
+            x = F.relu(conv(x, edge_index))
+        return self[-1](x, edge_index)
+
+
+def mine(features, classes, depth):
+    """A *plain* network."""
+    widths = [features, *[16] * (depth - 1), classes]
+    return _Net(Conv(*ends) for ends in zip(widths, widths[1:]))
+'''

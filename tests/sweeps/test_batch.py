@@ -21,6 +21,7 @@ from gcnviz.sweeps import archive, budget, cluster, result
 from gcnviz.sweeps.batch import TRIES, Batch, Result
 from gcnviz.sweeps.cluster import Cluster
 from gcnviz.sweeps.workers import InProcess, Pool
+from tests.own.modules import plain
 
 SMALL = Experiment(nodes=100, epochs=15, device="cpu")
 DONE = Result(1.0, 0.5, 0.25, 0.25, thumbnail=np.ones((3, 2), np.float32))
@@ -52,6 +53,7 @@ def mixed():
         SMALL.change(model="dropedge", metric="balanced-accuracy"),
         SMALL.change(rule="sum", depth=64, degree=30),
         Experiment(own, epochs=15, device="cpu"),
+        SMALL.change(model=plain, depth=3),
     ]
     return experiments, [result.result_of(train(experiment)) for experiment in experiments]
 

@@ -95,6 +95,8 @@ class OwnModule(Model):
         if not found.layers:
             raise CodeError(f"No layer of the module from {self.title} uses the edges. {_CONTRACT}")
         self.layer_names = [layer.name for layer in found.layers]
+        if P.weights is not None and not self.takes_weights:
+            self.remark = "The edges' weights are not used, as its forward takes no edge_weight."
         self.weighted_steps = found.weighted
         self._stage_count, self._gives_probabilities = len(found.stages), found.gives_probabilities
         if self.hops() < len(found.layers):

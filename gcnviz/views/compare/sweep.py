@@ -100,7 +100,7 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
                     for number, (row, name) in enumerate(zip(rows, names, strict=True))
                 ],
                 x,
-                charts.score_axis(score, metric) | {"range": _extent(rows)},
+                charts.score_axis(score, metric) | {"range": extent(rows)},
                 help=about,
                 size="medium",
             ),
@@ -113,9 +113,9 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
     yield from filling(plan.experiments, draw, pressed)
 
 
-def _extent(rows: Sequence[Sequence[Cell]]) -> list[float]:
+def extent(rows: Sequence[Sequence[Cell]], part: str = "validation") -> list[float]:
     """Room for the intervals, as far as scores can reach."""
-    scores = [cell.validation for row in rows for cell in row if cell.validation]
+    scores = [getattr(cell, part) for row in rows for cell in row if cell.scored]
     ends = [end for score in scores for end in (score.low, score.high)]
     return [max(min(ends, default=0), 0) - 0.02, min(max(ends, default=1), 1) + 0.02]
 

@@ -184,7 +184,7 @@ def _more(run: Run, epoch: int, table: layer_measures.Layers, measure: str) -> l
 LAYERS = View(
     "Inside the network",
     "Each point is one layer of the network in the sidebar. **Set Depth to 16**, and see how far "
-    "the classes get. Then click the verdict's four scores to look inside its control runs.",
+    "the classes get. Then click the verdict's scores to look inside its control runs.",
     layers,
     {
         "measure": Knob(
