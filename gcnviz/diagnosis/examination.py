@@ -47,7 +47,7 @@ def examining(run: Run) -> Iterator[Evidence | None]:
         e = replace(e, controls={}, not_run={controls.CONTROLS["shallow"]: why})
     needs_cause = e.beats("shallow") and not e.depth_adds_only_hops
     for name, control in controls.depth_controls(experiment).items() if needs_cause else ():
-        if faults(e):
+        if faults(e) and not e.is_own_module:  # Its one control of depth can still name a cause.
             yield e
         e = yield from adding("controls", {name: control})
     if "over-smoothed" in faults(e) and experiment.propagation.smooths:
