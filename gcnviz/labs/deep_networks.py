@@ -10,8 +10,8 @@ from torch import Tensor
 from gcnviz.analysis import projection, smoothness
 from gcnviz.analysis.projection import ROUNDING
 from gcnviz.api import Run, train
-from gcnviz.diagnosis.trials import GROWTH
 from gcnviz.diagnosis.layer_measures import dead_units
+from gcnviz.diagnosis.trials import GROWTH
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.labs import modules
