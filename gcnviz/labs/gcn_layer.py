@@ -27,7 +27,10 @@ __all__ = [
     "propagate",
 ]
 
-_ZERO_DEGREE = "Has a degree of zero been divided by?"
+_DIVIDED_BY_ZERO = (
+    "Has a zero been divided by, or raised to a negative power? It may be a degree, or an entry "
+    "off the diagonal of a matrix of degrees."
+)
 
 
 @check
@@ -42,8 +45,13 @@ def adjacency(answer: Answer) -> str:
                 A.amax(dim=1, keepdim=True).expand_as(A)
             ),
             "A last node with no edges is lost. Take the size from `nodes`.": A[:-1, :-1],
+            "Every entry is still zero. `A[rows][columns] = 1` writes to a copy, so put both "
+            "indices in one pair of brackets.": 0 * A,
         }
         compare(result(answer, edges_of(graph), graph.nodes), A, case, mistakes)
+    found = answer(edges_of(graph), graph.nodes)
+    if found.dtype != torch.float32 or found.layout != torch.strided:
+        raise Wrong("The entries are right, but the next cells need a dense matrix of float32.")
     return "Row i marks the neighbours of node i."
 
 
@@ -72,7 +80,7 @@ def neighbour_mean(answer: Answer) -> str:
 def normalise(answer: Answer) -> str:
     for case, graph in GRAPHS.items():
         found = result(answer, matrix_of(graph))
-        compare(found, _operator(graph), case, _mistaken_operators(graph), _ZERO_DEGREE)
+        compare(found, _operator(graph), case, _mistaken_operators(graph), _DIVIDED_BY_ZERO)
     return "It is the operator that gcnviz trains with."
 
 
@@ -88,6 +96,10 @@ def propagate(answer: Answer) -> str:
             ),
             "Each node sends messages to itself. Read the rows at one end of the edges, and add "
             "them up at the other.": right.sum(dim=1).diag(),
+            "Every entry is zero. `index_add` returns a new tensor: is that kept?": 0 * right,
+            "The messages are added on top of x. Start the sums from zeros.": (
+                right + torch.eye(graph.nodes)
+            ),
         }
         mistakes = {message: P @ x for message, P in operators.items()}
         found = result(answer, x, edges_of(graph))
@@ -96,7 +108,7 @@ def propagate(answer: Answer) -> str:
                 "Each node keeps only one of its messages. Assigning to a repeated index, even "
                 "with `+=`, does not add them up."
             )
-        compare(found, right @ x, case, mistakes, _ZERO_DEGREE)
+        compare(found, right @ x, case, mistakes, _DIVIDED_BY_ZERO)
     comparing.require_gradient(answer, x, edges_of(graph))
     comparing.require_sparse(answer, torch.randn(RING.nodes, INPUTS), edges_of(RING))
     return "Its cost grows with the edges, and not with the square of the nodes."
@@ -122,7 +134,7 @@ def layer(answer: Answer) -> str:
             ),
         }
         found = result(module, x, edges_of(graph))
-        compare(found, right, case, mistakes, _ZERO_DEGREE)
+        compare(found, right, case, mistakes, _DIVIDED_BY_ZERO)
         modules.require_gradients(module, found)
     return "Given the same weights, your layer and gcnviz's own give the same output."
 

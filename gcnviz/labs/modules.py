@@ -1,6 +1,7 @@
 """Examining a student's torch module, whatever names it gives to its parts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
@@ -24,7 +25,8 @@ def built(build: Answer, *sizes: int) -> nn.Module:
     """The student's module, ready to evaluate, once it is known that training can find it all."""
     if isinstance(build, nn.Module):
         raise Wrong("Give the check your class or function itself, and not a module made by it.")
-    module = build(*sizes)
+    with _empty_as_nan():
+        module = build(*sizes)
     if not isinstance(module, nn.Module):
         raise Wrong(f"It gives a value of type {type(module).__name__}, and not an `nn.Module`.")
     known = set(module.modules())
@@ -36,7 +38,24 @@ def built(build: Answer, *sizes: int) -> nn.Module:
                     f"`self.{name}` is a plain list, so torch does not see the layers in it, and "
                     "would never train them. Look up `nn.ModuleList`."
                 )
+    for name, parameter in module.named_parameters():
+        if not nn.parameter.is_lazy(parameter) and parameter.isnan().any():
+            raise Wrong(
+                f"`{name}` is never given its first values. `torch.empty` holds whatever was in "
+                "memory before. Look up `nn.init`."
+            )
     return module.eval()
+
+
+@contextmanager
+def _empty_as_nan() -> Iterator[None]:
+    """In its deterministic mode, torch fills new memory with NaN."""
+    before = torch.get_deterministic_debug_mode()
+    torch.set_deterministic_debug_mode("warn")
+    try:
+        yield
+    finally:
+        torch.set_deterministic_debug_mode(before)
 
 
 def parameters(layer: nn.Module, sizes: Mapping[str, int]) -> list[list[nn.Parameter]]:

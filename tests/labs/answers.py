@@ -56,6 +56,9 @@ WRONG = {
         ("is lost", "nodes, nodes)\n", "2 * [int(edge_index.max()) + 1])\n"),
         ("`return` missing", "return A", "pass"),
         ("type ndarray", "return A", "return A.numpy()"),
+        ("writes to a copy", "edge_index[1], edge_index[0]", "edge_index[1]][edge_index[0]"),
+        ("float32", "return A", "return A.long()"),
+        ("dense matrix", "return A", "return A.to_sparse()"),
         ("line 5: return B", "return A", "return B"),
     ],
     "neighbour_mean": [
@@ -79,6 +82,8 @@ WRONG = {
         ("to itself", "x[source]", "x[target]"),
         ("only one", SUMMED, "x = 0 * x; x[target] += messages; return x"),
         ("dense matrix", SUMMED, "return normalise(adjacency(edge_index, len(x))) @ x"),
+        ("is that kept", SUMMED, "x = 0 * x; x.index_add(0, target, messages); return x"),
+        ("on top of x", "torch.zeros_like(x).index_add", "x.index_add"),
         ("loops over", SUMMED, LOOPED),
         ("no gradient", "x[source]", "x.detach()[source]"),
     ],
@@ -89,6 +94,8 @@ WRONG = {
         ("class or function itself", "GraphConvolution = GraphConvolution(5, 3)"),
         ("plain tensor", WEIGHT, "torch.randn(inputs, outputs)"),
         ("start equal", WEIGHT, "nn.Parameter(torch.zeros(inputs, outputs))"),
+        ("`W` is never given", WEIGHT, "nn.Parameter(torch.empty(inputs, outputs))"),
+        ("`W` is never given", WEIGHT, "nn.Parameter(torch.Tensor(inputs, outputs))"),
         ("No gradient reaches `W`", "@ self.W", "@ self.W.data"),
     ],
     "GCN": [
@@ -171,7 +178,7 @@ WRONG = {
 }
 
 ALSO_RIGHT = {
-    "adjacency": [("return A", "return A.long().to_sparse()")],
+    "adjacency": [("return A", "return (A + A.T > 0).float()")],
     "normalise": [(SCALED, "scale.diag() @ looped @ scale.diag()")],
     "propagate": [
         (SUMMED, "return (0 * x).index_put((target,), messages, accumulate=True)"),
