@@ -15,6 +15,7 @@ from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from pathlib import Path
+from traceback import walk_tb
 from types import ModuleType
 from typing import Any, NoReturn
 
@@ -24,7 +25,7 @@ from gcnviz.experiment.experiment import Experiment
 from gcnviz.nn.model import Model
 from gcnviz.nn.own.module import model_for
 from gcnviz.nn.rules import Rule
-from gcnviz.users_code import GENERATED, CodeError, blamed, is_users_file
+from gcnviz.users_code import GENERATED, CodeError, blamed, is_users_file, located
 
 Entries = dict[tuple[str, str], Any]
 """By the setting, which is "rule" or "model", and the name."""
@@ -42,7 +43,7 @@ class Plugin:
             raise UserError(f"There is no file {path}.")
         self.entries: Entries = {}
         self.error, self.version = "", 0
-        self._helpers: dict[str, Path] = {}
+        self.helpers: dict[str, Path] = {}
         self._contents: dict[Path, bytes | None] = {}
 
     def names(self, setting: str) -> list[str]:
@@ -75,7 +76,7 @@ class Plugin:
         module = ModuleType(f"gcnviz_plugin_{secrets.token_hex(4)}")
         module.__file__, sys.modules[module.__name__] = str(self.path), module
         self._forget_helpers()
-        self._contents = {file: _content(file) for file in (self.path, *self._helpers.values())}
+        self._contents = {file: _content(file) for file in (self.path, *self.helpers.values())}
         if str(self.path.parent) not in sys.path:
             sys.path.append(str(self.path.parent))
         before, imported = _entries(), set(sys.modules)
@@ -117,7 +118,7 @@ class Plugin:
         for name in imported:
             file = vars(sys.modules[name]).get("__file__") if name in sys.modules else None
             if file and is_users_file(file) and Path(file).is_relative_to(self.path.parent):
-                self._helpers[name] = Path(file)
+                self.helpers[name] = Path(file)
                 self._contents.setdefault(Path(file), _content(Path(file)))
 
     def _watch_source_of(self, error: BaseException | None) -> None:
@@ -130,9 +131,9 @@ class Plugin:
                 self._contents.setdefault(Path(file), _content(Path(file)))
 
     def _forget_helpers(self) -> None:
-        made_for = tuple(f"{name}_" for name in self._helpers)
+        made_for = tuple(f"{name}_" for name in self.helpers)
         for name in list(sys.modules):
-            if name in self._helpers or (name.startswith(made_for) and name.endswith(GENERATED)):
+            if name in self.helpers or (name.startswith(made_for) and name.endswith(GENERATED)):
                 del sys.modules[name]
         linecache.checkcache()
 
@@ -168,6 +169,14 @@ def plugins_of(experiment: Experiment) -> list[Plugin]:
     """Those that define its rule or its model."""
     keys = {(setting, experiment[setting]) for setting in TABLES if experiment.applies(setting)}
     return [plugin for plugin in PLUGINS.values() if keys & plugin.entries.keys()]
+
+
+def fault_in_plugin(error: BaseException) -> str:
+    """Its place and its words if it passed through a plugin. Other errors are not for viewers."""
+    files = {str(plugin.path) for plugin in PLUGINS.values()}
+    files |= {str(file) for plugin in PLUGINS.values() for file in plugin.helpers.values()}
+    passed = {frame.f_code.co_filename for frame, _ in walk_tb(error.__traceback__)}
+    return located(error) if files & passed else ""
 
 
 def _defined(module: ModuleType) -> Iterator[tuple[tuple[str, str], Any]]:

@@ -21,8 +21,8 @@ from weakref import WeakValueDictionary
 
 from gcnviz.cache import MB, Cache
 from gcnviz.errors import UserError
+from gcnviz.experiment.plugins import fault_in_plugin
 from gcnviz.runs.steps import Steps
-from gcnviz.users_code import located
 
 T = TypeVar("T")
 LEASE = 10.0
@@ -224,5 +224,5 @@ class Scheduler:
         except Exception as error:
             logging.getLogger("gcnviz").exception("A job crashed")
             crash = f"This view crashed ({type(error).__name__}). The server's log has details."
-            job.error = located(error) or crash
+            job.error = fault_in_plugin(error) or crash
         job.done = True

@@ -96,6 +96,17 @@ def test_a_broken_file_gives_its_line_and_never_an_old_result(file, ending, erro
     assert not plugin.error and losses(model="mine") == before
 
 
+def test_only_an_error_from_a_plugin_is_shown_to_viewers(file):
+    file.write_text(LAZY.replace("-0.5", "1 / 0"))
+    gcnviz.load_plugin(file)
+    with pytest.raises(ZeroDivisionError) as own:
+        losses(rule="lazy-walk")
+    with pytest.raises(KeyError) as other:
+        {}["secret"]
+    assert plugins.fault_in_plugin(own.value).startswith("my.py, line 3: ZeroDivisionError")
+    assert plugins.fault_in_plugin(other.value) == ""
+
+
 def test_no_link_or_experiment_file_brings_code(file):
     file.write_text(f"open({str(mark := file.with_name('ran'))!r}, 'w').close()")
     for params in ({"plugin": str(file)}, {"model": str(file)}, {"rule": f"{file}:mine"}):
