@@ -31,6 +31,17 @@ def rayleigh_quotient(laplacian: Laplacian, h: Matrix) -> float:
     return dirichlet_energy(laplacian, h) / (norm(laplacian.forward(h)) ** 2 or 1)
 
 
+def fitting_axis(graph: Graph, h: Matrix) -> Laplacian:
+    """For layers whose rule is unknown: I − Â or I − D̃⁻¹Ã, whichever finds H smoother.
+
+    They have the same eigenvalues. But rows that are all equal, which is where averaging ends,
+    have a part at every frequency of the first, and rows that grow as √degree at every frequency
+    of the second.
+    """
+    axes = Laplacian(graph, "normalized", 1.0), Laplacian(graph, "random-walk", 1.0)
+    return min(axes, key=lambda axis: rayleigh_quotient(axis, h))
+
+
 def distance_from_limit(laplacian: Laplacian, h: Matrix) -> float:
     """‖H − ΠH‖, where Π projects on what endless smoothing by this Laplacian's rule leaves."""
     return norm(eigen.off_limit(laplacian, laplacian.forward(h)))

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from gcnviz.choice import Choice
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.splits import SPLITS
+from gcnviz.errors import UserError
 from gcnviz.experiment import node_lists
 from gcnviz.experiment.option import Option
 from gcnviz.graph import Graph
@@ -53,12 +54,17 @@ def if_it_reaches_the_layers(experiment: "Experiment", name: str) -> bool:
     return experiment.architecture.trains and not experiment.architecture.is_opaque
 
 
+_OF_A_GRAPH_OBJECT = ("edge_index", "edges", "nnz")  # In PyTorch Geometric, networkx and SciPy.
+
+
 @dataclass(frozen=True, kw_only=True)
 class Setting(Option):
     default: Any
     applies: When
 
     def parse(self, name: str, value: Any) -> Any:
+        if self.choices is GRAPHS and any(hasattr(value, part) for part in _OF_A_GRAPH_OBJECT):
+            raise UserError(f"For a {type(value).__name__} as the graph, pass gcnviz.load(it).")
         text = str(value).strip().lower()
         is_own_graph = self.choices is GRAPHS and re.fullmatch(OWN_GRAPH + "[0-9a-f]{20}", text)
         return text if is_own_graph else super().parse(name, value)

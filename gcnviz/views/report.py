@@ -6,6 +6,7 @@ import numpy as np
 
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, flat_picture
+from gcnviz.analysis.smoothness import fitting_axis
 from gcnviz.diagnosis.report import MEASURES, Report
 from gcnviz.runs.run import THUMBNAIL_NODES
 from gcnviz.views import charts, palette, panels
@@ -56,9 +57,9 @@ def frames(report: Report) -> Iterator[Header | Frame | Notes]:
             zoom=zoom(h),
             axes=["unit 1", "unit 2"] if is_direct else None,
         )
-        spectrum = spectrum_chart(
-            "Which frequencies it holds", report.laplacian, report.activations[name], name
-        )
+        whole = report.activations[name]
+        axis = fitting_axis(graph, whole)
+        spectrum = spectrum_chart("Which frequencies it holds", axis, whole, name)
         shown = [
             main,
             panels.fixed(nodes, fixed[number], h),

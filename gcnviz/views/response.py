@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from gcnviz.analysis.smoothness import fitting_axis
 from gcnviz.cache import DERIVED
 from gcnviz.graph import Matrix
 from gcnviz.runs.run import Run
@@ -9,6 +10,8 @@ from gcnviz.spectral import bands, eigen
 from gcnviz.spectral.laplacians import Laplacian, reciprocal
 from gcnviz.views import charts, palette
 from gcnviz.views.reel import Panel
+
+Titled = tuple[str, list[charts.Trace]]
 
 SPECTRUM_HELP = (
     "An eigenvalue λ is a frequency: at the end of the axis marked smooth, neighbours agree. "
@@ -27,9 +30,11 @@ def response_chart(
     run: Run, epoch: int, layer: int, activations: dict[int, Matrix], size: str = "chart"
 ) -> Panel:
     """`activations` holds `layer`, and the output unless it overflowed."""
-    title, response = _response(run, epoch, activations.get(run.output))
-    h, name = activations[layer], run.layer_name(layer)
-    chart = spectrum_chart(title, run.network.laplacian, h, name, *response)
+    laplacian, output = run.network.laplacian, activations.get(run.output)
+    if run.experiment.architecture.is_opaque and output is not None:
+        laplacian = fitting_axis(run.graph, output)
+    title, response = _response(run, laplacian, epoch, output)
+    chart = spectrum_chart(title, laplacian, activations[layer], run.layer_name(layer), *response)
     return chart | {"help": HELP, "size": size}
 
 
@@ -61,11 +66,11 @@ def support(laplacian: Laplacian) -> tuple[float, float]:
     return 0.0, float(density.centres[density.share > 1e-4].max())
 
 
-def _response(run: Run, epoch: int, output: Matrix | None) -> tuple[str, list[charts.Trace]]:
+def _response(run: Run, laplacian: Laplacian, epoch: int, output: Matrix | None) -> Titled:
     """A title and a line: the fixed response, or else the learned one, or else a measured one."""
-    laplacian, rule, settings = run.network.laplacian, run.network.rule, run.settings
+    rule, settings = run.network.rule, run.settings
     if not rule.has_response:
-        return _measured(run, output)
+        return _measured(run, laplacian, output)
     free = rule.layer.per_eigenvector
     at = eigen.basis(laplacian).values if free else np.linspace(*support(laplacian), 161)
     g = rule.response(laplacian)(at)
@@ -86,13 +91,13 @@ def _response(run: Run, epoch: int, output: Matrix | None) -> tuple[str, list[ch
             if free:  # Inside a repeated eigenvalue the basis is arbitrary, so no curve joins them.
                 trace = charts.dots(at, _peaked(gain), name, palette.RESPONSE, 3)
             return "The filter being learned", [trace]
-    return _measured(run, output)
+    return _measured(run, laplacian, output)
 
 
-def _measured(run: Run, output: Matrix | None) -> tuple[str, list[charts.Trace]]:
+def _measured(run: Run, laplacian: Laplacian, output: Matrix | None) -> Titled:
     if output is None:
         return "No fixed response", []
-    laplacian, key = run.network.laplacian, ("input spectrum", run.experiment.digest)
+    key = "input spectrum", run.experiment.digest, laplacian.kind, laplacian.self_loop
     before = DERIVED.obtain(key, lambda: amplitude(laplacian, run.network.input))
     gain = np.where(before > 0.02, amplitude(laplacian, output) * reciprocal(before), np.nan)
     centres = np.linspace(*bands.axis(laplacian), bands.BANDS)

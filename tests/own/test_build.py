@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -24,7 +25,7 @@ from gcnviz.sweeps.workers import InProcess
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.chosen_node import CHOSEN_NODE
 from gcnviz.views.reel import Frame
-from tests.own.modules import SMALL, Net, by_hand, easy_to_train, plain, small_data
+from tests.own.modules import SMALL, Conv, Net, by_hand, easy_to_train, plain, small_data
 
 DATA = small_data()
 DIAGNOSED = Experiment(nodes=400, epochs=60)
@@ -216,6 +217,7 @@ ONCE = Net(DATA.x.shape[1], 5, 2)
         (lambda f, c, d: Net(f + 1, c, d), r"modules.py, line \d+: RuntimeError"),
         (lambda f, c, d: ONCE, "new layers each time"),
         (Overwrites, "overwrites x"),
+        (lambda f, c, d: nn.Linear(f, c), r"takes one argument.*module\(x, edge_index\)"),
         (ONCE, r"gcnviz.inspect\(module, data\)"),
     ],
 )
@@ -281,6 +283,20 @@ def test_code_that_cannot_be_sent_to_a_worker_trains_here():
     assert Batch([experiment]).wait()[0].accuracy == gcnviz.train(experiment).accuracy
     with pytest.raises(UserError, match="cannot be sent to a Dask worker"):
         gcnviz.sweep(experiment, depth=[2], scheduler="tcp://localhost:1")
+
+
+def test_a_data_object_as_the_graph_is_told_how_to_get_in():
+    with pytest.raises(UserError, match=r"gcnviz.load\(it\)"):
+        Experiment(DATA, model=plain)
+
+
+@pytest.mark.parametrize("conv", [Conv, partial(geometric.GCNConv, bias=False)])
+def test_an_output_that_averaging_has_collapsed_shows_no_gain_at_rough_frequencies(conv):
+    build = partial(Net, conv=conv, act=nn.Identity())
+    run = gcnviz.train(SMALL.change(model=build, depth=40, epochs=1))
+    (gain,) = (trace for trace in gcnviz.figures.response(run).data if trace.name == "gain")
+    heights = np.array(gain.y, dtype=float)
+    assert heights[0] == 1 and np.nanmax(heights[np.array(gain.x) > 0.5]) < 0.01
 
 
 def test_a_plain_module_matches_its_activations_taken_by_hand():

@@ -77,6 +77,17 @@ class Residual(nn.Module):
         return F.log_softmax(self.last(h), dim=1)
 
 
+class PreActivated(Residual):
+    """The norm and the activation are on the branch, and the skip passes them by."""
+
+    def forward(self, data):
+        h, self.kept = self.first(data.x), []
+        for _ in range(3):
+            h = h + self.conv(F.relu(self.norm(h)), data.edge_index)
+            self.kept.append(h)
+        return self.last(F.relu(self.norm(h)))
+
+
 class Inline(nn.Module):
     """No module of it is given the graph."""
 
@@ -97,6 +108,7 @@ ADJACENCY = torch.sparse_coo_tensor(DATA.edge_index, torch.ones(DATA.edge_index.
     ("make", "inputs"),
     [
         (Residual, None),
+        (PreActivated, None),
         (lambda: Inline(mean_of_neighbours), None),
         (lambda: Inline(lambda h, A: torch.sparse.mm(A, h)), (DATA.x, ADJACENCY)),
         (lambda: Inline(lambda h, A: A @ h), (DATA.x, ADJACENCY.to_dense())),
@@ -106,7 +118,7 @@ def test_other_ways_to_write_a_model_are_followed(make, inputs):
     model = make()
     report = gcnviz.inspect(model, DATA, inputs=inputs)
     assert not hasattr(model, "kept")
-    model(*inputs or ([DATA] if make is Residual else [DATA.x, DATA.edge_index]))
+    model(*inputs or ([DATA] if isinstance(model, Residual) else [DATA.x, DATA.edge_index]))
     agree(report, model.kept)
 
 

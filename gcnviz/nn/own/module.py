@@ -14,6 +14,7 @@ from gcnviz.cache import MB, Cache
 from gcnviz.graph import Matrix
 from gcnviz.nn.layers import Layer
 from gcnviz.nn.model import Model, Shape
+from gcnviz.nn.own.capture import takes_one_argument
 from gcnviz.nn.own.isolation import seeded, untouched
 from gcnviz.nn.own.tape import record, tensors_in
 from gcnviz.nn.own.tracing import Trace, trace
@@ -74,6 +75,8 @@ class OwnModule(Model):
             module = cls.make(shape.features, shape.classes, depth)
         if not isinstance(module, nn.Module):
             raise CodeError(f"{cls.title} returned {type(module).__name__}. {_CONTRACT}")
+        if takes_one_argument(module.forward):
+            raise CodeError(f"The forward of {cls.title}'s module takes one argument. {_CONTRACT}")
         if not any(parameter.requires_grad for parameter in module.parameters()):
             raise CodeError(f"The module from {cls.title} has no parameters to train.")
         return module

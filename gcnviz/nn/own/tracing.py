@@ -3,10 +3,12 @@
 A graph layer is a MessagePassing module, or a module that is given the edges, with any block that
 wraps it alone. In a `forward` that sums over the edges by itself, it is those sums up to the next
 activation. Its output is its result after the norm, the activation and the skip that follow it.
+Where the next layer's skip sets out before that norm or activation, they belong to the next layer.
 """
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from torch import Tensor
@@ -25,7 +27,8 @@ PRODUCTS = {
 # fmt: on
 SUMS = {"index_add", "index_reduce", "index_put", "scatter_add", "scatter_reduce"}
 SOFTMAXES = {"softmax", "log_softmax"}
-_SKIPS_AND_NORMS = {"add", "iadd", "radd", "batch_norm", "layer_norm", "rms_norm", "normalize"}
+_SKIPS = {"add", "iadd", "radd"}
+_SKIPS_AND_NORMS = {*_SKIPS, "batch_norm", "layer_norm", "rms_norm", "normalize"}
 
 
 class Layer(NamedTuple):
@@ -78,7 +81,7 @@ def trace(model: Call, names: Collection[str] | None = None) -> Trace:
     starts += [step.time for step in steps if isinstance(step, Call) and step.takes_graph]
     values = [step for step in steps if isinstance(step, Value) and step in used]
     values = [value for value in values if value.rows is not None]
-    layers, seen, was_activated = [], Counter[str](), False
+    chains, was_activated = [], False
     for each, following in zip(found, [*found[1:], None], strict=False):
         stop = min((time for time in starts if time > each.result.time), default=float("inf"))
         later = [value for value in values if each.result.time < value.time < stop]
@@ -86,7 +89,9 @@ def trace(model: Call, names: Collection[str] | None = None) -> Trace:
         # Where the layers before it went on to weights and an activation, the last has weights too.
         ends_model = was_activated and not (start or following)
         was_activated = start is not None
-        output = end if ends_model and end else _followed(each, start, later, following)
+        chains.append([end] if ends_model and end else _followed(each, start, later, following))
+    layers, seen = [], Counter[str]()
+    for each, output in zip(found, _outputs(chains), strict=True):
         name = each.call.name or type(each.call.module).__name__ if each.call else "sum over edges"
         seen[name] += 1
         name += f" ({seen[name]})" if seen[name] > 1 or not each.call else ""
@@ -167,10 +172,10 @@ def _mixes(call: Call) -> bool:
 
 def _followed(
     layer: _Found, activated: Value | None, later: Sequence[Value], following: _Found | None
-) -> Value:
-    """The last value that comes from the layer's result with no weights and no change of shape.
+) -> list[Value]:
+    """The values that come from the layer's result with no weights and no change of shape.
 
-    If the next layer is given one of those values, it is that one.
+    If the next layer is given one of those values, they end there.
     """
     chain = [activated or layer.result]
     for value in later:
@@ -182,7 +187,20 @@ def _followed(
         if keeps_shape and is_allowed and not is_new_layer and {*value.parents} & {*chain}:
             chain.append(value)
     given = following.call.given.values() if following and following.call else ()
-    return next((value for values in given for value in values if value in chain), chain[-1])
+    last = next((value for values in given for value in values if value in chain), chain[-1])
+    return chain[: chain.index(last) + 1]
+
+
+def _outputs(chains: Sequence[Sequence[Value]]) -> list[Value]:
+    """The end of each layer's chain. But in h = h + conv(relu(norm(h))), it is the sum."""
+    outputs = [chain[-1] for chain in chains]
+    for place, (chain, following) in enumerate(pairwise(chains)):
+        earlier = {*chain[:-1]} & _ancestors(chain[-1], since=chain[0].time)
+        for skip in (value for value in following if value.operation in _SKIPS):
+            if carried := [parent for parent in skip.parents if parent in earlier]:
+                outputs[place : place + 2] = carried[0], skip
+                break
+    return outputs
 
 
 def _ancestors(value: Value | None, since: int = 0) -> set[Value]:
