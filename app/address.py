@@ -86,6 +86,10 @@ def complaints() -> tuple[str, ...]:
     return _state().complaints
 
 
+def drop_complaints() -> None:
+    _state().complaints = ()
+
+
 def experiment() -> Experiment:
     params = {key: value for key, value in _state().params.items() if key in SETTINGS}
     upload = uploads.find(params.get("graph", ""))

@@ -11,13 +11,15 @@ SECONDS = 0.7
 def catch_up() -> None:
     """Before the page is drawn."""
     refresh()
+    if st.session_state.get("plugins") != versions():
+        address.drop_complaints()  # They may list the names that the file used to have.
     st.session_state["plugins"] = versions()
 
 
-def show_errors() -> None:
+def show_errors(shows_one_run: bool) -> None:
     """A run of a broken plugin gives the error itself, so it is not said twice."""
     for plugin in PLUGINS.values():
-        if plugin.error and plugin not in plugins_of(address.experiment()):
+        if plugin.error and not (shows_one_run and plugin in plugins_of(address.experiment())):
             st.error(address.plain(plugin.error))
 
 

@@ -73,7 +73,7 @@ def main() -> None:
     for complaint in address.complaints():
         warnings.error(address.plain(complaint))
     with warnings:
-        plugin_watch.show_errors()
+        plugin_watch.show_errors(shows_one_run=page is pages["playground"])
     with top:
         navigation(pages, page.url_path or "playground")
 

@@ -68,7 +68,9 @@ def _formula(experiment: Experiment, used: Collection[str]) -> None:
     unused = {name: None for name in (*_SIDE_BY_SIDE, "center") if name not in used}
     shown = experiment.change(**unused, **({} if "depth" in used else {"depth": MAX_DEPTH}))
     is_refused = "model" in used and not shown.architecture.takes(shown.propagation)
-    lines = formula(shown, "model" in used) if "rule" in used and not is_refused else []
+    varies_model = "model" not in used and "norm" in used  # No one formula fits every run.
+    has_formula = "rule" in used and not is_refused and not varies_model
+    lines = formula(shown, "model" in used) if has_formula else []
     note = shown.idle_note if "model" in used else ""
     if lines or note:
         with st.container(key="formula"):

@@ -45,7 +45,8 @@ def command(
         os.environ["GCNVIZ_LESSONS"] = str(lessons.resolve())
     _check_free(host, port)
     query = _watching(plugin) if plugin else ""
-    print(*announcement(host, port), "Press Ctrl-C to stop.", sep="\n", flush=True)
+    own_page = [f"Yours opens at {_url(_shared_hosts(host)[0], port)}{query}"] if query else []
+    print(*announcement(host, port), *own_page, "Press Ctrl-C to stop.", sep="\n", flush=True)
     if browser:
         own = "localhost" if host in EVERY_ADDRESS else host
         threading.Thread(target=_open_when_ready, args=(own, port, query), daemon=True).start()

@@ -106,7 +106,8 @@ def to_script(
     """Python that repeats the run. A user's graph is read from `paths` with `choices`."""
     settings = {name: repr(value) for name, value in experiment.chosen.items()}
     lines = ["import gcnviz", ""]
-    lines += [f"gcnviz.load_plugin({each.path.name!r})" for each in plugins_of(experiment)]
+    for plugin in plugins_of(experiment):
+        lines += ["# Run this in the plugin's folder.", f"gcnviz.load_plugin({plugin.path.name!r})"]
     if experiment.data is not None:
         chosen = vars(choices or Choices()).items()
         columns = [f"{name}={value!r}" for name, value in chosen if value is not None]

@@ -63,14 +63,14 @@ def layers(subject: Run | Report, measures: str | Sequence[str] | None = None) -
     table = report_of(subject) if isinstance(subject, Run) else subject
     wanted = report.measured(table, wanted) or wanted
     across = min(len(wanted), 4)
-    figure = make_subplots(-(-len(wanted) // across), across, horizontal_spacing=0.08)
+    figure = make_subplots(-(-len(wanted) // across), across, horizontal_spacing=0.1)
     for number, name in enumerate(wanted):
         place = {"row": number // across + 1, "col": number % across + 1}
         values = table.layers[name]
         is_log = name in report.LOGARITHMIC and bool(0 < 30 * values.min() < values.max())
         limits = (-0.03, 1.03) if name in report.SHARES else ()
         up = charts.axis(report.WORDS[name], *limits, log=is_log, rangemode="tozero")
-        up |= {} if limits else {"tickformat": "~g", "nticks": 6}
+        up |= {} if limits else {"tickformat": ".0e" if is_log else "~g", "nticks": 6}
         figure.add_trace(report.measure_line(table, name, palette.SIGNAL), **place)
         figure.update_xaxes(report.layer_axis(table), **place).update_yaxes(up, **place)
     return figure.update_layout(title="Layer by layer", showlegend=False, template="plotly_white")
@@ -97,7 +97,8 @@ def sweep_figure(plan: Sweep, results: Results, x: str | None, score: str) -> go
     up = charts.axis(table.words, tickformat=".0%" if "accuracy" in table.words else ".2f")
     up["range"] = extent(list(table.rows.values()), score)
     title = f"{table.words[0].upper()}{table.words[1:]}: {seeds}"
-    return _figure(charts.chart(title, traces, across, up, help=""))
+    figure = _figure(charts.chart(title, traces, across, up, help=""))
+    return figure.update_layout(scattermode="group", scattergap=0.88)  # No interval hides another.
 
 
 def _figure(panel: Panel) -> go.Figure:

@@ -177,7 +177,7 @@ SWEEP = View(
             resets=("down_values",),
         ),
         "down_values": Knob(
-            label="Their values",
+            label="Rows' values",
             help=_VALUES,
             text=True,
             default="",
@@ -190,7 +190,7 @@ SWEEP = View(
             default="depth",
             resets=("across_values",),
         ),
-        "across_values": Knob(label="Their values", help=_VALUES, text=True, default=""),
+        "across_values": Knob(label="Columns' values", help=_VALUES, text=True, default=""),
         "seeds": seeds_knob(5),
         "pressed": PRESSED,
     },
