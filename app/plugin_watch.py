@@ -11,9 +11,9 @@ SECONDS = 0.7
 def catch_up() -> None:
     """Before the page is drawn."""
     refresh()
-    if st.session_state.get("plugins") != versions():
+    if (current := versions()) != st.session_state.get("plugins"):
         address.drop_complaints()  # They may list the names that the file used to have.
-    st.session_state["plugins"] = versions()
+        st.session_state["plugins"] = current
 
 
 def show_errors(shows_one_run: bool) -> None:

@@ -50,7 +50,7 @@ class Report:
         """`distance` replaces the measured distance from collapse, where a limit is known."""
         self.activations, self.graph, self.split = captured.activations, graph, split
         self.notes = list(notes)
-        self.laplacian = Laplacian(graph, self_loop=1.0)
+        self._laplacian = Laplacian(graph, self_loop=1.0)
         self._distance = distance or partial(smoothness.measured_variety, graph)
         for name, h in self.activations.items():
             if len(h) != graph.nodes:
@@ -70,7 +70,7 @@ class Report:
         return {
             "size": smoothness.norm(h) / np.sqrt(h.size),
             "distance": self._distance(h),
-            "dirichlet_energy": smoothness.dirichlet_energy(self.laplacian, h),
+            "dirichlet_energy": smoothness.dirichlet_energy(self._laplacian, h),
             "mean_average_distance": smoothness.mean_average_distance(self.graph, h),
             "effective_rank": smoothness.effective_rank(h[:: 1 + len(h) // 5000]),
             "dead_units": float((h == 0).all(axis=0).mean()),
