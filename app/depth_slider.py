@@ -25,7 +25,7 @@ def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
     any_depth = experiment.change(depth=None).with_definitions()
     key = any_depth.display_key, layer
     if st.session_state.get("stops", [None])[0] != key:
-        watcher = f"{viewer.tab()}-stop"
+        watcher, browser = f"{viewer.tab()}-stop", viewer.browser()
 
         def start(depth: int, is_asked: bool) -> Job:
             own = any_depth.change(depth=depth)
@@ -34,7 +34,7 @@ def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
                 return stop(own, layer, is_asked), playback.need_of(own), Reel(depth)
 
             job = "stop", own.display_key, layer, is_asked
-            return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked)
+            return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked, viewer=browser)
 
         token, slider = token_hex(16), Slider(start, lambda: kept_stops(any_depth, layer))
         SLIDERS[token] = slider

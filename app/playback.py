@@ -27,7 +27,7 @@ from gcnviz.views.view import View
 
 T = TypeVar("T")
 UNWATCHED_LEASE = 1800.0
-_CSS = (PLAYER / "player.css").read_text(encoding="utf-8")
+_CSS = "".join((PLAYER / name).read_text(encoding="utf-8") for name in ("player.css", "slide.css"))
 _JS = Path(__file__).with_name("component.js").read_text(encoding="utf-8")
 
 
@@ -44,15 +44,21 @@ def play(
     slot: str = "main",
     *,
     lease: float = LEASE,
-    defaults: Mapping[str, str] | None = None,
     more: Callable[[Experiment, Mapping[str, Any]], dict[str, Any]] | None = None,
-    act: Callable[[dict[str, Any]], None] | None = None,
 ) -> None:
     """A tab has one job in each `slot`, so a change cancels the work that it replaces.
 
-    `defaults` replace the view's own, for what the player remembers.
-    `more` gives the parts of the player that only this page has: see component.js.
+    `more` gives the parts of the player that only this page has: see player.js.
     """
+    url = watch(view, experiment, values, slot, lease)
+    data = view.showing(url, address.remembered(view)) | (more(experiment, values) if more else {})
+    mount(data, view, follow, slot)
+
+
+def mount(
+    data: dict[str, Any], view: View, act: Callable[[dict[str, Any]], None], slot: str = "main"
+) -> None:
+    """Show a player or a slide, as component.js says. `act` hears what is done in it."""
     key = f"player-{slot}"
 
     def acted() -> None:
@@ -61,23 +67,13 @@ def play(
             if own := action.get("remember"):
                 address.edit({name: _text(own[name]) for name in view.remembered if name in own})
             try:
-                (act or follow)(action)
+                act(action)
             except UserError as error:
                 st.toast(address.plain(str(error)))
 
-    given, linked = defaults or {}, address.remembered(view)
-    usual = {
-        name: knob.parse(name, given[name]) if name in given else knob.default
-        for name, knob in view.remembered.items()
-    }
-    data = {
-        "url": watch(view, experiment, values, slot, lease),
+    data = data | {
         "folder": f"{routes.PREFIX}/player/",
-        "place": view.place,
-        "start": usual.get(view.place),
-        "remembered": linked | {name: linked[name] or usual[name] for name in view.looks},
         "turn": st.session_state.get("turn", 0),
-        **(more(experiment, values) if more else {}),
     }
     st.session_state["player"](key=key, data=data, on_action_change=acted)
 
@@ -87,13 +83,19 @@ def watch(
 ) -> str:
     """Start a view's work, and give the address of its reel."""
     watcher = f"{viewer.tab()}-{slot}"
-    job = prepare(view, experiment, values, watcher, lease)
+    job = prepare(view, experiment, values, watcher, lease, viewer.browser())
     return f"{routes.PREFIX}/reel/{job.token}?watcher={watcher}"
 
 
 def prepare(
-    view: View, experiment: Experiment, values: Mapping[str, Any], watcher: str, lease: float
+    view: View,
+    experiment: Experiment,
+    values: Mapping[str, Any],
+    watcher: str,
+    lease: float,
+    browser: str | None = None,
 ) -> Job:
+    """Unless a `browser` waits for it, the work gives way to everybody's live jobs."""
     subject, values = view.subject(experiment, values), view.reel_values(values)
     need = need_of(subject)  # This also checks that the viewer has the graph.
     reel = Reel(subject["depth"], view.source(subject, values))
@@ -102,7 +104,7 @@ def prepare(
         return view.reel(subject, **values), Need() if view.batch else need, reel
 
     key = view.title, subject.display_key, plugins.versions(), *values.items()
-    return SCHEDULER.watch(watcher, key, make, lease, reuse=not view.batch)
+    return SCHEDULER.watch(watcher, key, make, lease, reuse=not view.batch, viewer=browser)
 
 
 def prepare_first_screen() -> None:
@@ -131,12 +133,13 @@ def _text(value: Any) -> str | None:
 
 def compute(experiment: Experiment, steps: Steps[T]) -> T:
     """Take a turn with everybody else, and wait for the result."""
-    return SCHEDULER.result(token_hex(8), steps, need_of(experiment))
+    return SCHEDULER.result(token_hex(8), steps, need_of(experiment), viewer.browser())
 
 
 def compute_reading(size: int, steps: Steps[T]) -> T:
     """The same, for reading files of `size` bytes. A table takes many times its size in memory."""
-    return SCHEDULER.result(token_hex(8), steps, Need(30 * size, heavy=size > 10 * MB))
+    need = Need(30 * size, heavy=size > 10 * MB)
+    return SCHEDULER.result(token_hex(8), steps, need, viewer.browser())
 
 
 def fetch_graph(experiment: Experiment) -> None:
@@ -153,7 +156,7 @@ def fetch_graph(experiment: Experiment) -> None:
             bar.empty()
         if name in failures:
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**{name} needs a download, and it failed.** Are you offline?")
+                st.markdown(f"**{name} needs a download, and it failed.**")
                 changes = {"graph": None, "my-graph": None}
                 st.button(
                     "Use the built-in graph", type="primary", on_click=address.edit, args=[changes]

@@ -92,7 +92,8 @@ async def _news(job: Job | None, request: Request) -> Response:
         return _answer("[]", state="gone")
     state = "done" if job.done else "working"
     items, cursor = job.output.since(cursor)
-    return _answer(items, state=state, cursor=cursor, error=job.error, place=SCHEDULER.place(job))
+    waiting = {"place": SCHEDULER.place(job), "progress": job.progress}
+    return _answer(items, state=state, cursor=cursor, error=job.error, **waiting)
 
 
 def _answer(items: str, **facts: object) -> Response:

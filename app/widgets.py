@@ -24,7 +24,6 @@ _MOST_EXPLAINED = 25
 def setting(
     experiment: Experiment,
     name: str,
-    prefix: str = "",
     most: int | None = None,
     also: Mapping[str, str | None] | None = None,
 ) -> None:
@@ -36,15 +35,15 @@ def setting(
     if name == "propagating" and most:
         more["high"], value = most, min(value, most)
     default = more.get("high", experiment.default(name))
-    widget(name, option, value, default, prefix, also=also, **more)
+    widget(name, option, value, default, also=also, **more)
 
 
-def knobs(shown: Mapping[str, Knob], values: Mapping[str, Any], prefix: str = "") -> None:
+def knobs(shown: Mapping[str, Knob], values: Mapping[str, Any]) -> None:
     """A view's own controls."""
     shown = {name: knob for name, knob in shown.items() if not knob.hidden and knob.when(values)}
     for name, knob in shown.items():
         with st.container(width="stretch" if knob.stepper else 400 if knob.several else WIDTH):
-            widget(name, knob, values[name], knob.default, prefix)
+            widget(name, knob, values[name], knob.default)
 
 
 def widget(
@@ -52,33 +51,31 @@ def widget(
     option: Option,
     value: Any,
     default: Any,
-    prefix: str,
     *,
     high: float | None = None,
     also: Mapping[str, str | None] | None = None,
 ) -> None:
     """The address is the truth: the widget is told its value, and reports each change.
 
-    A default is left out of the address, unless the parameter has a `prefix`. A change sets the
-    parameters in `also` too.
+    A default is left out of the address. A change sets the parameters in `also` too.
     """
     low, high = option.low, option.high if high is None else high
     # The browser reports a choice by its words, and a download takes a mark out of them. The menu
     # is then replaced, so that the old words can never come back as a value.
     marked = "".join(f"-{choice}" for choice in option.choices if option.needs_download(choice))
     key = address.widget_key(
-        f"widget-{prefix}{name}{marked}", list(value) if isinstance(value, tuple) else value
+        f"widget-{name}{marked}", list(value) if isinstance(value, tuple) else value
     )
 
     def changed() -> None:
         new = st.session_state[key]
         # The presence of `node` is what keeps the inspector open.
         sticky = isinstance(option, Knob) and option.sticky
-        stays = prefix or sticky or name == "node" or option.format(new) != option.format(default)
+        stays = sticky or name == "node" or option.format(new) != option.format(default)
         text = option.format(new) if stays and new is not None else None
         resets = dict.fromkeys(option.resets if isinstance(option, Knob) else ())
         changes = {**(also or {}), **resets, name: text}
-        address.edit({prefix + spelled(each): text for each, text in changes.items()})
+        address.edit({spelled(each): text for each, text in changes.items()})
 
     common: dict[str, Any] = {"key": key, "help": _help(option, value), "on_change": changed}
     if isinstance(option, Knob) and option.text:

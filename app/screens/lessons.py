@@ -1,66 +1,75 @@
-"""Guided lessons. A step shows one of the pages' own views, and leaves the sidebar's run alone."""
+"""Guided lessons. The page is one slide, and this keeps its place and its changes in the link."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import address
 import playback
 import streamlit as st
 import viewer
-import widgets
 from address import OWN
 
-from gcnviz.data.catalog import GRAPHS
+from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
-from gcnviz.lessons import Lesson, Scene, Step, all_lessons
+from gcnviz.lessons import Scene, Step, all_lessons, slides
+from gcnviz.lessons.slides import WHOLE, Place, Shot
 from gcnviz.views.actions import as_settings
-from gcnviz.views.catalog import PAGE_OF
+from gcnviz.views.catalog import PAGE_OF, VIEWS
 
 _OF_THE_PAGE = ("lesson", "step", "revealed")
+_SWITCH = Option("", "", "")
 READING_SECONDS = 600.0
 
 
 def show() -> None:
-    lessons = all_lessons()
-    # Stored links into the lesson `laplacian` can leave its name out.
+    # The slide has a container of its own, so that it stays mounted whatever stands above it.
+    above, stand = st.container(key="downloads"), st.container()
     is_inside = _points_inside(st.query_params)
+    place = _place(is_inside)
+    step, view = _step(place), VIEWS[_step(place).view]
+    with above:
+        failure = _fetch_graph(step, place.revealed)
+    changes = {} if failure else _possible_changes(step, place.revealed)
+    if "lesson" not in address.extras() and _points_inside(address.extras()) != is_inside:
+        # Without the name, the new link would mean another lesson.
+        address.edit({"lesson": place.lesson})
+    linked = address.remembered(view)
+    address.write_url({*_OF_THE_PAGE, *view.remembered, *(OWN + key for key in _changes())})
+
+    def showing(slot: str, shot: Shot) -> dict[str, Any]:
+        scene = shot.scene()
+        url = playback.watch(*scene, "main" if slot == "now" else slot)
+        return scene.view.showing(url, linked if slot == "now" else {}, shot.defaults)
+
+    slide = slides.slide(all_lessons(), place, changes, showing, failure=failure)
+    if step.missing:
+        slide["remark"] = (
+            f"{step.missing} is not on this computer, so {step.graph} stands in. "
+            f"To download it, run gcnviz fetch {step.missing}"
+        )
+    if "before" not in slide:
+        playback.release("before")
+    with stand:
+        playback.mount({"slide": slide}, view, _hear, "slide")
+    _prepare("reveal", place._replace(revealed=True))
+    _prepare("next", slide["moves"]["next"])
+
+
+def _place(is_inside: bool) -> Place:
+    """Stored links into the lesson `laplacian` can leave its name out."""
+    lessons = all_lessons()
     unnamed = "laplacian" if is_inside else next(iter(lessons))
     name = address.take("lesson", Option("", "", "", lessons), unnamed)
-    lesson = lessons[name]
-    number = address.take("step", Option("", "", "", low=1, high=len(lesson.steps)), 1)
-    revealed = address.take("revealed", Option("", "", ""), False)
-    step = lesson.steps[number - 1]
-    order = [(key, i + 1) for key, each in lessons.items() for i in range(len(each.steps))]
-    place = order.index((name, number))
-    before, after = (order[i] if 0 <= i < len(order) else None for i in (place - 1, place + 1))
+    number = address.take("step", Option("", "", "", low=1, high=len(lessons[name].steps)), 1)
+    return Place(name, number, address.take("revealed", _SWITCH, False))
 
-    _contents(lessons, name)
-    _heading(lesson, number, before, after)
-    scene = _scene(step, revealed)
-    if "lesson" not in address.extras() and _points_inside(address.extras()) != is_inside:
-        address.edit({"lesson": name})  # Without the name, the new link would mean another lesson.
-    address.remembered(scene.view)  # A wrong value is dropped before the link is written.
-    address.write_url({*_OF_THE_PAGE, *scene.view.remembered, *(OWN + key for key in _changes())})
-    _words(step, scene, revealed)
-    # A step speaks of the t-SNE, unless it chooses the graph.
-    defaults = {"picture": "tsne"} | step.params(revealed) | _changes()
-    playback.play(*scene, defaults=defaults, act=partial(_act, step, scene))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        words = f"Explore this on the {PAGE_OF[step.view].capitalize()} page"
-        st.button(words, on_click=_explore, args=[step, scene])
-        if step.missing:
-            st.caption(
-                f"{step.missing} is not on this computer, so {scene.experiment.graph} stands in. "
-                f"`gcnviz fetch {step.missing}` downloads it."
-            )
-    _prepare("reveal", step, True)
-    if after:
-        _prepare("next", lessons[after[0]].steps[after[1] - 1], False)
+
+def _step(place: Place) -> Step:
+    return all_lessons()[place.lesson].steps[place.step - 1]
 
 
 def _points_inside(names: Iterable[str]) -> bool:
@@ -69,74 +78,27 @@ def _points_inside(names: Iterable[str]) -> bool:
     return any(name in ("step", "revealed") or name.startswith(OWN) for name in spelt)
 
 
-def _contents(lessons: Mapping[str, Lesson], name: str) -> None:
-    menu = address.widget_key("lesson-name", name)
-    st.sidebar.radio(
-        "Lessons, of about ten minutes each",
-        list(lessons),
-        format_func=lambda key: address.plain(f"{list(lessons).index(key)}. {lessons[key].title}"),
-        key=menu,
-        on_change=lambda: _go(st.session_state[menu], 1),
-    )
-    st.sidebar.caption("Page Down and Page Up, or a presenter's clicker, turn the steps.")
+def _fetch_graph(step: Step, revealed: bool) -> str:
+    """Why the graph could not be downloaded, if it could not."""
+    try:
+        if (graph := (step.params(revealed) | _changes()).get("graph")) in GRAPHS:
+            playback.fetch_graph(Experiment(graph))
+    except UserError as error:
+        return str(error)
+    return ""
 
 
-def _heading(lesson: Lesson, number: int, before: tuple | None, after: tuple | None) -> None:
-    step, count = lesson.steps[number - 1], len(lesson.steps)
-    with st.container(horizontal=True, vertical_alignment="center", key="lesson-heading"):
-        where = address.plain(f"{lesson.title}, {number} of {count}")
-        st.markdown(
-            f"#### {address.plain(step.title)} &nbsp; :small[:gray[{where}]]", anchors=False
-        )
-        last = "Next lesson" if after and number == count else "Next"
-        for words, key, target in (("Back", "PageUp", before), (last, "PageDown", after)):
-            st.button(words, key, shortcut=key, disabled=not target, on_click=_go, args=target)
-
-
-def _words(step: Step, scene: Scene, revealed: bool) -> None:
-    def named(text: str) -> str:
-        return text.replace("{graph}", f"`{scene.experiment.graph}`")
-
-    left, right = st.columns(2, gap="medium")
-    with left:
-        st.markdown(named(step.text))
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            for name in step.controls:
-                _control(scene, name.replace("-", "_"))
-            # A remedy can change settings for which this step has no control.
-            unseen = {key: text for key, text in _changes().items() if key not in step.controls}
-            if words := ", ".join(f"{key} {text}" for key, text in unseen.items()):
-                undone = {OWN + key: None for key in unseen}
-                st.button(address.plain(f"Undo {words}"), on_click=address.edit, args=[undone])
-    with right.container(key="question"):
-        st.markdown(f"**{named(step.question)}**")
-        if revealed:
-            st.markdown(named(step.answer))
-        else:
-            changes = {**_undone(), "revealed": "true"}
-            st.button("Reveal", type="primary", on_click=address.edit, args=[changes])
-
-
-def _control(scene: Scene, name: str) -> None:
-    if name in scene.view.knobs:
-        widgets.knobs({name: scene.view.knobs_for(scene.experiment)[name]}, scene.values, OWN)
-    else:
-        with st.container(width=widgets.WIDTH):
-            widgets.setting(scene.experiment, name, OWN, scene.experiment["depth"])
-
-
-def _scene(step: Step, revealed: bool) -> Scene:
-    """With those of the student's changes that can be made."""
-    if (graph := (step.params(revealed) | _changes()).get("graph")) in GRAPHS:
-        playback.fetch_graph(Experiment(graph))
-    kept: dict[str, str] = {}
+def _possible_changes(step: Step, revealed: bool) -> dict[str, str]:
+    """The others are taken out of the link."""
+    kept = {WHOLE: "true"} if address.take(OWN + WHOLE, _SWITCH, False) else {}
     for key, text in _changes().items():
         try:
-            step.scene(revealed, {**kept, key: text})
-            kept[key] = text
+            if key != WHOLE:
+                Shot(step, revealed, {**kept, key: text}, True).scene()
+                kept[key] = text
         except UserError as error:
             address.refuse(OWN + key, str(error), "The lesson's own is used instead.")
-    return step.scene(revealed, kept)
+    return kept
 
 
 def _changes() -> dict[str, str]:
@@ -144,15 +106,41 @@ def _changes() -> dict[str, str]:
     return {key.removeprefix(OWN): text for key, text in own}
 
 
-def _undone() -> dict[str, None]:
-    """Removes the student's changes, and what the player has remembered."""
-    return {
-        key: None for key in address.extras() if key not in (*_OF_THE_PAGE, *address.EVERYWHERE)
-    }
+def _hear(action: dict[str, Any]) -> None:
+    """A press of the clicker counts from where the link is now, which the screen may lag behind.
+
+    Anything else was aimed at the slide that it comes `from`, and is dropped if that was left.
+    """
+    place = _place(_points_inside(address.extras()))
+    step = _step(place)
+    if "move" in action:
+        _go(slides.moves(all_lessons(), place).get(action["move"]))
+    elif action.get("lesson") in all_lessons():
+        _go(Place(action["lesson"], 1))
+    elif action.get("from") != [*place] or action.get("amends") or action.get("again"):
+        return
+    elif "reveal" in action:
+        _go(place._replace(revealed=True))
+    elif "control" in action:
+        knobs = VIEWS[step.view].knobs
+        for name, text in action["control"].items():
+            resets = dict.fromkeys(knobs[name].resets if name in knobs else ())
+            address.edit({OWN + key: value for key, value in {**resets, name: text}.items()})
+    elif "undo" in action:
+        address.edit({OWN + key: None for key in _changes() if key not in (*step.controls, WHOLE)})
+    else:
+        scene = step.scene(place.revealed, Shot(step, False, _changes(), True).settings)
+        _explore(step, scene) if "explore" in action else _act(step, scene, action)
 
 
-def _go(name: str, number: int) -> None:
-    address.edit({**_undone(), "lesson": name, "step": str(number), "revealed": None})
+def _go(place: Place | None) -> None:
+    """The student's changes, and what the player has remembered, stay behind."""
+    if place:
+        left = dict.fromkeys(address.extras().keys() - {*address.EVERYWHERE})
+        revealed = "true" if place.revealed else None
+        address.edit(
+            {**left, "lesson": place.lesson, "step": str(place.step), "revealed": revealed}
+        )
 
 
 def _act(step: Step, scene: Scene, action: dict[str, Any]) -> None:
@@ -181,7 +169,9 @@ def _explore(step: Step, scene: Scene) -> None:
     playback.follow({"experiment": scene.experiment.params, "set": own, "page": page})
 
 
-def _prepare(slot: str, step: Step, revealed: bool) -> None:
+def _prepare(slot: str, place: Place | None) -> None:
     """Work ahead while this step is read. A fault there is shown when its own step is reached."""
-    with suppress(UserError):
-        playback.prepare(*step.scene(revealed), f"{viewer.tab()}-{slot}", READING_SECONDS)
+    if place and at_hand(_step(place).params(place.revealed).get("graph", _step(place).graph)):
+        with suppress(UserError):
+            scene = Shot(_step(place), place.revealed, {}, place.revealed).scene()
+            playback.prepare(*scene, f"{viewer.tab()}-{slot}", READING_SECONDS)

@@ -1,13 +1,14 @@
 """A lesson is a row of steps. A step is a view, its settings, and a question."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from gcnviz.data.catalog import at_hand
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import OPTIONS
+from gcnviz.nn.cost import check_combination
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.view import View
 
@@ -19,6 +20,11 @@ class Scene(NamedTuple):
     experiment: Experiment
     values: dict[str, Any]
 
+    def check(self) -> None:
+        """Refuse what can be seen to fail without running it."""
+        check_combination(self.experiment.settings)
+        self.experiment.load_graph()
+
 
 @dataclass(frozen=True)
 class Step:
@@ -27,6 +33,8 @@ class Step:
     controls   the settings that get a widget
     reveal     the settings that change when the answer is shown
     offline    the settings that stand in when the graph would need a download
+    pictures   the names of the view's pictures that it shows
+    stops      for a control, the values that a published site records
     """
 
     title: str
@@ -38,6 +46,19 @@ class Step:
     controls: tuple[str, ...] = ()
     reveal: Mapping[str, str] = field(default_factory=dict)
     offline: Mapping[str, str] = field(default_factory=dict)
+    pictures: tuple[str, ...] = ()
+    stops: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def graph(self) -> str:
+        """The one that it opens with on this computer."""
+        return self.params().get("graph", str(Experiment.graph))
+
+    def variants(self) -> dict[str, "Step"]:
+        """As it is written, and under "offline: " as it is without its download."""
+        written = {"": replace(self, offline={})}
+        stand_in = replace(self, settings={**self.settings, **self.offline}, offline={})
+        return written | ({"offline: ": stand_in} if self.offline else {})
 
     @property
     def missing(self) -> str:
@@ -60,6 +81,7 @@ class Step:
 class Lesson:
     title: str
     steps: tuple[Step, ...]
+    file: str = field(default="", compare=False)
 
 
 def setting_names(view: View) -> list[str]:

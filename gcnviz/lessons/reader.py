@@ -60,14 +60,14 @@ def read_lesson(path: Path) -> Lesson:
     for number, table in enumerate(tables, start=1):
         with _at(f"{path.name}, step {number}"):
             steps.append(_step(table))
-    return Lesson(title, tuple(steps))
+    return Lesson(title, tuple(steps), path.name)
 
 
 def _step(table: Any) -> Step:
     if not isinstance(table, dict):
         raise UserError("each step must start with a line [[steps]].")
     table = _lowered(table)
-    _only(table, (*_WORDS, *_TABLES, "controls"))
+    _only(table, (*_WORDS, *_TABLES, "controls", "pictures", "stops"))
     words: dict[str, Any] = {key: _take(table, key, str).strip() for key in _WORDS}
     words["view"] = words["view"].lower()
     if (view := VIEWS.get(words["view"])) is None:
@@ -77,14 +77,21 @@ def _step(table: Any) -> Step:
             given = _lowered(_take(table, key, dict)) if table.get(key) else {}
             words[key] = {name: _text(value) for name, value in given.items()}
             _check(view, words["settings"] | words[key])
-    listed = _take(table, "controls", list) if table.get("controls") else []
-    controls = tuple(dict.fromkeys(spelled(str(name).lower()) for name in listed))
+    controls = _names(table, "controls")
     hidden = [spelled(name) for name, knob in view.knobs.items() if knob.hidden]
     hidden += [*view.remembered, *map(spelled, EDIT_SETTINGS)]
     offered = [name for name in setting_names(view) if name not in hidden]
     if wrong := [name for name in controls if name not in offered]:
         raise UserError(f"controls can be {', '.join(offered)}, not {wrong[0][:40]!r}.")
-    return Step(**words, controls=controls)
+    stops = _lowered(_take(table, "stops", dict)) if table.get("stops") else {}
+    with _at("stops"):
+        stops = {name: tuple(map(_text, _take(stops, name, list))) for name in stops}
+    return Step(**words, controls=controls, pictures=_names(table, "pictures"), stops=stops)
+
+
+def _names(table: Mapping[str, Any], key: str) -> tuple[str, ...]:
+    listed = _take(table, key, list) if table.get(key) else []
+    return tuple(dict.fromkeys(spelled(str(name).strip().lower()) for name in listed))
 
 
 def _check(view: View, params: Mapping[str, str]) -> None:

@@ -16,7 +16,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from enum import Enum
 from types import SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 from gcnviz.cache import MB, Cache
@@ -39,6 +39,21 @@ class Pace(Enum):
     WAIT = "Other processes are working for it, so there is nothing to do for a moment."
 
 
+class Progress(NamedTuple):
+    """What a job yields to say how far it has come. Its `share` runs from 0 to 1, if it knows."""
+
+    text: str
+    share: float | None = None
+
+
+class Lease(NamedTuple):
+    """`viewer` is who waits for the job. Work that is only prepared has none."""
+
+    ends: float
+    seconds: float
+    viewer: Hashable
+
+
 @dataclass(frozen=True)
 class Need:
     """The bytes that a job takes while it runs, and whether a single step may take seconds."""
@@ -54,16 +69,26 @@ class Job:
         self.key, self.steps, self.output = key, steps, output
         self.token = secrets.token_hex(16)
         self.memory, self.heavy = need.memory, need.heavy
-        self.leases: dict[Hashable, tuple[float, float]] = {}
+        self.leases: dict[Hashable, Lease] = {}
         self.served = self.wakes = 0.0
         self.background = self.ahead = False
         self.running = self.started = self.done = self.dropped = False
         self.error = ""
+        self.progress: Progress | None = None
         self.changed: Future = Future()
 
     @property
     def nbytes(self) -> int:
         return int(self.output.nbytes)
+
+    @property
+    def viewers(self) -> set[Hashable]:
+        return {lease.viewer for lease in self.leases.values()} - {None}
+
+    @property
+    def is_live(self) -> bool:
+        """Whether somebody is waiting for its pictures."""
+        return not self.background and bool(self.viewers)
 
     def announce(self) -> None:
         changed, self.changed = self.changed, Future()
@@ -91,11 +116,13 @@ class Scheduler:
         make: Callable[[], tuple[Generator, Need, Any]],
         lease: float = LEASE,
         reuse: bool = True,
+        viewer: Hashable = "",
     ) -> Job:
         """The job under `key`, which replaces the one that `watcher` had.
 
         If there is none, `make` gives its steps, its need, and an output with `add` and `nbytes`.
-        Without `reuse`, a job that has finished is done again.
+        Without `reuse`, a job that has finished is done again. A `viewer` may have many watchers,
+        and by default has this one. With None, the job is only prepared, in the background.
         """
         with self._lock:
             self.release(watcher, keep=key)
@@ -104,18 +131,20 @@ class Scheduler:
                 job = self._jobs[key] = Job(key, *make())
                 self._tokens[job.token] = job
             if not job.done:
-                job.leases[watcher] = (time.monotonic() + lease, lease)
+                owner = watcher if viewer == "" else viewer
+                job.leases[watcher] = Lease(time.monotonic() + lease, lease, owner)
             self._lock.notify_all()
             return job
 
-    def result(self, key: Hashable, steps: Steps[T], need: Need) -> T:
+    def result(self, key: Hashable, steps: Steps[T], need: Need, viewer: Hashable = "") -> T:
         """Run `steps` in turn with the other jobs, and wait for what they return."""
         answer: list[T] = []
 
         def work() -> Generator:
             answer.append((yield from steps))
 
-        job = self.watch(key, key, lambda: (work(), need, SimpleNamespace(nbytes=0)), math.inf)
+        output = SimpleNamespace(nbytes=0)
+        job = self.watch(key, key, lambda: (work(), need, output), math.inf, viewer=viewer)
         while not (changed := job.changed, job.done)[1]:
             changed.result()
         if job.error:
@@ -127,8 +156,8 @@ class Scheduler:
         with self._lock:
             job = self._tokens.get(token)
             if job and watcher in job.leases:
-                lease = job.leases[watcher][1]
-                job.leases[watcher] = (time.monotonic() + lease, lease)
+                lease = job.leases[watcher]
+                job.leases[watcher] = lease._replace(ends=time.monotonic() + lease.seconds)
             return job
 
     def release(self, watcher: Hashable, keep: Hashable = None) -> None:
@@ -144,10 +173,12 @@ class Scheduler:
         self._expects_until = time.monotonic() + seconds
 
     def place(self, job: Job) -> int:
-        """1 for the job that is next in the queue, and 0 for one that is not waiting."""
+        """1 for the job that is next in the queue, and 0 for one that waits for no other viewer."""
         with self._lock:
-            waiting = [other for other in self._queue() if not other.background]
-            return waiting.index(job) + 1 if job in waiting else 0
+            jobs = self._jobs.values()
+            others = [each for each in jobs if each.is_live and not each.viewers & job.viewers]
+            waiting = [each for each in self._queue() if each is job or each in others]
+            return waiting.index(job) + 1 if others and job.is_live and job in waiting else 0
 
     @property
     def load(self) -> int:
@@ -157,12 +188,12 @@ class Scheduler:
     def _queue(self) -> list[Job]:
         now = time.monotonic()
         ready = [job for job in self._jobs.values() if not job.running and job.wakes <= now]
-        return sorted(ready, key=lambda job: (job.background, job.served))
+        return sorted(ready, key=lambda job: (not job.is_live, job.served))
 
     def _next(self) -> Job | None:
         now = time.monotonic()
         for job in list(self._jobs.values()):
-            job.leases = {who: lease for who, lease in job.leases.items() if lease[0] > now}
+            job.leases = {who: lease for who, lease in job.leases.items() if lease.ends > now}
             if not job.leases and not job.running:
                 del self._jobs[job.key]
                 job.dropped = True
@@ -180,7 +211,7 @@ class Scheduler:
             # Small jobs always fit, and one worker is always kept from heavy ones.
             fits = job.started or job.memory < 64 * MB or taken + job.memory <= self.memory
             alone = not any(other.started and other.memory >= 64 * MB for other in asked)
-            blocked = (job.heavy and heavy >= self.workers - 1) or (job.background and busy)
+            blocked = (job.heavy and heavy >= self.workers - 1) or (busy and not job.is_live)
             if (fits or alone) and not blocked and (is_idle or not job.ahead):
                 return job
         return None
@@ -212,6 +243,8 @@ class Scheduler:
                     job.wakes = time.monotonic() + NAP
                 elif isinstance(item, Pace):
                     job.background, job.ahead = True, item is Pace.AHEAD
+                elif isinstance(item, Progress):
+                    job.progress = item
                 elif item is not None:
                     job.output.add(item)
                     job.announce()

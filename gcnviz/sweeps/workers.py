@@ -96,10 +96,14 @@ class Pool:
             self._reserved[future] = memory
             return future
 
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        """Queue other work than a run."""
+        with self._lock:
+            return self._submit(function, *arguments)
+
     def warm(self) -> None:
         """Start the workers, without waiting for their imports."""
-        with self._lock:
-            self._submit(int)
+        self.call(int)
 
     def stop(self) -> None:
         """End the workers, even in the middle of a run."""

@@ -141,6 +141,7 @@ def _mixing(
         corner="row of",
         caption=" ".join(filter(None, captions)) if len(first) else "It has no neighbours.",
         help="What this node and its neighbours hold before this step. The next tables use them.",
+        name="rows",
     )
     mixes: list[Sheet] = []
     sources, marks, sums = {}, _marks(run, work, layer), work.sums
@@ -164,6 +165,7 @@ def _mixing(
             factor_digit=_share_digit(work, k),
             help="Each line is a row of the first table times that neighbour's share: an entry c "
             "of the rule's operator, or its attention α.",
+            name="mix",
         )
         mixes.append(sources[k])
     return [rows, *mixes], sources

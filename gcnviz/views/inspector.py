@@ -15,6 +15,7 @@ from gcnviz.graph import UNLABELLED, counted
 from gcnviz.nn.parts import NORMS
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.views import arithmetic, charts, palette, panels
+from gcnviz.views.playground import progress, trained
 from gcnviz.views.reel import Frame, Header, Panel
 from gcnviz.views.spectrum.signals import NODE
 from gcnviz.views.view import Knob, View
@@ -31,9 +32,9 @@ def inspector(
         kept += [] if key is None else [key]
         if key is not None and epoch is not None and key >= epoch:
             break
-        yield None
+        yield progress(run)
     if epoch not in kept:  # It may be the scored epoch, which is known only at the end.
-        yield from run.training()
+        yield from trained(run)
     epoch = run.reported if epoch in (None, run.reported) else kept[-1]
     yield Header()
     yield sheet(run, epoch, node, worked, head)
@@ -46,16 +47,21 @@ def sheet(run: Run, epoch: int, node: int, worked: int, head: int, is_alone: boo
     worked = min(worked, run.output)
     scores, shares = inspection.contributions(run, epoch, node)
     work = inspection.working(run, epoch, worked, node, head - 1)
-    sums, chances = arithmetic.tables(run, work, node, worked), _chances(run, scores)
-    speakers = arithmetic.contributions_table(run, node, scores, shares)
+    sums = arithmetic.tables(run, work, node, worked)
+    speakers, chances = panels.named(
+        contributions=arithmetic.contributions_table(run, node, scores, shares),
+        probabilities=_chances(run, scores),
+    )
     if work.scores is not None:
-        sums = [_attention(run, work, node, worked), arithmetic.softmax(run, work, node), *sums]
-    if not is_alone:
-        row = [speakers, *sums, chances]
-    elif work.scores is None:
-        row = [_neighbourhood(run, node, scores, shares), chances, *sums, speakers]
-    else:
-        row = [*sums, speakers, _neighbourhood(run, node, scores, shares), chances]
+        sums[:0] = panels.named(
+            attention=_attention(run, work, node, worked),
+            softmax=arithmetic.softmax(run, work, node),
+        )
+    row = [speakers, *sums, chances]
+    if is_alone:
+        (around,) = panels.named(graph=_neighbourhood(run, node, scores, shares))
+        attends = work.scores is not None
+        row = [*sums, speakers, around, chances] if attends else [around, chances, *sums, speakers]
     return Frame(row, epoch, _answer(run, epoch, node, scores))
 
 

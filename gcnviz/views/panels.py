@@ -148,6 +148,11 @@ def painted(signal: np.ndarray, limit: float | None = None) -> dict[str, Any]:
     return {"paint": (signal / limit).clip(-1e30, 1e30).astype(np.float32), "limit": limit}
 
 
+def named(**panels: Panel) -> list[Panel]:
+    """A lesson chooses its pictures by these names, so a released name never changes."""
+    return [panel | {"name": name} for name, panel in panels.items()]
+
+
 def key() -> Panel:
     """The legend and the switches of the first panel that shows classes."""
     return {"kind": "key", "size": "bar"}

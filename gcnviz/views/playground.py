@@ -16,6 +16,7 @@ from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.runs.steps import Steps, finish
+from gcnviz.serving.scheduler import Progress
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.formula import in_words
 from gcnviz.views.layer_pictures import LayerPictures, Strip
@@ -65,14 +66,15 @@ class Screen:
     def panels(self, epoch: int) -> list[Panel]:
         run, pictures = self.run, self.pictures
         embedding, fixed = pictures.draw(epoch, self.strip.layers)
-        return [
-            embedding | self._on_the_graph(epoch),
-            fixed,
-            curves_chart(run, epoch),
-            response_chart(run, epoch, pictures.layer, pictures.activations, "chart gv-response"),
-            panels.key(),
-            self.strip.panel(pictures.activations, pictures),
-        ]
+        layer, activations = pictures.layer, pictures.activations
+        return panels.named(
+            nodes=embedding | self._on_the_graph(epoch),
+            fixed=fixed,
+            curves=curves_chart(run, epoch),
+            response=response_chart(run, epoch, layer, activations, "chart gv-response"),
+            key=panels.key(),
+            strip=self.strip.panel(activations, pictures),
+        )
 
     def _on_the_graph(self, epoch: int) -> Panel:
         """What the player needs to draw the same nodes in their places in the graph."""
@@ -107,28 +109,56 @@ class Screen:
         return {"changed": np.flatnonzero(changed[self.pictures.ids]), "changes": words}
 
 
-def playground(experiment: Experiment, layer: int | None = None) -> Generator:
+def playground(
+    experiment: Experiment, layer: int | None = None, only: float | None = None
+) -> Generator:
     run = shared_run(experiment)
-    yield from training_frames(run, layer)
+    yield from training_frames(run, layer, only)
     yield from diagnosis(run)
 
 
-def training_frames(run: Run, layer: int | None) -> Iterator[Header | Frame | None]:
+def training_frames(
+    run: Run, layer: int | None, only: float | None = None
+) -> Iterator[Header | Frame | Progress]:
     screen = Screen(run, layer)
     yield screen.header()
-    yield from epoch_frames(run, screen.panels)
+    yield from epoch_frames(run, screen.panels, only)
 
 
-def epoch_frames(run: Run, draw: Callable[[int], list[Panel]]) -> Iterator[Frame | None]:
-    """A frame for each key epoch as it is trained, and then a landmark at the scored epoch."""
+def epoch_frames(
+    run: Run, draw: Callable[[int], list[Panel]], only: float | None = None
+) -> Iterator[Frame | Progress]:
+    """A frame for each key epoch as it is trained, and then a landmark at the scored epoch.
+
+    With `only`, there is one frame: that of the first key epoch from there on, or of the last.
+    """
 
     def frame(epoch: int, landmark: str = "") -> Frame:
         return Frame(draw(epoch), epoch, status(run, epoch), landmark=landmark)
 
     for epoch in run.key_epochs():
-        yield None if epoch is None else frame(epoch)
+        yield progress(run)
+        if epoch is not None and only is None:
+            yield frame(epoch)
+        elif epoch is not None and only is not None and (epoch >= only or run.is_last(epoch)):
+            yield frame(epoch)
+            return
     if run.history:
         yield frame(run.reported, scored(run))
+
+
+def progress(run: Run) -> Progress:
+    done, planned = max(len(run.history) - 1, 0), run.schedule[-1]
+    if done >= planned:
+        return Progress("Drawing…")
+    return Progress(f"Training: epoch {done} of {planned}…", done / planned)
+
+
+def trained(run: Run) -> Generator[Progress, None, Run]:
+    """For a view that has nothing to show until training ends."""
+    for _ in run.key_epochs():
+        yield progress(run)
+    return run
 
 
 def status(run: Run, epoch: int) -> str:

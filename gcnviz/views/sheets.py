@@ -46,6 +46,7 @@ class Sheet:
     given          rows for the caption, by name, from which a term can be checked
     corner         the head of the lines' names
     factor_digit   for the factors that have no source
+    name           what a lesson calls its picture
     """
 
     title: str
@@ -58,6 +59,7 @@ class Sheet:
     factor_digit: int = -3
     caption: str = ""
     help: str = ""
+    name: str = "sums"
 
     @property
     def largest(self) -> float:
@@ -97,7 +99,7 @@ def printed(sheets: Sequence[Sheet], final_digit: int | None = None) -> list[Pan
             group.append(waiting.pop(0))
         digit = _shared_digit(group)
         digits |= dict.fromkeys(group, last_digit(np.inf) if digit is None else digit)
-    return [_panel(sheet, digits) for sheet in sheets]
+    return [_panel(sheet, digits) | {"name": sheet.name} for sheet in sheets]
 
 
 def printed_alone(sheet: Sheet, digit: int) -> Panel:

@@ -33,6 +33,7 @@ class Knob(Option):
     needs    whether it applies to an experiment. If not, it has no widget.
     hidden   it is set by clicks in the picture, and has no widget
     sticky   a chosen value stays in the link even if it is the default, for other views to read
+    seeks    it only says where the clock starts
     """
 
     default: Any
@@ -48,6 +49,7 @@ class Knob(Option):
     needs: Callable[[Experiment], bool] = lambda _: True
     hidden: bool = False
     sticky: bool = False
+    seeks: bool = False
 
     def within(self, experiment: Experiment) -> "Knob":
         if not self.needs(experiment):
@@ -89,7 +91,8 @@ class View:
     more       Markdown that folds away under the picture: terms, formulas, sources
     uses       given the knobs' values, the settings that the picture depends on
     batch      it shows runs from the pool and the disk, so it is never answered from memory
-    place      the name under which a link holds the place where its clock is paused
+    place      the name under which a link holds the place where its clock is paused. If that
+               is "epoch", the reel also takes `only`, to draw that one epoch and no other.
     stops      if `place` is a knob too, the values that the reel has whatever that knob is
     looks      the player's other choices that a link holds. The reel does not depend on them.
     """
@@ -110,6 +113,20 @@ class View:
         """What the player sets by itself, and a link holds."""
         place = {self.place: self.knobs.get(self.place, PLACE)} if self.place else {}
         return {**place, **self.looks}
+
+    def showing(
+        self, url: str, linked: Mapping[str, Any], defaults: Mapping[str, str] | None = None
+    ) -> dict[str, Any]:
+        """A Showing, for player.js. What is `linked` comes before a page's own `defaults`."""
+        given = defaults or {}
+        usual = {
+            name: knob.parse(name, given[name]) if name in given else knob.default
+            for name, knob in self.remembered.items()
+        }
+        looks = {name: linked.get(name) or usual[name] for name in self.looks}
+        remembered = {**dict.fromkeys(usual), **linked, **looks}
+        start = usual.get(self.place)
+        return {"url": url, "place": self.place, "start": start, "remembered": remembered}
 
     def reel_values(self, values: Mapping[str, Any]) -> dict[str, Any]:
         """The knobs' values, such that pausing asks for no new reel."""

@@ -11,10 +11,9 @@ from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.runs.steps import Steps
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.layer_pictures import LayerPictures
-from gcnviz.views.playground import CURVES_HELP, scored, standing
+from gcnviz.views.playground import CURVES_HELP, progress, scored, standing
 from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.views.response import response_chart
 from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
@@ -69,7 +68,7 @@ class Lane:
         self.ended = False
         self.panels: list[Panel] = []
 
-    def reach(self, stop: int, leader: "Lane") -> Steps[None]:
+    def reach(self, stop: int, leader: "Lane") -> Generator:
         epoch = self.epoch
         while not self.ended and self.coming <= stop and epoch < stop:
             if self.coming > epoch:
@@ -79,7 +78,7 @@ class Lane:
             coming = next(self.epochs, -1)
             self.ended = coming == -1
             self.coming = self.coming if coming is None else coming
-            yield None
+            yield progress(self.run)
         if epoch != self.epoch:
             self.epoch = epoch
             self._draw(None if leader is self else leader.pictures)
@@ -90,14 +89,16 @@ class Lane:
         layer = run.layer_name(pictures.layer).capitalize()
         caption = f"{embedding['caption']} {layer} · {standing(run, self.epoch)}."
         caption += f" {scored(run)}." if self.ended and run.history else ""
-        self.panels = [
-            embedding | {"title": self.name, "caption": caption, "size": tall, "knob": None},
-            fixed | {"size": low + " gv-short", "knob": None},
-            response_chart(run, self.epoch, pictures.layer, pictures.activations, low),
-        ]
+        self.panels = panels.named(
+            nodes=embedding | {"title": self.name, "caption": caption, "size": tall, "knob": None},
+            fixed=fixed | {"size": low + " gv-short", "knob": None},
+            response=response_chart(run, self.epoch, pictures.layer, pictures.activations, low),
+        )
 
 
-def side_by_side(experiment: Experiment, rules: tuple[str, ...], pins: str) -> Generator:
+def side_by_side(
+    experiment: Experiment, rules: tuple[str, ...], pins: str, only: float | None = None
+) -> Generator:
     experiments = [each.in_parts() for each in rivals(experiment, rules, pins)]
     differing = differences(experiments) or ["rule"]
     lanes = []
@@ -115,7 +116,7 @@ def side_by_side(experiment: Experiment, rules: tuple[str, ...], pins: str) -> G
     status = f"They differ in {', '.join(map(spelled, differing[:3]))}"
     status += "…" if len(differing) > 3 else ""
     status = status if len(lanes) > 1 else "One run so far: change a setting in the sidebar"
-    for stop in stops:
+    for stop in stops if only is None else [next((s for s in stops if s >= only), stops[-1])]:
         for lane in lanes:
             yield from lane.reach(stop, lanes[0])
         embeddings, fixed, responses = zip(*(lane.panels for lane in lanes), strict=True)
@@ -147,8 +148,8 @@ def _curves(lanes: Sequence[Lane], last: int) -> list[Panel]:
         losses.append(charts.line(range(len(history)), history[:, 1], *style))
         scores.append(charts.line(range(len(history)), history[:, 3], *style))
     epochs, name = charts.axis("epoch", 0, max(last, 1)), METRIC_NAMES[metric]
-    return [
-        charts.chart(
+    return panels.named(
+        curves=charts.chart(
             f"Validation {name}",
             scores,
             epochs,
@@ -156,7 +157,7 @@ def _curves(lanes: Sequence[Lane], last: int) -> list[Panel]:
             help=CURVES_HELP,
             size="low",
         ),
-        charts.chart(
+        loss=charts.chart(
             "Validation loss",
             losses,
             epochs,
@@ -164,7 +165,7 @@ def _curves(lanes: Sequence[Lane], last: int) -> list[Panel]:
             help=CURVES_HELP,
             size="low",
         ),
-    ]
+    )
 
 
 def _lead(experiment: Experiment, rules: tuple[str, ...], pins: str) -> str:

@@ -64,7 +64,8 @@ def by_hand(experiment: Experiment, mix: str, follow: int, hops: int) -> Generat
             **panels.painted(x, limit),
         )
         button = {"text": "One hop", "action": {"step": 1}} if hop < last else None
-        yield Frame([drawing, working(graph, matrix[follow], x, follow, limit)], hop, button=button)
+        table = working(graph, matrix[follow], x, follow, limit)
+        yield Frame(panels.named(graph=drawing, working=table), hop, button=button)
         x = matrix @ x
 
 

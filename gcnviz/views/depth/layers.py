@@ -35,7 +35,7 @@ _MEASURED_LIMIT = (
 )
 
 
-def layers(experiment: Experiment, measure: str) -> Generator:
+def layers(experiment: Experiment, measure: str, only: float | None = None) -> Generator:
     run = shared_run(experiment)
     yield Header("epoch", run.schedule, story=experiment.digest)
     strip, metric = Strip(run, None), experiment["metric"]
@@ -50,8 +50,8 @@ def layers(experiment: Experiment, measure: str) -> Generator:
             charts.line(table.layer, table.probe, "probe", palette.VALIDATION, mode=_MARKED),
             charts.line([0, run.output], [guess] * 2, "commonest class", palette.NEUTRAL, "dash"),
         ]
-        return [
-            charts.chart(
+        first = panels.named(
+            distance=charts.chart(
                 title,
                 kept,
                 _layer_axis(run),
@@ -59,7 +59,7 @@ def layers(experiment: Experiment, measure: str) -> Generator:
                 help=f"‖H − ΠH‖ / ‖H‖, where {about} It does not depend on the size of H.",
                 size=size,
             ),
-            charts.chart(
+            probe=charts.chart(
                 "How well the classes can still be read",
                 read,
                 _layer_axis(run),
@@ -68,11 +68,11 @@ def layers(experiment: Experiment, measure: str) -> Generator:
                 "scaled to length 1. It reads differences that are too small for the network.",
                 size=size,
             ),
-            *_more(run, epoch, table, measure),
-            strip.panel(run.layers(epoch, strip.layers)),
-        ]
+        )
+        more = dict(zip(("measure", "second"), _more(run, epoch, table, measure), strict=False))
+        return [*first, *panels.named(**more), strip.panel(run.layers(epoch, strip.layers))]
 
-    yield from epoch_frames(run, draw)
+    yield from epoch_frames(run, draw, only)
     yield from diagnosis(run)
 
 

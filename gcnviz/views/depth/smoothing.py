@@ -80,8 +80,14 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
             "which squeezes the signal into the smoothest frequency.",
             size="side",
         )
-        row = [drawing, panels.fixed(nodes, xy, x[ids]), _decay_chart(decay, measured, stops)]
-        row += [spectrum, _reach_chart(reached, probed, stops, hop, metric), panels.key()]
+        row = panels.named(
+            graph=drawing,
+            fixed=panels.fixed(nodes, xy, x[ids]),
+            energy=_decay_chart(decay, measured, stops),
+            spectrum=spectrum,
+            probe=_reach_chart(reached, probed, stops, hop, metric),
+            key=panels.key(),
+        )
         status = [f"probe {show_score(score, metric)}" for score in probed[-1:]]
         if L.is_normalized:
             status.append(f"mean frequency {smoothness.rayleigh_quotient(L, x):.3g}")

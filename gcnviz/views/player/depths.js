@@ -2,11 +2,12 @@
 
 import { el, write } from "./dom.js";
 import { Feed } from "./feed.js";
-import { Reel, served } from "./reel.js";
+import { Reel, sourceAt } from "./reel.js";
 
 /**
  * @typedef {object} Description from app/depth_slider.py
  * @property {string} url where the stops are fetched from
+ * @property {Record<number, string>} [recorded] in a published site, the file of each stop
  * @property {number[]} stops
  * @property {number} most the greatest depth
  * @property {number} depth the link's
@@ -72,7 +73,7 @@ export class Depths {
     this.given = given;
     if (given.url !== before?.url) {
       [this.fetched, this.declined] = [new Map(), new Set()];
-      void this.fetchKept(given.url, this.fetched);
+      if (!given.recorded) void this.fetchKept(given.url, this.fetched);
     }
     // Another depth or an edit shows its result. Another network shows its training.
     if (given.run !== before?.run) this.showsStop = given.network === before?.network && !isPaused;
@@ -131,11 +132,11 @@ export class Depths {
     const distance = (/** @type {number} */ depth) => Math.abs(this.stops.indexOf(depth) - this.stops.indexOf(this.depth));
     const missing = this.stops.filter((depth) => !this.fetched.has(depth) && !this.declined.has(depth));
     const depth = isAsked ? this.depth : missing.sort((one, other) => distance(one) - distance(other))[0];
-    const url = depth ? `${this.given?.url}/${depth}?${isAsked ? "asked" : "ahead"}` : "";
+    const url = depth ? (this.given?.recorded?.[depth] ?? `${this.given?.url}/${depth}?${isAsked ? "asked" : "ahead"}`) : "";
     if (url === this.fetching) return;
     [this.fetching, this.training] = [url, depth ?? 0];
     if (!url) return this.feed.close();
-    if (!(await this.feed.follow(served(url)))) return;
+    if (!(await this.feed.follow(sourceAt(url)))) return;
     const { reel, error } = this.feed;
     if (reel.frames.length || error) this.fetched.set(depth, { reel, error });
     else this.declined.add(depth);

@@ -13,6 +13,8 @@ export class Feed {
     this.reel = new Reel();
     this.pending = false;
     this.error = this.presence = "";
+    /** @type {number | null} how far the work has come, if the server knows */
+    this.share = null;
     this.following = new AbortController();
   }
 
@@ -21,7 +23,8 @@ export class Feed {
     this.following.abort();
     const { signal } = (this.following = new AbortController());
     const reel = new Reel();
-    [this.pending, this.error, this.presence] = [true, "", "Starting…"];
+    [this.pending, this.error, this.presence, this.share] = [true, "", "Starting…", null];
+    const start = Date.now();
     this.changed();
     for (let cursor = 0, state = "working"; state === "working"; ) {
       const answer = await source(cursor, signal).catch(() => null);
@@ -41,7 +44,10 @@ export class Feed {
       ({ cursor, state } = answer);
       reel.take(answer);
       this.error = answer.error ?? "";
-      this.presence = answer.place ? `Waiting for the server: number ${answer.place} in the queue…` : "Working…";
+      const seconds = Math.round((Date.now() - start) / 1000);
+      const [doing, share] = answer.progress ?? ["Working…", null];
+      const waiting = answer.place ? ` Number ${answer.place} in the server's queue.` : "";
+      [this.presence, this.share] = [doing + (share === null && seconds > 2 ? ` ${seconds} s` : "") + waiting, share];
       if (reel.frames.length || state !== "working") [this.reel, this.pending] = [reel, false];
       this.changed();
     }

@@ -3,7 +3,7 @@
 import { Deck } from "./card.js";
 import { el, write } from "./dom.js";
 import { Feed } from "./feed.js";
-import { served } from "./reel.js";
+import { sourceAt } from "./reel.js";
 
 export class Inspector {
   /** @param {import("./player.js").Player} player */
@@ -27,7 +27,7 @@ export class Inspector {
   open(url) {
     if (url === this.url) return;
     [this.url, this.look.picking, this.element.hidden] = [url, null, !url];
-    if (url) void this.feed.follow(served(url));
+    if (url) void this.feed.follow(sourceAt(url));
     else this.feed.close();
   }
 

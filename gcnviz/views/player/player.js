@@ -11,7 +11,7 @@ import { listenToKeys } from "./keys.js";
 import { Link } from "./link.js";
 import { Notes } from "./notes.js";
 import { depicted } from "./picture.js";
-import { Reel, served } from "./reel.js";
+import { Reel, sourceAt } from "./reel.js";
 import { Toolbar } from "./toolbar.js";
 
 /**
@@ -31,8 +31,8 @@ import { Toolbar } from "./toolbar.js";
 const GLIDE_MS = matchMedia("(prefers-reduced-motion)").matches ? 1 : 450;
 
 export class Player {
-  /** @param {Element | ShadowRoot} parent @param {((action: Action) => void) | null} send */
-  constructor(parent, send) {
+  /** @param {Element | ShadowRoot} parent @param {((action: Action) => void) | null} send @param {boolean} hasKeys whether Space and the arrows drive it */
+  constructor(parent, send, hasKeys = true) {
     this.link = send && new Link(send);
     /** @type {Showing} */
     this.showing = { url: "", place: "", remembered: {}, turn: 0 };
@@ -56,7 +56,9 @@ export class Player {
     this.depths = new Depths(this);
     this.toolbar = new Toolbar(this);
     this.inspector = new Inspector(this);
-    this.message = el("div", { class: "gv-message", role: "status" });
+    this.news = el("span");
+    this.bar = el("progress", { "aria-label": "Progress", hidden: "" });
+    this.message = el("div", { class: "gv-message", role: "status", hidden: "" }, this.news, this.bar);
     this.deck = new Deck(el("div", { class: "gv-grid" }, this.inspector.element), this.look);
     this.notes = new Notes(this.look);
     const parts = [this.depths, this.toolbar, { element: this.message }, this.deck, this.notes].map(({ element }) => element);
@@ -65,26 +67,30 @@ export class Player {
     this.resizes = new ResizeObserver(() => this.wake(true));
     this.resizes.observe(this.deck.element);
     this.closed = new AbortController();
-    listenToKeys(this, this.closed.signal);
+    if (hasKeys) listenToKeys(this, this.closed.signal);
     window.addEventListener("resize", () => this.wake(true), { signal: this.closed.signal });
   }
 
   /** An answer that an action of the player has overtaken is left out, since another follows. @param {Showing} showing */
   show(showing) {
+    if (this.link?.answered(showing.turn)) this.take(showing);
+    this.wake(true);
+  }
+
+  /** @param {Showing} showing */
+  take(showing) {
     const before = this.showing;
-    if (this.link?.answered(showing.turn)) {
-      const { [showing.place]: at = null, picture, colour } = (this.showing = showing).remembered;
-      if (showing.url !== before.url) void this.feed.follow(served(showing.url));
-      if (showing.depths) {
-        // The verdict follows the slider for the Tab key. The style sheet draws it last.
-        if (!before.depths) this.depths.element.after(this.notes.element);
-        this.depths.describe(showing.depths, at !== null);
-      }
-      const hasMoved = at !== (before.remembered[showing.place] ?? null) || showing.start !== before.start;
-      if (hasMoved && this.rest !== null) [this.clock.at, this.depths.showsStop] = [this.rest, false];
-      if ("picture" in showing.remembered) this.setLooks({ picture, colour });
-      this.inspector.open(showing.inspector ?? "");
+    const { [showing.place]: at = null, picture, colour } = (this.showing = showing).remembered;
+    if (showing.url !== before.url) void this.feed.follow(sourceAt(showing.url));
+    if (showing.depths) {
+      // The verdict follows the slider for the Tab key. The style sheet draws it last.
+      if (!before.depths) this.depths.element.after(this.notes.element);
+      this.depths.describe(showing.depths, at !== null);
     }
+    const hasMoved = at !== (before.remembered[showing.place] ?? null) || showing.start !== before.start;
+    if (hasMoved && this.rest !== null) [this.clock.at, this.depths.showsStop] = [this.rest, false];
+    if ("picture" in showing.remembered) this.setLooks({ picture, colour });
+    this.inspector.open(showing.inspector ?? "");
     this.wake(true);
   }
 
@@ -196,7 +202,9 @@ export class Player {
     if (this.root.dataset.state !== state) this.root.dataset.state = state;
     this.root.classList.toggle("gv-pending", isPending);
     this.root.classList.toggle("gv-other-depth", isPending && Boolean(depths.given) && drawn.reel.header.depth !== depths.depth);
-    write(this.message, error || (waiting ? this.presence : ""));
+    write(this.news, error || (waiting ? this.presence : ""));
+    const share = waiting && !error && !depths.showsStop ? feed.share : null;
+    [this.message.hidden, this.bar.hidden, this.bar.value] = [!this.news.textContent, share === null, share ?? 0];
     if (depths.given) {
       void depths.fetchNext();
       depths.draw();
@@ -221,6 +229,7 @@ export class Player {
   get presence() {
     const { depths, feed } = this;
     if (!depths.showsStop) return feed.presence;
+    if (depths.given?.recorded) return "Loading…";
     const newest = this.isCurrent ? feed.reel.frames.at(-1) : undefined;
     const progress = newest ? `: epoch ${newest.at} of ${feed.reel.times.at(-1)}` : "";
     return `Depth ${depths.depth} is not ready. Training it${progress}…`;

@@ -4,7 +4,7 @@
  * @typedef {Record<string, any>} Panel
  * @typedef {Record<string, any>} Action
  * @typedef {{at: number, status: string, progress: number | null, button: any, landmark: string, panels: Panel[]}} Frame
- * @typedef {{items: any[], cursor: number, state: string, place?: number, error?: string}} Answer
+ * @typedef {{items: any[], cursor: number, state: string, place?: number, progress?: [string, number | null], error?: string}} Answer
  * @typedef {(cursor: number, signal: AbortSignal) => Promise<Answer>} Source
  */
 
@@ -14,9 +14,20 @@ const ARRAYS = {
   i4: Int32Array, u4: Uint32Array, f4: Float32Array, f8: Float64Array,
 };
 
-/** The server holds each request until it has news. @param {string} url @returns {Source} */
-export function served(url) {
+/** The server holds each request until it has news. A published site has the whole reel in one file. @param {string} url @returns {Source} */
+export function sourceAt(url) {
+  if (url.endsWith(".bin")) {
+    const failed = (/** @type {Error} */ error) => ({ items: [], cursor: 0, state: "done", error: `${error.message} Reload the page.` });
+    return (_, signal) => unzipped(url, signal).then((file) => file.json()).catch(failed);
+  }
   return async (cursor, signal) => (await fetch(`${url}&cursor=${cursor}`, { signal })).json();
+}
+
+/** A published site's files come compressed, since not every host would do that. @param {string} url @param {AbortSignal} [signal] */
+export async function unzipped(url, signal) {
+  const response = await fetch(url, { signal }).catch(() => null);
+  if (!response?.ok) throw new Error(`${url} could not be fetched (${response ? `HTTP ${response.status}` : "no connection"}).`);
+  return new Response(response.body?.pipeThrough(new DecompressionStream("gzip")));
 }
 
 /** @param {any[]} items @returns {Source} */

@@ -82,10 +82,12 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
     amplitude = charts.axis("amplitude |x̂|", rangemode="tozero")
     yield Header()
     yield Frame(
-        [
-            signals.signal_drawing(f"Before: {name}", L.graph, x, **style),
-            signals.signal_drawing("After the filter, on a scale of its own", L.graph, y, **style),
-            charts.chart(
+        panels.named(
+            signal=signals.signal_drawing(f"Before: {name}", L.graph, x, **style),
+            filtered=signals.signal_drawing(
+                "After the filter, on a scale of its own", L.graph, y, **style
+            ),
+            response=charts.chart(
                 "The response: what each frequency is multiplied by",
                 [gain],
                 axis,
@@ -93,7 +95,7 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
                 help=RESPONSE_HELP,
                 size="low",
             ),
-            charts.chart(
+            spectrum=charts.chart(
                 "The spectrum, before and after",
                 spectra,
                 axis,
@@ -101,7 +103,7 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
                 help=AMPLITUDE_HELP,
                 size="low",
             ),
-        ]
+        )
     )
     notes = [_picture_note(experiment, signal, knobs["filter"])]
     if not eigen.is_exact(L):
@@ -153,7 +155,9 @@ def chebyshev(experiment: Experiment, node: int, **knobs: Any) -> Generator:
             "with T₀ = 1, T₁ = z and T_k = 2z T_(k−1) − T_(k−2).",
         )
         error = np.abs(series(at) - response(at)).max()
-        yield Frame([drawing, chart], order, f"largest error {error:.2g}")
+        yield Frame(
+            panels.named(graph=drawing, response=chart), order, f"largest error {error:.2g}"
+        )
 
 
 def _lead(experiment: Experiment, filter: str, laplacian: str, signal: str, **_: Any) -> str:

@@ -19,7 +19,7 @@ from gcnviz.runs.run import Run, shared_run
 from gcnviz.spectral import filters
 from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.views import charts, palette, panels
-from gcnviz.views.playground import curves_chart
+from gcnviz.views.playground import curves_chart, trained
 from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.views.response import response_chart
 from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
@@ -93,13 +93,13 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
         text = f"The two ways differ by at most {gap:.0e}. Next, let a network learn the gains."
         yield Notes([Note(text, button=f"Train {own.rule}", action=action)])
         return
-    run = yield from shared_run(own).training()
+    run = yield from trained(shared_run(own))
     last = len(run.history) - 1
     activations = run.layers(run.reported, {0, run.output})
-    shown = [
-        response_chart(run, run.reported, 0, activations, "low"),
-        curves_chart(run, last, "low"),
-    ]
+    shown = panels.named(
+        response=response_chart(run, run.reported, 0, activations, "low"),
+        curves=curves_chart(run, last, "low"),
+    )
     yield Frame(shown)
     scores = [show_score(run.score(part), run.settings.metric) for part in ("train", "validation")]
     text = "Two such layers score {} on the training nodes, and {} on validation.".format(*scores)
@@ -114,7 +114,7 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
     columns = ["step", "parameters", "multiplications by the graph", "measured time"]
     about = "A dense basis costs 2N² for each unit, and a sparse product one for each stored entry."
     title = f"What one layer of {hidden} × {hidden} units costs on this graph"
-    yield Frame([*shown, panels.table(title, columns, rows, help=about)])
+    yield Frame([*shown, *panels.named(cost=panels.table(title, columns, rows, help=about))])
 
 
 def ring_panels(nodes: int = 16) -> tuple[list[Panel], float]:
@@ -135,8 +135,8 @@ def ring_panels(nodes: int = 16) -> tuple[list[Panel], float]:
         charts.dots(frequencies, np.fft.fft(kernel).real, "the kernel's DFT", palette.SIGNAL, 14),
         charts.dots(values, np.exp(-values), "g at the ring's eigenvalues", palette.RESPONSE),
     ]
-    return [
-        charts.chart(
+    return panels.named(
+        signal=charts.chart(
             f"On a ring of {nodes} nodes, both ways agree",
             signal,
             charts.axis("node"),
@@ -144,7 +144,7 @@ def ring_panels(nodes: int = 16) -> tuple[list[Panel], float]:
             help="Circular convolution: yᵢ = Σ kernel_s x_(i−s).",
             size="medium",
         ),
-        charts.chart(
+        response=charts.chart(
             "The response is the kernel's DFT",
             response,
             charts.axis("frequency λ (eigenvalues of D − A)"),
@@ -152,7 +152,7 @@ def ring_panels(nodes: int = 16) -> tuple[list[Panel], float]:
             help="A ring's eigenvalues are 2 − 2 cos(2πk/n). Here g(λ) = exp(−λ).",
             size="medium",
         ),
-    ], float(np.abs(slid - filtered).max())
+    ), float(np.abs(slid - filtered).max())
 
 
 def counts(experiment: Experiment) -> tuple[int, int]:

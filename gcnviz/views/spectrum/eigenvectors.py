@@ -55,7 +55,8 @@ def eigenvectors(experiment: Experiment, laplacian: str, number: int | None) -> 
             caption="" if eigen.is_exact(L) else about,
             marker=k,
         )
-        yield Frame([signals.signal_drawing(title, graph, vector, caption=caption), chart], k)
+        drawing = signals.signal_drawing(title, graph, vector, caption=caption)
+        yield Frame(panels.named(graph=drawing, spectrum=chart), k)
 
 
 EIGENVECTORS = View(
@@ -72,6 +73,7 @@ EIGENVECTORS = View(
             low=1,
             high=MAX_NODES,
             default=None,
+            seeks=True,
             most=lambda e: n if (n := e.load_graph().nodes) <= eigen.MAX_EXACT_NODES else FEW,
         ),
     },

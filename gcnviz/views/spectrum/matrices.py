@@ -60,7 +60,7 @@ def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
     yield Header()
     yield Notes(notes)
     if not is_piece:
-        yield Frame([drawing, stems, *tables])
+        yield Frame([*panels.named(graph=drawing, spectrum=stems), *tables])
         return
     for exact in (False, True) if eigen.is_exact(large) else (False,):
         density = charts.chart(
@@ -71,7 +71,7 @@ def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
             help="How many eigenvalues lie in each band. An estimate uses Chebyshev moments.",
             size=size,
         )
-        yield Frame([drawing, stems, density, *tables])
+        yield Frame([*panels.named(graph=drawing, spectrum=stems, density=density), *tables])
     yield Notes([*notes, Note(properties(large), "the whole graph")])
 
 
@@ -165,11 +165,12 @@ def _tables(laplacian: Laplacian, nodes: np.ndarray, toggled: set[tuple[int, int
             title, ["", *graph.node_names], rows, help=help, size="third", matrix=True
         )
 
-    return [
-        table("A: click a cell", adjacency, "A is 1 where two nodes are joined."),
-        table("D: the degrees", np.diag(adjacency.sum(axis=1)), "A degree is a row's sum in A."),
-        table(f"L = {laplacian.symbol}", L, "(Lx)ᵢ compares node i with its neighbours."),
-    ]
+    degrees = np.diag(adjacency.sum(axis=1))
+    return panels.named(
+        adjacency=table("A: click a cell", adjacency, "A is 1 where two nodes are joined."),
+        degrees=table("D: the degrees", degrees, "A degree is a row's sum in A."),
+        laplacian=table(f"L = {laplacian.symbol}", L, "(Lx)ᵢ compares node i with its neighbours."),
+    )
 
 
 def _short(value: float) -> str:

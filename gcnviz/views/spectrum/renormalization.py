@@ -10,7 +10,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
 from gcnviz.spectral import bands, eigen
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette
+from gcnviz.views import charts, palette, panels
 from gcnviz.views.reel import Frame, Header
 from gcnviz.views.response import support
 from gcnviz.views.spectrum import signals
@@ -72,9 +72,8 @@ def renormalization(experiment: Experiment, power: int) -> Generator:
             size="low",
         )
         about = "" if eigen.is_exact(L) else "about "
-        yield Frame(
-            [spectrum, powers, swinging], weight, f"largest eigenvalue {about}{largest:.3f}"
-        )
+        row = panels.named(spectrum=spectrum, gains=powers, impulse=swinging)
+        yield Frame(row, weight, f"largest eigenvalue {about}{largest:.3f}")
 
 
 def echo(graph: Graph, weight: float) -> list[float]:

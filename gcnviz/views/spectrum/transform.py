@@ -9,7 +9,7 @@ import numpy as np
 from gcnviz.experiment import Experiment
 from gcnviz.spectral import bands, eigen, fourier
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette
+from gcnviz.views import charts, palette, panels
 from gcnviz.views.reel import Frame, Header, Note, Notes
 from gcnviz.views.spectrum import signals
 from gcnviz.views.spectrum.eigenvectors import known_basis
@@ -65,7 +65,7 @@ def transform(experiment: Experiment, laplacian: str, **which: Any) -> Generator
             shapes=[{**shade, "fillcolor": palette.faded(palette.RESPONSE), "layer": "below"}],
         )
         share = 1.0 if is_all else (coefficients[:k] ** 2).sum() / total
-        yield Frame([drawing, chart], k, f"{share:.1%} of the energy")
+        yield Frame(panels.named(graph=drawing, spectrum=chart), k, f"{share:.1%} of the energy")
     text = f"Summed over the edges, it is {fourier.variation_over_edges(L, x):.5g}."
     text += signals.isolated_share(L, x) + " "
     if eigen.is_exact(L):

@@ -1,0 +1,100 @@
+"""A view cut down to the one or two pictures that a step names."""
+
+from collections.abc import Generator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from gcnviz.experiment import Experiment
+from gcnviz.serving.scheduler import Pace
+from gcnviz.sweeps import archive
+from gcnviz.views.reel import Frame, Header, Notes, Panel, Recording, Reel
+from gcnviz.views.view import View
+
+VERDICT = "verdict"
+"""Names the first sentence under a view's pictures."""
+MOST = 2
+
+
+def name_of(panel: Panel) -> str:
+    return str(panel.get("name", panel["kind"]))
+
+
+def names_in(frame: Frame) -> list[str]:
+    return list(dict.fromkeys(name_of(panel) for panel in frame.panels if panel["kind"] != "key"))
+
+
+def cropped(view: View, pictures: tuple[str, ...], only: float | None = None) -> View:
+    """With no `pictures`, it keeps the view's first two. `only` makes a still of that epoch.
+
+    What it shows is kept on disk, so a lesson that was rehearsed or published starts at once.
+    """
+
+    def reel(experiment: Experiment, **values: Any) -> Generator:
+        more = {} if only is None else {"only": only}
+        items = _cropping(view.reel(experiment, **values, **more), view, pictures, only is not None)
+        if view.batch or experiment.own_code:
+            return items
+        return _kept(items, shown, experiment, values)
+
+    shown = replace(view, title=f"{view.title}: {pictures} at {only}", reel=reel)
+    return shown
+
+
+def _cropping(items: Generator, view: View, pictures: Sequence[str], is_still: bool) -> Generator:
+    has_clock, is_shown, is_empty, other = False, False, False, None
+    for item in items:
+        wants_notes = VERDICT in pictures or is_empty
+        if isinstance(item, Header):
+            has_clock = bool(item.clock)
+            yield replace(item, menu=None, clock="" if is_still else item.clock)
+        elif isinstance(item, Frame):
+            names, is_empty = names_in(item), not item.panels
+            found = [name for name in pictures if name in names]
+            if item.landmark:
+                continue
+            # Without a clock, a later frame may yet bring a named picture.
+            if pictures and not found and not has_clock and not view.batch:
+                other = _with(item, names[:MOST])
+                continue
+            is_shown = True
+            yield _with(item, found or names[:MOST])
+        elif isinstance(item, Notes):
+            if wants_notes:
+                yield Notes(item.notes[:1], is_busy=item.is_busy)
+        elif item is Pace.BACKGROUND and not wants_notes and not view.batch:
+            items.close()  # Only the diagnosis is left.
+        else:
+            yield item
+    if other and not is_shown:
+        yield other
+
+
+def _with(frame: Frame, names: Sequence[str]) -> Frame:
+    """The key stays if a picture has the classes' colours or shapes."""
+    panels = [panel for name in names for panel in frame.panels if name_of(panel) == name]
+    if any("nodes" in panel and "paint" not in panel for panel in panels):
+        panels += [panel for panel in frame.panels if panel["kind"] == "key"]
+    return replace(frame, panels=[panel | {"size": _size(panel)} for panel in panels])
+
+
+def _size(panel: Panel) -> str:
+    """The slide decides where a picture goes. A table keeps its style."""
+    if panel["kind"] == "key":
+        return str(panel["size"])
+    styles = {"sheet": "gv-compact gv-sums", "half gv-large": "gv-large"}
+    return f"fill {styles.get(panel['size'], '')}".strip()
+
+
+def _kept(
+    items: Generator, view: View, experiment: Experiment, values: Mapping[str, Any]
+) -> Generator:
+    key = "lesson", view.title, experiment.display_key, *values.items()
+    if recalled := archive.recall_picture(key):
+        yield Recording(recalled)
+        return
+    copy = Reel(experiment["depth"], view.source(experiment, values))
+    for item in items:
+        if isinstance(item, Header | Frame | Notes):
+            copy.add(item)
+        yield item
+    archive.keep_picture(key, copy.since(0)[0])

@@ -1,0 +1,157 @@
+"""A slide is a step as slide.js shows it. The app and a published site both get theirs here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from gcnviz.errors import UserError
+from gcnviz.lessons import controls
+from gcnviz.lessons.lesson import Lesson, Scene, Step
+from gcnviz.lessons.pictures import cropped
+from gcnviz.lessons.words import as_html
+from gcnviz.views.catalog import PAGE_OF
+from gcnviz.views.view import Knob
+
+WHOLE = "all-pictures"
+"""A student's change that shows the whole view, in a step that names no pictures."""
+LAST_EPOCH = "1000000"
+
+Lessons = Mapping[str, Lesson]
+Changes = Mapping[str, str]
+
+
+class Place(NamedTuple):
+    lesson: str
+    step: int
+    revealed: bool = False
+
+
+class Shot(NamedTuple):
+    """What one player shows: a step's scene with the student's `changes`, cut to its pictures.
+
+    With `is_result`, a network that trains is shown trained, and does not start from epoch 0.
+    """
+
+    step: Step
+    revealed: bool
+    changes: Changes
+    is_result: bool
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return {name: text for name, text in self.changes.items() if name != WHOLE}
+
+    @property
+    def defaults(self) -> dict[str, str]:
+        """Where its clock rests, and how it looks. A step speaks of the t-SNE unless it says."""
+        ending = {"epoch": LAST_EPOCH} if self.is_result else {}
+        return {"picture": "tsne", **ending, **self.step.params(self.revealed), **self.settings}
+
+    def scene(self, is_still: bool = False) -> Scene:
+        """A still has only the epoch at which the clock would rest."""
+        scene = self.step.scene(self.revealed, self.settings)
+        if WHOLE in self.changes:
+            return scene
+        only = float(self.defaults["epoch"]) if is_still and scene.view.place == "epoch" else None
+        return scene._replace(view=cropped(scene.view, self.step.pictures, only))
+
+
+def moves(lessons: Lessons, place: Place) -> dict[str, Place | None]:
+    """`forward` and `backward` are a clicker's, and pass through every answer."""
+    steps = [Place(name, i + 1) for name, each in lessons.items() for i in range(len(each.steps))]
+    at = steps.index(question := place._replace(revealed=False))
+    previous, following = (steps[i] if 0 <= i < len(steps) else None for i in (at - 1, at + 1))
+    return {
+        "previous": previous,
+        "next": following,
+        "forward": following if place.revealed else place._replace(revealed=True),
+        "backward": question if place.revealed else previous and previous._replace(revealed=True),
+    }
+
+
+def slide(
+    lessons: Lessons,
+    place: Place,
+    changes: Changes,
+    showing: Callable[[str, Shot], dict[str, Any]],
+    stops: Mapping[str, Sequence[str]] | None = None,
+    failure: str = "",
+) -> dict[str, Any]:
+    """`showing` gives the player "now" or "before" its reel. `stops` limits the controls.
+
+    A step that cannot be shown still has its words, and the reason in place of its pictures.
+    `failure` is such a reason, if one is known already.
+    """
+    lesson = lessons[place.lesson]
+    step, count = lesson.steps[place.step - 1], len(lesson.steps)
+    graph = {**step.params(place.revealed), **changes}.get("graph", step.graph)
+
+    def words(text: str) -> str:
+        return as_html(text.replace("{graph}", f"`{graph}`"))
+
+    described = {
+        "place": place,
+        "moves": moves(lessons, place),
+        "lessons": [
+            (name, f"{i}. {each.title.replace('{graph}', each.steps[0].graph)}")
+            for i, (name, each) in enumerate(lessons.items())
+        ],
+        "title": step.title.replace("{graph}", graph),
+        "count": count,
+        "text": words(step.text),
+        "question": words(step.question),
+        "answer": words(step.answer) if place.revealed else "",
+        "page": PAGE_OF[step.view].capitalize(),
+        "controls": [],
+    }
+    try:
+        if not failure:
+            return described | _stage(step, place.revealed, changes, showing, stops)
+    except UserError as error:
+        failure = str(error)
+    return described | {"error": failure}
+
+
+def _stage(
+    step: Step,
+    revealed: bool,
+    changes: Changes,
+    showing: Callable[[str, Shot], dict[str, Any]],
+    stops: Mapping[str, Sequence[str]] | None,
+) -> dict[str, Any]:
+    now = Shot(step, revealed, changes, revealed or bool(changes.keys() - {WHOLE}))
+    scene = now.scene()
+    shown = [
+        controls.describe(scene, name, None if stops is None else stops.get(name, ()))
+        for name in step.controls
+        if controls.has_effect(scene, name)
+    ]
+    if not step.pictures:
+        about = "The whole view, with its verdict."
+        switch = {"name": WHOLE, "label": "All pictures", "help": about, "kind": "switch"}
+        shown.append(switch | {"value": str(WHOLE in changes).lower()})
+    # A remedy or a click can change settings for which this step has no control.
+    unseen = [f"{name} {text}" for name, text in now.settings.items() if name not in step.controls]
+    stage = {"controls": shown, "undo": ", ".join(unseen), "isWhole": WHOLE in changes}
+    if not (revealed and step.reveal) or WHOLE in changes:
+        return stage | {"now": showing("now", now)}
+    before = Shot(step, False, {}, True)
+    earlier, later = _differences(before.scene(), scene, [*step.reveal, *now.settings])
+    return stage | {
+        "before": showing("before", before) | {"heading": "Before", "settings": earlier},
+        "now": showing("now", now) | {"heading": "Now" if changes else "After", "settings": later},
+    }
+
+
+def _differences(before: Scene, now: Scene, names: Sequence[str]) -> tuple[str, str]:
+    """The settings in which two scenes differ, in words. The player adds its clock's place."""
+    words: tuple[list[str], list[str]] = [], []
+    for name in dict.fromkeys(names):
+        if name in now.view.remembered:
+            continue
+        (option, old), (_, new) = (controls.option_of(scene, name) for scene in (before, now))
+        if old == new or (isinstance(option, Knob) and (option.hidden or option.seeks)):
+            continue
+        for listed, scene, value in zip(words, (before, now), (old, new), strict=True):
+            if controls.has_effect(scene, name):
+                listed.append(f"{option.label}: {controls.in_words(option, value)}")
+    return " · ".join(words[0]), " · ".join(words[1])
