@@ -10,11 +10,9 @@ import viewer
 from jobs import SCHEDULER, SLIDERS, Slider
 
 from gcnviz.experiment import Experiment
-from gcnviz.experiment.settings import MAX_DEPTH
-from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.serving.scheduler import Job
+from gcnviz.views import stops
 from gcnviz.views.reel import Reel
-from gcnviz.views.stops import STOPS, kept_stops, stop
 
 LEASE = 3.0
 """Shorter than a view's, so that a stop that the slider has left soon gives way."""
@@ -31,20 +29,12 @@ def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
             own = any_depth.change(depth=depth)
 
             def make() -> tuple:
-                return stop(own, layer, is_asked), playback.need_of(own), Reel(depth)
+                return stops.stop(own, layer, is_asked), playback.need_of(own), Reel(depth)
 
             job = "stop", own.display_key, layer, is_asked
             return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked, viewer=browser)
 
-        token, slider = token_hex(16), Slider(start, lambda: kept_stops(any_depth, layer))
+        token, slider = token_hex(16), Slider(start, lambda: stops.kept_stops(any_depth, layer))
         SLIDERS[token] = slider
         st.session_state["stops"] = key, token, slider
-    return {
-        "url": f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}",
-        "stops": STOPS,
-        "most": MAX_DEPTH,
-        "depth": experiment["depth"],
-        "score": f"final validation {METRIC_NAMES[experiment['metric']]}",
-        "run": experiment.digest,
-        "network": any_depth.unedited().digest,
-    }
+    return stops.describe(experiment, f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}")

@@ -94,7 +94,7 @@ def _possible_changes(step: Step, revealed: bool) -> dict[str, str]:
     for key, text in _changes().items():
         try:
             if key != WHOLE:
-                Shot(step, revealed, {**kept, key: text}, True).scene()
+                Shot(step, revealed, {**kept, key: text}).scene()
                 kept[key] = text
         except UserError as error:
             address.refuse(OWN + key, str(error), "The lesson's own is used instead.")
@@ -129,7 +129,7 @@ def _hear(action: dict[str, Any]) -> None:
     elif "undo" in action:
         address.edit({OWN + key: None for key in _changes() if key not in (*step.controls, WHOLE)})
     else:
-        scene = step.scene(place.revealed, Shot(step, False, _changes(), True).settings)
+        scene = Shot(step, place.revealed, _changes()).scene()
         _explore(step, scene) if "explore" in action else _act(step, scene, action)
 
 

@@ -13,6 +13,7 @@ from gcnviz.users_code import located
 
 COMMANDS = {
     "app": "Open the app in a browser, or serve it to a class.",
+    "publish": "Write the lessons as a static site, which needs no installation.",
     "info": "Describe a graph, and say how its files were read.",
     "train": "Train one experiment, and say what happened.",
     "spectrum": "Give a rule's eigenvalues, and its response at each.",

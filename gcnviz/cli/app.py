@@ -15,6 +15,7 @@ from urllib.parse import urlencode
 import psutil
 import typer
 
+from gcnviz.cli.lessons import LessonFolder, checked
 from gcnviz.cli.output import note
 from gcnviz.cli.plugin import PluginFile, announced
 from gcnviz.errors import UserError
@@ -29,19 +30,13 @@ def command(
         str, typer.Option(metavar="ADDRESS", help="0.0.0.0 serves everyone on your network.")
     ] = "localhost",
     port: Annotated[int, typer.Option(min=1, max=65535, metavar="NUMBER")] = 8501,
-    lessons: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Add the lessons in this folder.")
-    ] = None,
+    lessons: LessonFolder = None,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
     plugin: PluginFile = None,
 ) -> None:
     script = main_script()
     if lessons is not None:
-        if not lessons.is_dir():
-            raise UserError(f"There is no folder {lessons}.")
-        from gcnviz.lessons import read_lessons
-
-        read_lessons(lessons)
+        checked(lessons)
         os.environ["GCNVIZ_LESSONS"] = str(lessons.resolve())
     _check_free(host, port)
     query = _watching(plugin) if plugin else ""

@@ -82,7 +82,7 @@ def progress(title: str) -> Iterator[Callable[[float, str], None]]:
 def check_writable(*paths: Path | None) -> None:
     """Find a mistyped path before the work is done, and not after."""
     for path in filter(None, paths):
-        with _writing(path):
+        with writing(path):
             existed = path.exists()
             path.open("a").close()
             if not existed:
@@ -90,13 +90,13 @@ def check_writable(*paths: Path | None) -> None:
 
 
 def write(path: Path, text: str) -> None:
-    with _writing(path):
+    with writing(path):
         path.write_text(text, encoding="utf-8")
     note(f"Wrote {path}")
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -29,7 +29,7 @@ def _of_the_words(step: Step) -> Iterator[str]:
 
 def _of_the_scenes(step: Step) -> Iterator[str]:
     """As written, and with its `offline` settings, since the class may be on another computer."""
-    if len(step.pictures) > MOST:
+    if max(len(step.pictures), len(step.answer_pictures)) > MOST:
         yield f"pictures: more than {MOST} will be too small for a back row."
     for name in step.stops.keys() - set(step.controls):
         yield f"stops: {name} is not one of the step's controls."
@@ -51,7 +51,9 @@ def _tried(step: Step) -> Iterator[str]:
             yield f"{key}: {error}"
             return
         scenes.append(scene)
-        for name in (name for name in step.pictures if name not in names):
+        wanted = step.answer_pictures or step.pictures
+        wanted += () if revealed else step.pictures
+        for name in (name for name in wanted if name not in names):
             yield f"pictures: with its {key} the view has {', '.join(names)}, and no {name[:40]!r}."
     for key in ("controls", "settings", "reveal"):
         for name in getattr(step, key):

@@ -33,7 +33,8 @@ class Step:
     controls   the settings that get a widget
     reveal     the settings that change when the answer is shown
     offline    the settings that stand in when the graph would need a download
-    pictures   the names of the view's pictures that it shows
+    pictures   the names of the view's pictures that it shows, and `answer_pictures` those after
+               Reveal, if they differ
     stops      for a control, the values that a published site records
     """
 
@@ -47,6 +48,7 @@ class Step:
     reveal: Mapping[str, str] = field(default_factory=dict)
     offline: Mapping[str, str] = field(default_factory=dict)
     pictures: tuple[str, ...] = ()
+    answer_pictures: tuple[str, ...] = ()
     stops: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property

@@ -67,7 +67,7 @@ def _step(table: Any) -> Step:
     if not isinstance(table, dict):
         raise UserError("each step must start with a line [[steps]].")
     table = _lowered(table)
-    _only(table, (*_WORDS, *_TABLES, "controls", "pictures", "stops"))
+    _only(table, (*_WORDS, *_TABLES, "controls", "pictures", "answer-pictures", "stops"))
     words: dict[str, Any] = {key: _take(table, key, str).strip() for key in _WORDS}
     words["view"] = words["view"].lower()
     if (view := VIEWS.get(words["view"])) is None:
@@ -86,7 +86,9 @@ def _step(table: Any) -> Step:
     stops = _lowered(_take(table, "stops", dict)) if table.get("stops") else {}
     with _at("stops"):
         stops = {name: tuple(map(_text, _take(stops, name, list))) for name in stops}
-    return Step(**words, controls=controls, pictures=_names(table, "pictures"), stops=stops)
+    words["pictures"] = _names(table, "pictures")
+    words["answer_pictures"] = _names(table, "answer-pictures")
+    return Step(**words, controls=controls, stops=stops)
 
 
 def _names(table: Mapping[str, Any], key: str) -> tuple[str, ...]:

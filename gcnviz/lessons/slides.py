@@ -28,13 +28,18 @@ class Place(NamedTuple):
 class Shot(NamedTuple):
     """What one player shows: a step's scene with the student's `changes`, cut to its pictures.
 
-    With `is_result`, a network that trains is shown trained, and does not start from epoch 0.
+    `revealed` chooses the scene. Once the step `is_answered`, both its scenes have the answer's
+    pictures. A network that trains is then shown trained, as it is after any change.
     """
 
     step: Step
     revealed: bool
     changes: Changes
-    is_result: bool
+    is_answered: bool = False
+
+    @property
+    def pictures(self) -> tuple[str, ...]:
+        return (self.is_answered and self.step.answer_pictures) or self.step.pictures
 
     @property
     def settings(self) -> dict[str, str]:
@@ -43,7 +48,7 @@ class Shot(NamedTuple):
     @property
     def defaults(self) -> dict[str, str]:
         """Where its clock rests, and how it looks. A step speaks of the t-SNE unless it says."""
-        ending = {"epoch": LAST_EPOCH} if self.is_result else {}
+        ending = {"epoch": LAST_EPOCH} if self.is_answered or self.settings else {}
         return {"picture": "tsne", **ending, **self.step.params(self.revealed), **self.settings}
 
     def scene(self, is_still: bool = False) -> Scene:
@@ -52,7 +57,7 @@ class Shot(NamedTuple):
         if WHOLE in self.changes:
             return scene
         only = float(self.defaults["epoch"]) if is_still and scene.view.place == "epoch" else None
-        return scene._replace(view=cropped(scene.view, self.step.pictures, only))
+        return scene._replace(view=cropped(scene.view, self.pictures, only))
 
 
 def moves(lessons: Lessons, place: Place) -> dict[str, Place | None]:
@@ -100,7 +105,7 @@ def slide(
         "text": words(step.text),
         "question": words(step.question),
         "answer": words(step.answer) if place.revealed else "",
-        "page": PAGE_OF[step.view].capitalize(),
+        "explore": f"Explore this on the {PAGE_OF[step.view].capitalize()} page",
         "controls": [],
     }
     try:
@@ -118,7 +123,7 @@ def _stage(
     showing: Callable[[str, Shot], dict[str, Any]],
     stops: Mapping[str, Sequence[str]] | None,
 ) -> dict[str, Any]:
-    now = Shot(step, revealed, changes, revealed or bool(changes.keys() - {WHOLE}))
+    now = Shot(step, revealed, changes, revealed)
     scene = now.scene()
     shown = [
         controls.describe(scene, name, None if stops is None else stops.get(name, ()))

@@ -25,7 +25,7 @@ from gcnviz.sweeps.result import Result
 MAX_BYTES = 128 * MB
 TRIM_EVERY = 500
 # Every other source file may affect a run's numbers.
-_ONLY_SHOWS_RESULTS = ("cli", "lessons", "serving", "views", "app")
+_ONLY_SHOWS_RESULTS = ("cli", "lessons", "publishing", "serving", "views", "app")
 _writes = count()
 
 

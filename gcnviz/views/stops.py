@@ -1,11 +1,13 @@
 """The stops of the depth slider. Each is the playground's picture of one trained network."""
 
 from collections.abc import Generator
+from typing import Any
 
 from gcnviz.cache import DERIVED
 from gcnviz.experiment import Experiment
+from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.nn import cost
-from gcnviz.nn.metrics import show_score
+from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import shared_run
 from gcnviz.runs.steps import Steps
 from gcnviz.serving.scheduler import Pace
@@ -27,29 +29,47 @@ def trains_ahead(experiment: Experiment) -> bool:
 
 def stop(experiment: Experiment, layer: int | None, is_asked: bool) -> Generator:
     """Unless it `is_asked` for, it waits for all other work, and on a slow graph gives nothing."""
-    if (items := _recalled(experiment, layer)) is None:
-        if not is_asked:
-            if not trains_ahead(experiment):
-                return
-            yield Pace.AHEAD
-        items = yield from _recorded(experiment, _layer(experiment, layer))
-        DERIVED.put(key := _key(experiment, layer), items)
+    if not is_asked and _recalled(experiment, layer) is None:
+        if not trains_ahead(experiment):
+            return
+        yield Pace.AHEAD
+    yield Recording((yield from items(experiment, layer)))
+
+
+def items(experiment: Experiment, layer: int | None) -> Steps[str]:
+    """One stop's reel, which is made only if it was not kept."""
+    if (reel := _recalled(experiment, layer)) is None:
+        reel = yield from _recorded(experiment, _layer(experiment, layer))
+        DERIVED.put(key := _key(experiment, layer), reel)
         if _may_be_saved(experiment):
-            archive.keep_picture(key, items)
-    yield Recording(items)
+            archive.keep_picture(key, reel)
+    return reel
+
+
+def describe(experiment: Experiment, url: str) -> dict[str, Any]:
+    """A Description, for depths.js. The `url` must change whenever the stops do."""
+    return {
+        "url": url,
+        "stops": STOPS,
+        "most": MAX_DEPTH,
+        "depth": experiment["depth"],
+        "score": f"final validation {METRIC_NAMES[experiment['metric']]}",
+        "run": experiment.digest,
+        "network": experiment.change(depth=None).unedited().digest,
+    }
 
 
 def kept_stops(experiment: Experiment, layer: int | None) -> dict[int, str]:
     """The items of the stops that are ready, by their depths."""
     found = {depth: _recalled(experiment.change(depth=depth), layer) for depth in STOPS}
-    return {depth: items for depth, items in found.items() if items}
+    return {depth: reel for depth, reel in found.items() if reel}
 
 
 def _recalled(experiment: Experiment, layer: int | None) -> str | None:
-    items = DERIVED.get(key := _key(experiment, layer))
-    if items is None and _may_be_saved(experiment) and (items := archive.recall_picture(key)):
-        DERIVED.put(key, items)
-    return items
+    reel = DERIVED.get(key := _key(experiment, layer))
+    if reel is None and _may_be_saved(experiment) and (reel := archive.recall_picture(key)):
+        DERIVED.put(key, reel)
+    return reel
 
 
 def _key(experiment: Experiment, layer: int | None) -> tuple:

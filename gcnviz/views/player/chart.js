@@ -13,15 +13,18 @@ const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false 
 /** @type {Promise<any> | undefined} */
 let loading;
 
-/** An exported page has Plotly already. The server has it beside this module. */
+/** The server has Plotly beside this module. A published site has to unpack it first. */
+export const plotlySource = { url: async () => new URL("plotly.min.js", import.meta.url).href };
+
+/** An exported page has Plotly already. */
 function plotly() {
   const page = /** @type {any} */ (window);
   return (loading ??= page.Plotly
     ? Promise.resolve(page.Plotly)
     : new Promise((resolve, reject) => {
         const onerror = () => reject(void (loading = undefined));
-        const src = new URL("plotly.min.js", import.meta.url).href;
-        document.head.append(el("script", { src, onload: () => resolve(page.Plotly), onerror }));
+        const onload = () => resolve(page.Plotly);
+        plotlySource.url().then((src) => document.head.append(el("script", { src, onload, onerror })), onerror);
       }));
 }
 

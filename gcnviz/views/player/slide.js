@@ -92,7 +92,7 @@ export class Slide {
   }
 
   /** @param {Described} slide */
-  showWords({ place: [lesson, step, revealed], title, count, lessons, moves, text, question, answer, page }) {
+  showWords({ place: [lesson, step, revealed], title, count, lessons, moves, text, question, answer, explore }) {
     Object.assign(this.root.dataset, { lesson, step, revealed });
     write(this.title, title);
     write(this.count, `${step} of ${count}`);
@@ -105,7 +105,7 @@ export class Slide {
     // gcnviz/lessons/words.py made this markup, and escaped all that the lesson's writer typed.
     [this.text.innerHTML, this.question.innerHTML, this.answer.innerHTML] = [text, question, answer];
     for (const link of this.words.querySelectorAll("a")) link.target = "_blank";
-    write(this.explore, `Explore this on the ${page} page`);
+    write(this.explore, explore);
     this.controls.clear();
   }
 
@@ -129,7 +129,7 @@ export class Slide {
     let top = this.root.getBoundingClientRect().top;
     for (let outer = this.root.parentElement; outer; outer = outer.parentElement) top += outer.scrollTop;
     this.root.style.setProperty("--top", `${Math.ceil(top)}px`);
-    shrinkToFit(this.words, 0.8);
+    shrinkToFit(this.words, 0.7);
     this.arrange();
   }
 

@@ -1,0 +1,43 @@
+"""`gcnviz publish`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gcnviz.cli.fetch import download
+from gcnviz.cli.lessons import LessonFolder, checked
+from gcnviz.cli.output import note, progress, say, writing
+from gcnviz.errors import UserError
+from gcnviz.lessons import all_lessons
+from gcnviz.publishing import site
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="Where to write the site.", metavar="FOLDER")],
+    lessons: LessonFolder = None,
+    app_url: Annotated[
+        str, typer.Option(metavar="URL", help="Where students can get or open the live app.")
+    ] = "",
+) -> None:
+    if app_url and not app_url.lower().startswith(("https://", "http://")):
+        raise UserError("--app-url must start with https:// or http://.")
+    with writing(folder):
+        site.check_folder(folder)
+    chosen = all_lessons() | (checked(lessons) if lessons else {})
+    steps = [step for lesson in chosen.values() for step in lesson.steps]
+    for step in steps:
+        download(step.graph)
+        download(step.reveal.get("graph", step.graph))
+    for graph in sorted({step.missing for step in steps} - {""}):
+        note(f"Another graph stands in for {graph}. To record it, first run: gcnviz fetch {graph}")
+    with writing(folder), progress("Recording") as show:
+        size = site.publish(
+            folder, chosen, app_url, lambda done, of: show(done / of, f"{done} of {of} runs")
+        )
+    say(
+        f"Wrote {len(chosen)} lessons to {folder}, in {size / 1e6:.0f} MB.",
+        "Copy the folder to any web host. To look at it first, open http://localhost:8000 after:",
+        f"  python -m http.server 8000 --bind localhost --directory {shlex.quote(str(folder))}",
+    )

@@ -1,0 +1,99 @@
+"""Real runs, each recorded as one compressed file that the player reads as a whole reel."""
+
+import gzip
+import hashlib
+import json
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import as_completed
+from contextlib import closing
+from typing import Any
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.lessons.slides import Shot
+from gcnviz.runs.steps import finish
+from gcnviz.serving.scheduler import NAP, Pace
+from gcnviz.sweeps import archive
+from gcnviz.sweeps.workers import POOL
+from gcnviz.views import stops
+from gcnviz.views.reel import Frame, Header, Notes, Recording, Reel
+
+Task = tuple[Callable[..., bytes], tuple]
+
+
+def zipped(content: Any) -> bytes:
+    """Bytes as they are, and anything else as JSON."""
+    if not isinstance(content, bytes):
+        content = json.dumps(content, separators=(",", ":")).encode()
+    return gzip.compress(content, 6, mtime=0)
+
+
+class Recordings:
+    """Names the files first, and makes them afterwards on all cores.
+
+    A name covers all that its file depends on, so a browser's cache never shows an older run.
+    """
+
+    def __init__(self) -> None:
+        self._in_the_pool: dict[str, Task] = {}
+        self._here: dict[str, Task] = {}
+
+    def __len__(self) -> int:
+        return len(self._in_the_pool) + len(self._here)
+
+    def of_shot(self, shot: Shot, is_still: bool) -> str:
+        view, experiment, values = shot.scene(is_still)
+        key = view.title, view.subject(experiment, values).display_key, view.reel_values(values)
+        # A view of many runs uses the pool by itself.
+        tasks = self._here if view.batch else self._in_the_pool
+        tasks[name := _name(key)] = _record_shot, (shot, is_still)
+        return name
+
+    def of_stop(self, experiment: Experiment) -> str:
+        self._in_the_pool[name := _name(experiment.digest)] = _record_stop, (experiment,)
+        return name
+
+    def files(self) -> Iterator[tuple[str, bytes]]:
+        """Each name with its content, as soon as it is ready."""
+        for name, (record, arguments) in self._here.items():
+            yield name, record(*arguments)
+        names = {POOL.call(task, *given): name for name, (task, given) in self._in_the_pool.items()}
+        try:
+            for future in as_completed(names):
+                yield names[future], future.result()
+        finally:
+            POOL.stop()
+
+
+def _name(key: object) -> str:
+    content = archive.code_version() + archive.source_version(()) + repr(key)
+    return f"{hashlib.sha256(content.encode()).hexdigest()[:20]}.bin"
+
+
+def _record_shot(shot: Shot, is_still: bool) -> bytes:
+    """A refusal is recorded too, and shown as the app would show it."""
+    view, experiment, values = shot.scene(is_still)
+    subject, values = view.subject(experiment, values), view.reel_values(values)
+    reel, refusal = Reel(subject["depth"], view.source(subject, values)), ""
+    try:
+        with closing(view.reel(subject, **values)) as items:
+            for item in items:
+                if isinstance(item, Header | Frame | Notes | Recording):
+                    reel.add(item)
+                elif item is Pace.WAIT:
+                    time.sleep(NAP)
+    except UserError as error:
+        refusal = str(error)
+    return _answer(json.loads(reel.since(0)[0]), refusal)
+
+
+def _record_stop(experiment: Experiment) -> bytes:
+    """Only the last epoch is recorded, so it has no clock, and no other layer to choose."""
+    header, frame, *_ = json.loads(finish(stops.items(experiment, None)))
+    header["header"] |= {"clock": "", "menu": None}
+    return _answer([header, frame])
+
+
+def _answer(items: list, error: str = "") -> bytes:
+    return zipped({"items": items, "cursor": len(items), "state": "done", "error": error})

@@ -1,0 +1,164 @@
+/** A published site. It answers the slide and the player as the app's server would, from recordings. */
+
+import { plotlySource } from "./chart.js";
+import { Controls } from "./controls.js";
+import { el, write } from "./dom.js";
+import { Player } from "./player.js";
+import { unzipped } from "./reel.js";
+import { Slide } from "./slide.js";
+
+/**
+ * @typedef {import("./reel.js").Action} Action
+ * @typedef {Record<string, string>} Query
+ * @typedef {Record<string, any>} Contents from gcnviz/publishing/contents.py
+ */
+
+const OWN = "my-";
+const find = (/** @type {string} */ selector) => /** @type {any} */ (document.querySelector(selector));
+const [main, dialog] = [find("main"), find("dialog")];
+const beside = (/** @type {string} */ name) => new URL(name, import.meta.url).href;
+const run = (/** @type {string} */ name) => beside(`../runs/${name}`);
+const query = () => Object.fromEntries(new URLSearchParams(location.search));
+
+class Lessons {
+  /** @param {Contents} contents @param {(action: Action) => void} send */
+  constructor({ slides }, send) {
+    this.slides = slides;
+    this.slide = new Slide(main, send);
+  }
+
+  /** Its links are the app's. One that leads nowhere opens the nearest slide. @param {Query} link @param {number} turn */
+  show({ lesson, step = "1", revealed = "false", ...rest }, turn) {
+    const first = Object.keys(this.slides)[0];
+    lesson ??= first.split(",")[0];
+    this.recorded = this.slides[[lesson, step, revealed].join()] ?? this.slides[`${lesson},1,false`] ?? this.slides[first];
+    const changes = Object.entries(rest).map(([name, value]) => `${name.slice(OWN.length)}=${value}`);
+    const slide = structuredClone(this.recorded[changes.find((change) => change in this.recorded) ?? ""]);
+    for (const showing of [slide.now, slide.before]) if (showing) showing.url = run(showing.url);
+    this.slide.show({ slide, turn });
+  }
+
+  /** The link that an action leads to, if that was recorded. @param {Action} action @returns {Query | undefined} */
+  answer({ move, lesson, reveal, control, set, page, experiment }) {
+    const { place, moves, controls } = this.recorded[""];
+    const link = (/** @type {any[]} */ [lesson, step, revealed]) => ({ lesson, step, ...(revealed ? { revealed } : {}) });
+    if (move) return moves[move] ? link(moves[move]) : query();
+    if (lesson || reveal) return link(lesson ? [lesson, 1] : place.with(2, true));
+    const [name, value] = Object.entries(control ?? (page || experiment ? {} : (set ?? {})))[0] ?? [];
+    if (`${name}=${value}` in this.recorded) return { ...link(place), [OWN + name]: value };
+    if (control || controls.some((/** @type {any} */ own) => own.name === name && own.value === value)) return link(place);
+  }
+
+  get inTheApp() {
+    const [lesson, step] = this.recorded[""].place;
+    return `/lessons?${new URLSearchParams({ lesson, step })}`;
+  }
+
+  close() {
+    this.slide.close();
+  }
+}
+
+class Playground {
+  /** @param {Contents} contents @param {(action: Action) => void} send */
+  constructor({ playground }, send) {
+    this.contents = playground;
+    this.controls = new Controls((name, value) => this.player.act({ set: { [name]: value } }));
+    const lead = el("p", {}, el("b", {}, "Drag Depth."), " Each stop is a real network, shown after its last epoch.");
+    this.choices = main.appendChild(el("div", { class: "gv-player gv-choices" }, this.controls.element, lead));
+    this.player = new Player(main, send);
+    this.inTheApp = "/";
+  }
+
+  /** @param {Query} link @param {number} turn */
+  show(link, turn) {
+    const { controls, showing, sliders } = this.contents;
+    const chosen = controls.map((/** @type {any} */ control) => {
+      const values = control.options.map((/** @type {string[]} */ [value]) => value);
+      return { ...control, value: values.includes(link[control.name]) ? link[control.name] : values[0] };
+    });
+    this.controls.draw(chosen);
+    const slider = sliders[chosen.map((/** @type {any} */ { value }) => value).join()];
+    const depth = slider.stops.includes(Number(link.depth)) ? Number(link.depth) : 2;
+    const recorded = Object.fromEntries(slider.stops.map((/** @type {number} */ stop) => [stop, run(slider.recorded[stop])]));
+    const looks = { picture: link.picture ?? showing.remembered.picture, colour: link.colour };
+    const depths = { ...slider, depth, recorded };
+    this.player.show({ ...showing, url: recorded[depth], remembered: { ...showing.remembered, ...looks }, depths, turn });
+    this.inTheApp = `/?${new URLSearchParams({ ...JSON.parse(slider.network), depth })}`;
+  }
+
+  /** @param {Action} action @returns {Query | undefined} */
+  answer({ set }) {
+    if (set && Object.keys(set).every((name) => ["graph", "remedy", "depth"].includes(name))) return { ...query(), ...set };
+  }
+
+  close() {
+    this.player.close();
+    this.choices.remove();
+  }
+}
+
+/** @param {Contents} contents */
+function start(contents) {
+  /** @type {Lessons | Playground | undefined} */
+  let page;
+  let turn = 0;
+  /** @type {Record<string, string>} where each page was left */
+  const left = {};
+
+  function show() {
+    const link = query();
+    const Page = link.page === "playground" ? Playground : Lessons;
+    if (!(page instanceof Page)) {
+      page?.close();
+      page = new Page(contents, hear);
+    }
+    left[Page.name.toLowerCase()] = location.search || "?";
+    for (const tab of find("nav").querySelectorAll("a")) {
+      tab.ariaCurrent = String(tab.dataset.page === Page.name.toLowerCase());
+      tab.href = left[tab.dataset.page] ?? tab.href;
+    }
+    page.show(link, turn);
+  }
+
+  /** @param {Action} action */
+  function hear(action) {
+    turn = action.turn;
+    dialog.close();
+    const { picture, colour } = page instanceof Playground ? action.remember : { picture: "", colour: "" };
+    const link = action.amends ? query() : page?.answer(action);
+    const search = `?${new URLSearchParams({ ...link, ...(picture && { picture }), ...(colour && { colour }) })}`;
+    if (!link) explain("This needs the live app");
+    else if (search !== location.search) history[action.amends ? "replaceState" : "pushState"](null, "", search);
+    queueMicrotask(show);
+  }
+
+  /** @param {string} heading */
+  function explain(heading) {
+    write(find("#needs"), heading);
+    write(find("#same-place"), page?.inTheApp ?? "");
+    dialog.showModal();
+  }
+
+  find("nav button").addEventListener("click", () => explain("The live app"));
+  addEventListener("popstate", show);
+  for (const tab of find("nav").querySelectorAll("a")) {
+    tab.addEventListener("click", (/** @type {MouseEvent} */ event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+      event.preventDefault();
+      history.pushState(null, "", tab.href);
+      show();
+    });
+  }
+  main.replaceChildren();
+  show();
+}
+
+plotlySource.url = async () => {
+  const script = await (await unzipped(beside("plotly.bin"))).blob();
+  return URL.createObjectURL(new Blob([script], { type: "text/javascript;charset=utf-8" }));
+};
+write(find("#loading"), "Loading the lessons…");
+unzipped(beside("contents.bin"))
+  .then((file) => file.json())
+  .then(start, (error) => write(find("#loading"), `${error.message} Reload the page.`));
