@@ -26,9 +26,8 @@ pictures: .venv/requirements-dev.txt
 	$(BIN)/python -m benchmarks.pictures
 
 # The copy inside .venv marks a list as installed.
-.venv/%.txt: %.txt requirements.txt pyproject.toml
-	test -d .venv || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install -r $<
+.venv/%.txt: %.txt requirements.txt constraints.txt pyproject.toml
+	$(PYTHON) scripts/install.py $<
 	cp $< $@
 
 node_modules/.package-lock.json: package-lock.json
