@@ -329,7 +329,7 @@ def test_lessons_are_checked_before_the_app_starts(gcnviz, served, port, monkeyp
     line = f"app --port {port} --no-browser --lessons ."
     monkeypatch.setattr("gcnviz.lessons.read_lessons", refuse)
     assert (gcnviz(line).err, served) == ("Error: step 2 is wrong\n", [])
-    monkeypatch.setattr("gcnviz.lessons.read_lessons", lambda folder: [])
+    monkeypatch.setattr("gcnviz.lessons.read_lessons", lambda folder: {})
     assert gcnviz(line).code == 0
     assert os.environ["GCNVIZ_LESSONS"] == str(Path.cwd().resolve())
 

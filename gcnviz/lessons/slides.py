@@ -108,23 +108,19 @@ def slide(
         "explore": f"Explore this on the {PAGE_OF[step.view].capitalize()} page",
         "controls": [],
     }
+    if failure:
+        return described | {"error": failure}
+    now = Shot(step, place.revealed, changes, place.revealed)
     try:
-        if not failure:
-            return described | _stage(step, place.revealed, changes, showing, stops)
+        described |= _controls(now, stops)
+        described |= _panes(now, showing)
     except UserError as error:
-        failure = str(error)
-    return described | {"error": failure}
+        described["error"] = str(error)
+    return described
 
 
-def _stage(
-    step: Step,
-    revealed: bool,
-    changes: Changes,
-    showing: Callable[[str, Shot], dict[str, Any]],
-    stops: Mapping[str, Sequence[str]] | None,
-) -> dict[str, Any]:
-    now = Shot(step, revealed, changes, revealed)
-    scene = now.scene()
+def _controls(now: Shot, stops: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
+    step, scene = now.step, now.scene()
     shown = [
         controls.describe(scene, name, None if stops is None else stops.get(name, ()))
         for name in step.controls
@@ -133,17 +129,22 @@ def _stage(
     if not step.pictures:
         about = "The whole view, with its verdict."
         switch = {"name": WHOLE, "label": "All pictures", "help": about, "kind": "switch"}
-        shown.append(switch | {"value": str(WHOLE in changes).lower()})
+        shown.append(switch | {"value": str(WHOLE in now.changes).lower()})
     # A remedy or a click can change settings for which this step has no control.
     unseen = [f"{name} {text}" for name, text in now.settings.items() if name not in step.controls]
-    stage = {"controls": shown, "undo": ", ".join(unseen), "isWhole": WHOLE in changes}
-    if not (revealed and step.reveal) or WHOLE in changes:
-        return stage | {"now": showing("now", now)}
-    before = Shot(step, False, {}, True)
+    return {"controls": shown, "undo": ", ".join(unseen), "isWhole": WHOLE in now.changes}
+
+
+def _panes(now: Shot, showing: Callable[[str, Shot], dict[str, Any]]) -> dict[str, Any]:
+    step, scene = now.step, now.scene()
+    scene.check()
+    if not (now.revealed and step.reveal) or WHOLE in now.changes:
+        return {"now": showing("now", now)}
+    before, heading = Shot(step, False, {}, True), "Now" if now.changes else "After"
     earlier, later = _differences(before.scene(), scene, [*step.reveal, *now.settings])
-    return stage | {
+    return {
         "before": showing("before", before) | {"heading": "Before", "settings": earlier},
-        "now": showing("now", now) | {"heading": "Now" if changes else "After", "settings": later},
+        "now": showing("now", now) | {"heading": heading, "settings": later},
     }
 
 

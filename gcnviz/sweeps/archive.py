@@ -1,5 +1,5 @@
 """Finished runs on disk, one small JSON file each, so that a killed sweep resumes.
-The pictures of the depth slider's stops are kept beside them, so that a restart loses none.
+The pictures of the depth slider's stops and of lessons lie beside them, so a restart loses none.
 
 The archive only saves time. A file that cannot be read or written means that a run is repeated.
 """

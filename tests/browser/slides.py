@@ -1,6 +1,7 @@
 """Walking through lessons as a lecturer does, in the app or in a published site."""
 
 import re
+from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -15,35 +16,7 @@ PLACES = [
     for revealed in (False, True)
 ]
 
-_IS_DRAWN = """() => {
-    const panes = [...document.querySelectorAll(".gv-panes > *")];
-    const fits = (plot) => Math.abs(plot.querySelector(".main-svg")?.getAttribute("width") - plot.clientWidth) < 2
-        && Math.abs(plot.querySelector(".main-svg").getAttribute("height") - plot.clientHeight) < 2;
-    return panes.every((pane) => pane.matches("[data-at]:not(.gv-pending, [data-state=waiting])"))
-        && [...document.querySelectorAll(".gv-plot")].every(fits);
-}"""
-_FAULTS = """async () => {
-    for (let i = 0; i < 3; i++) await new Promise(requestAnimationFrame);
-    const faults = [], slide = document.querySelector(".gv-slide");
-    const name = (part) => `${part.className || part.localName} "${part.textContent.slice(0, 30)}"`;
-    for (let outer = slide; outer; outer = outer.parentElement) {
-        const scrolls = outer === document.documentElement || /auto|scroll/.test(getComputedStyle(outer).overflow);
-        if (scrolls && (outer.scrollHeight > outer.clientHeight + 1 || outer.scrollWidth > outer.clientWidth + 1)) faults.push("the page scrolls");
-    }
-    for (const part of slide.querySelectorAll(":not(.gv-plot *, select *, math *)")) {
-        if (!part.checkVisibility()) continue;
-        const { left, top, right, bottom, width, height } = part.getBoundingClientRect(), style = getComputedStyle(part);
-        if (left < 0 || top < 0 || right > innerWidth + 1 || bottom > innerHeight + 1) faults.push(`${name(part)} is off the screen`);
-        const overflows = part.scrollHeight > part.clientHeight + 1 || part.scrollWidth > part.clientWidth + 1;
-        if (overflows && (/auto|scroll/.test(style.overflow) || part.matches(".gv-card"))) faults.push(`${name(part)} is clipped`);
-        // A fiftieth of the height is 15 px on the smaller screen. Prose must be larger than labels.
-        const hasWords = [...part.childNodes].some((child) => child.nodeType === 3 && child.data.trim());
-        const least = innerHeight / (part.matches(".gv-words :is(p, strong)") ? 46 : 60);
-        if (hasWords && parseFloat(style.fontSize) < least) faults.push(`${name(part)} has type of ${style.fontSize}`);
-        if (part.matches(".gv-fill > .gv-body") && Math.min(width, height) < innerHeight / 6) faults.push(`${name(part.parentElement)} is ${Math.round(width)} by ${Math.round(height)}`);
-    }
-    return faults;
-}"""
+_MEASURES = Path(__file__).with_name("slides.js").read_text(encoding="utf-8")
 
 
 def at(page, place):
@@ -51,13 +24,13 @@ def at(page, place):
     lesson, step, revealed = Place(*place)
     facts = f'[data-lesson="{lesson}"][data-step="{step}"][data-revealed={str(revealed).lower()}]'
     (slide := page.locator(".gv-slide" + facts)).wait_for()
-    page.wait_for_function(_IS_DRAWN)
+    page.wait_for_function(f"() => {{ {_MEASURES}; return isDrawn() }}")
     return slide
 
 
 def faults(page):
     """What is off the screen, clipped, or too small for a back row."""
-    return page.evaluate(_FAULTS)
+    return page.evaluate(f"() => {{ {_MEASURES}; return faults() }}")
 
 
 def _change_menu(control):

@@ -4,7 +4,6 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from benchmarks.driving import choose, drawn, titled
-from gcnviz.lessons import all_lessons
 from gcnviz.sweeps.paper import ROWS
 
 
@@ -100,45 +99,6 @@ def test_removing_an_edge_opens_a_ring(visit):
     ones.first.click()
     expect(ones).to_have_count(before - 2)
     assert page.url.endswith("graph=ring&cut=0-1")
-
-
-def test_a_reveal_in_mid_run_is_not_undone_by_the_old_controls(visit):
-    page = visit("/lessons?lesson=over-smoothing&step=5&my-depth=63")
-    drawn(page, depth=63)
-    # The second click leaves before the page has changed, so it carries the old Model.
-    page.get_by_role("button", name="Reveal").evaluate("""reveal => {
-        reveal.click();
-        setTimeout(() => document.querySelector(".st-key-PageUp button").click(), 30);
-    }""")
-    expect(page.get_by_role("heading", level=4)).to_contain_text("A look-alike")
-    drawn(page, depth=32)
-    assert "my-" not in page.url
-
-
-def test_a_change_that_a_step_has_no_control_for_is_named_and_can_be_undone(visit):
-    page = visit("/lessons?lesson=over-smoothing&step=2&my-norm=batch")
-    page.get_by_role("button", name="Undo norm batch").click()
-    expect(page).not_to_have_url(re.compile("my-"))
-
-
-def test_every_step_of_every_lesson_plays(visit):
-    page = visit("/lessons")
-    steps = [step for lesson in all_lessons().values() for step in lesson.steps]
-    for step in steps:
-        expect(page.get_by_role("heading", level=4)).to_contain_text(step.title)
-        for revealed in (False, True):
-            if revealed:
-                page.get_by_role("button", name="Reveal").click()
-                expect(page.get_by_role("button", name="Reveal")).to_have_count(0)
-            assert drawn(page).get_attribute("data-state") != "error"
-            assert page.get_by_test_id("stAlert").count() == 0
-            assert "my-" not in page.url  # No control has changed by itself.
-        if step is not steps[-1]:
-            page.keyboard.press("PageDown")
-    expect(page.get_by_role("button", name="Next")).to_be_disabled()
-    page.get_by_role("button", name="Explore this").click()
-    expect(page).not_to_have_url(re.compile("lessons"))
-    drawn(page)
 
 
 def test_the_papers_chart_names_every_row(visit):

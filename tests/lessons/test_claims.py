@@ -16,8 +16,10 @@ from gcnviz.lessons import all_lessons
 from gcnviz.runs.steps import finish
 from gcnviz.spectral import eigen, filters, fourier
 from gcnviz.views.depth import by_hand
+from gcnviz.views.reel import Notes
 from gcnviz.views.response import support
 from gcnviz.views.spectrum import bench, derivation, signals
+from gcnviz.views.verdict import diagnosis
 
 SEEDS = (0, 1, 2)
 STEPS = {step.title: step for lesson in all_lessons().values() for step in lesson.steps}
@@ -41,6 +43,11 @@ def runs(scene, **changes):
 
 def scores(scene, part="validation", **changes):
     return np.array([run.score(part) for run in runs(scene, **changes)])
+
+
+def verdict(scene):
+    *_, last = (item for item in diagnosis(train(scene.experiment)) if isinstance(item, Notes))
+    return last.notes[0].label
 
 
 def laplacian(scene):
@@ -208,7 +215,13 @@ def _(before, after):
         errors = [abs(filters.approximation(L, g, k)(at) - g(at)).max() for k in range(31)]
         return next(k for k, error in enumerate(errors) if error < 0.02)
 
+    def error(scene, order):
+        (L, g), at = response(scene), np.linspace(0, 2, 400)
+        return abs(filters.approximation(L, g, order)(at) - g(at)).max()
+
     assert order_needed(after) >= 3 * order_needed(before)
+    assert order_needed(before) == 4
+    assert error(after, 16) < error(before, 4) < error(after, 14)
 
 
 @claim("A GCN layer is a filter")
@@ -364,6 +377,7 @@ def _(before, after):
     assert has_collapsed(run.layers(200, [15])[15])
     assert max(layer_measures.dead_units(run, 200))[0] >= 8
     assert (scores(after, propagating=2) < 0.5).all()
+    assert [verdict(before), verdict(after)] == ["healthy", "fails to train"]
 
 
 @claim("Too many hops, or too many layers?")
@@ -512,6 +526,18 @@ def _(before, after):
 def test_every_step_has_its_claims_checked():
     assert CLAIMS.keys() == STEPS.keys()
     assert len(STEPS) == sum(len(lesson.steps) for lesson in all_lessons().values())
+
+
+def test_a_verdict_is_shown_only_where_its_claim_is_checked():
+    shown = [t for t, step in STEPS.items() if "verdict" in step.pictures + step.answer_pictures]
+    assert shown == ["A deep network"] and all(step.pictures for step in STEPS.values())
+
+
+def test_no_answer_waits_for_a_drag():
+    assert not [title for title, step in STEPS.items() if step.answer.lower().startswith("drag")]
+    assert STEPS["Smoothing alone"].scene(True).values["hops"] == 256
+    assert STEPS["The renormalisation trick"].reveal["at"] == "1"
+    assert STEPS["Sums explode"].params(True)["epoch"] == "0"
 
 
 @pytest.mark.parametrize("title", STEPS)

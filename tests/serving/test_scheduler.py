@@ -6,7 +6,7 @@ import pytest
 
 from gcnviz.cache import MB
 from gcnviz.errors import UserError
-from gcnviz.serving.scheduler import Need, Pace, Scheduler
+from gcnviz.serving.scheduler import Need, Pace, Progress, Scheduler
 
 
 class Output(list):
@@ -161,3 +161,26 @@ def test_work_ahead_also_waits_for_a_page_that_is_loading(scheduler):
     assert (asked.output, ahead.output) == (["soon"], [])
     scheduler.expect(0)
     until(lambda: ahead.output == ["late"])
+
+
+def test_a_viewer_queues_behind_other_viewers_alone(scheduler):
+    stuck = threading.Event()
+
+    def heavy(watcher, viewer):
+        steps = (stuck.wait(60) for _ in "x")
+        return watch(scheduler, watcher, watcher, steps, Need(heavy=True), lease=60, viewer=viewer)
+
+    running = heavy("first", "ada")
+    until(lambda: running.started)
+    prepared, second, third = heavy("next", None), heavy("second", "ada"), heavy("third", "ada")
+    assert [*map(scheduler.place, (prepared, second, third))] == [0, 0, 0]
+    assert scheduler.place(heavy("other", "bob")) == 3
+    assert scheduler.place(heavy("fourth", "ada")) == 2
+    stuck.set()
+    until(lambda: prepared.done)
+
+
+def test_progress_is_kept_apart_from_the_output(scheduler):
+    job = watch(scheduler, "a", 1, few(Progress("Half", 0.5), "picture"))
+    until(lambda: job.done)
+    assert (job.progress, job.output) == (("Half", 0.5), ["picture"])

@@ -1,0 +1,171 @@
+"""What a slide holds, and where the clicker leads from it."""
+
+import json
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from gcnviz.lessons import Lesson, Step, all_lessons, controls, slides
+from gcnviz.lessons.slides import WHOLE, Place, Shot
+from gcnviz.lessons.words import as_html
+from gcnviz.serving.scheduler import Progress
+from gcnviz.views.reel import Frame, Header, Notes, Recording
+
+STEP = Step(
+    "Deep on {graph}",
+    "See {graph}.",
+    "playground",
+    "And then?",
+    "Gone.",
+    settings={"graph": "karate", "epochs": "7"},
+    controls=("depth", "heads"),
+    reveal={"depth": "4"},
+    pictures=("curves", "nodes"),
+)
+
+
+@pytest.fixture(autouse=True)
+def _nothing_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("GCNVIZ_CACHE", str(tmp_path))
+
+
+def slide(step=STEP, revealed=False, **changes):
+    def showing(slot, shot):
+        return {"depth": shot.scene().experiment["depth"]}
+
+    lessons = {"mine": Lesson("About {graph}", (step,))}
+    return slides.slide(lessons, Place("mine", 1, revealed), changes, showing)
+
+
+def items(shot, kind, is_still=False):
+    view, experiment, values = shot.scene(is_still)
+    return [item for item in view.reel(experiment, **values) if isinstance(item, kind)]
+
+
+def test_the_clicker_passes_through_every_question_and_answer_both_ways():
+    lessons = all_lessons()
+    places = [
+        (name, number + 1, revealed)
+        for name, lesson in lessons.items()
+        for number in range(len(lesson.steps))
+        for revealed in (False, True)
+    ]
+    moves = [slides.moves(lessons, Place(*place)) for place in places]
+    assert [each["forward"] for each in moves] == [*places[1:], None]
+    assert [each["backward"] for each in moves] == [None, *places[:-1]]
+
+
+def test_the_graph_is_named_in_every_text():
+    described = slide()
+    assert described["title"] == "Deep on karate"
+    assert described["lessons"] == [("mine", "0. About karate")]
+    assert "<code>karate</code>" in described["text"]
+
+
+def test_reveal_keeps_the_before_and_names_what_differs():
+    assert "before" not in slide() and not slide()["answer"]
+    answered, changed = slide(revealed=True), slide(revealed=True, depth="8", norm="batch")
+    assert answered["before"] == {"depth": 2, "heading": "Before", "settings": "Depth: 2"}
+    assert answered["now"] == {"depth": 4, "heading": "After", "settings": "Depth: 4"}
+    assert changed["before"]["settings"] == "Depth: 2 · Norm: None"
+    assert changed["now"]["settings"] == "Depth: 8 · Norm: BatchNorm"
+    assert (changed["now"]["heading"], changed["undo"]) == ("Now", "norm batch")
+
+
+def test_a_control_shows_only_while_it_applies():
+    assert [control["name"] for control in slide()["controls"]] == ["depth"]
+    assert [control["name"] for control in slide(rule="gat")["controls"]] == ["depth", "heads"]
+
+
+def test_a_step_that_cannot_be_shown_keeps_its_words_and_its_way_on():
+    described = slide(replace(STEP, settings={"graph": "karate", "cut": "0-99"}))
+    assert "99" in described["error"] and "now" not in described
+    assert described["question"] and described["moves"]["forward"]
+
+
+def test_a_step_shows_the_views_own_pictures_in_its_order_and_no_verdict():
+    shot = Shot(STEP, False, {})
+    shown = items(shot, Frame | Notes)
+    whole = [f for f in items(shot._replace(changes={WHOLE: "true"}), Frame) if not f.landmark]
+    assert [frame.at for frame in shown] == [frame.at for frame in whole]
+    curves, nodes, key = shown[-1].panels
+    assert (curves["title"], key["kind"]) == ("Is it learning?", "key")
+    assert np.array_equal(nodes["xy"], whole[-1].panels[0]["xy"])
+
+
+def test_a_step_that_names_no_pictures_shows_the_first_two_and_offers_all():
+    step = replace(STEP, pictures=())
+    frame = items(Shot(step, False, {}), Frame)[-1]
+    assert [panel["name"] for panel in frame.panels] == ["nodes", "fixed", "key"]
+    assert slide(step)["controls"][-1]["name"] == WHOLE
+
+
+def test_a_picture_that_a_control_takes_away_gives_way_to_the_first_two():
+    step = replace(STEP, view="inspector", pictures=("attention",))
+    (frame,) = items(Shot(step, False, {}), Frame)
+    assert [panel["name"] for panel in frame.panels] == ["graph", "probabilities"]
+
+
+@pytest.mark.parametrize("view", ["playground", "layers", "side-by-side"])
+@pytest.mark.parametrize(("settings", "epoch"), [({}, 7), ({"epoch": "0"}, 0)])
+def test_a_still_is_the_frame_at_which_the_clock_would_rest(view, settings, epoch):
+    step = replace(STEP, view=view, pictures=(), settings=STEP.settings | settings)
+    shot = Shot(step, True, {}, True)
+    header, still = items(shot, Header | Frame, is_still=True)
+    (played,) = [frame for frame in items(shot, Frame) if frame.at == epoch]
+    assert (header.clock, still.at, still.status) == ("", epoch, played.status)
+
+
+def test_a_step_is_kept_on_disk_for_its_own_settings_alone():
+    first = items(Shot(STEP, False, {}), Frame)
+    (again,) = items(Shot(STEP, False, {}), Recording)
+    assert len(json.loads(again.items)) == 1 + len(first)
+    others = [{"pictures": ("fixed",)}, {"settings": STEP.settings | {"layer": "0"}}]
+    assert not any(items(Shot(replace(STEP, **other), False, {}), Recording) for other in others)
+    assert not items(Shot(STEP, True, {}), Recording)
+
+
+def test_a_view_with_no_picture_until_the_end_says_how_far_it_is():
+    step = replace(STEP, view="inspector", settings={"graph": "karate", "epochs": "9", "seed": "5"})
+    shares = [item.share for item in items(Shot(step, False, {}), Progress) if item.share]
+    assert shares == sorted(shares) and {*shares} == {epoch / 9 for epoch in range(1, 9)}
+
+
+def test_every_control_of_our_lessons_has_a_few_stops_with_the_steps_own():
+    for step in (step for lesson in all_lessons().values() for step in lesson.steps):
+        for name in step.controls:
+            stops = controls.stops(step, False, name)
+            own = {controls.describe(step.scene(each), name)["value"] for each in (False, True)}
+            assert own <= {*stops} and 2 <= len(stops) <= 5, (step.title, stops)
+
+
+def test_a_formula_becomes_mathml():
+    tree = ElementTree.fromstring(as_html(r"So $\lambda^2 < 1$."))
+    assert [element.tag.split("}")[-1] for element in tree.iter()][-5:] == [
+        "msup",
+        "mi",
+        "mn",
+        "mo",
+        "mn",
+    ]
+    assert "".join(tree.itertext()) == "So λ2<1."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<img src=x onerror=alert(1)>",
+        r"$\text{<img src=x onerror=alert(1)>}$",
+        r"$\text{&lt;img src=x&gt;}$",
+        r"$\href{javascript:alert(1)}{x}$",
+        r'$\color{red" onclick="alert(1)}x$',
+        "$<img src=x>^$",
+        "[x](javascript:alert(1))",
+    ],
+)
+def test_a_writers_markup_stays_text(text):
+    for element in ElementTree.fromstring(as_html(text)).iter():
+        assert not element.tag.endswith("img")
+        assert not {"href", "onclick", "onerror"} & element.attrib.keys()
