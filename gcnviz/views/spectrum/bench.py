@@ -83,10 +83,8 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
     yield Header()
     yield Frame(
         panels.named(
-            signal=signals.signal_drawing(f"Before: {name}", L.graph, x, **style),
-            filtered=signals.signal_drawing(
-                "After the filter, on a scale of its own", L.graph, y, **style
-            ),
+            signal=signals.signal_drawing(f"The signal: {name}", L.graph, x, **style),
+            filtered=signals.signal_drawing("Filtered, on a scale of its own", L.graph, y, **style),
             response=charts.chart(
                 "The response: what each frequency is multiplied by",
                 [gain],
