@@ -1,5 +1,6 @@
 """Putting a View on screen: its work goes to the scheduler, and a player follows the reel."""
 
+import re
 from collections.abc import Callable, Generator, Mapping
 from pathlib import Path
 from secrets import token_hex
@@ -29,6 +30,8 @@ T = TypeVar("T")
 UNWATCHED_LEASE = 1800.0
 _CSS = (PLAYER / "player.css").read_text(encoding="utf-8")
 _JS = Path(__file__).with_name("component.js").read_text(encoding="utf-8")
+_FAILURE = (PLAYER / "failure.js").read_text(encoding="utf-8")
+_JS = re.sub(r"(?m)^import .*failure\.js.*", lambda _: _FAILURE, _JS)
 
 
 def register_player() -> None:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
+import streamlit as st
 from jobs import SCHEDULER, SLIDERS
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
@@ -16,7 +17,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from gcnviz.errors import UserError
 from gcnviz.serving.scheduler import Job
 
-PREFIX = "/gcnviz"
+BASE = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+"""What the path of every request starts with. Streamlit adds it to its own routes alone."""
+PREFIX = "gcnviz"
+"""Where the player fetches from. It is relative to the page, so it holds behind any proxy."""
 HOLD_SECONDS = 1.0
 _FILES = {path.name: path for path in (files("gcnviz.views") / "player").iterdir()}
 _FILES["plotly.min.js"] = files("plotly") / "package_data" / "plotly.min.js"
@@ -29,17 +33,18 @@ class Arrivals:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path", "").startswith("/static/"):
+        if scope.get("path", "").startswith(f"{BASE}/static/"):
             SCHEDULER.expect(1.0)
         await self.app(scope, receive, send)
 
 
-async def inner_page(_: Request) -> Response:
+async def page(request: Request) -> Response:
     """Streamlit's own page, with base.js ahead of its scripts."""
-    page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
+    name = request.scope["path"].removeprefix(BASE).strip("/")
+    html = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
     script = Path(__file__).with_name("base.js").read_text(encoding="utf-8")
-    page = page.replace("<script", f"<script>{script}</script><script", 1)
-    return HTMLResponse(page, headers={"cache-control": "no-cache"})
+    html = html.replace("<script", f'<script data-page="{name}">{script}</script><script', 1)
+    return HTMLResponse(html, headers={"cache-control": "no-cache"})
 
 
 async def player_file(request: Request) -> Response:
@@ -100,10 +105,13 @@ def _answer(items: str, **facts: object) -> Response:
     return Response(body, media_type="application/json", headers={"cache-control": "no-store"})
 
 
+_INNER_PAGES = [screen.stem for screen in Path(__file__).parent.glob("screens/[!_]*.py")]
 ROUTES = [
-    Route(PREFIX + "/player/{name}", player_file),
-    Route(PREFIX + "/reel/{token}", reel),
-    Route(PREFIX + "/stop/{token}", kept_stops),
-    Route(PREFIX + "/stop/{token}/{depth:int}", stop),
-    *(Route(f"/{s.stem}", inner_page) for s in Path(__file__).parent.glob("screens/[!_]*.py")),
+    Route(f"{BASE}/{PREFIX}/player/{{name}}", player_file),
+    Route(f"{BASE}/{PREFIX}/reel/{{token}}", reel),
+    Route(f"{BASE}/{PREFIX}/stop/{{token}}", kept_stops),
+    Route(f"{BASE}/{PREFIX}/stop/{{token}}/{{depth:int}}", stop),
+    # base.js mends a slash too many or too few, since a redirect would lose a stripped prefix.
+    *(Route(f"{BASE}/{name}{end}", page) for name in _INNER_PAGES for end in ("", "/")),
+    *(Route(path, page) for path in (f"{BASE}/", BASE) if path),
 ]

@@ -3,6 +3,7 @@
 import secrets
 
 import streamlit as st
+from routes import BASE
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -11,7 +12,11 @@ COOKIE = "gcnviz_viewer"
 
 
 class ViewerCookie:
-    """Gives each browser an unguessable token with its first page."""
+    """Gives each browser an unguessable token with its first page.
+
+    Without a Path, the cookie holds for the page's folder as the browser sees it. So it does not
+    go to other people's servers on the same host, as it would on JupyterHub.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -19,11 +24,12 @@ class ViewerCookie:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_cookie(message: Message) -> None:
             if message["type"] == "http.response.start":
-                cookie = f"{COOKIE}={secrets.token_hex(16)}; Path=/; HttpOnly; SameSite=Lax"
+                cookie = f"{COOKIE}={secrets.token_hex(16)}; HttpOnly; SameSite=Lax"
                 MutableHeaders(scope=message).append("set-cookie", cookie)
             await send(message)
 
-        is_new = scope["type"] == "http" and COOKIE not in HTTPConnection(scope).cookies
+        is_page = scope["type"] == "http" and scope["path"].rpartition("/")[0] == BASE
+        is_new = is_page and COOKIE not in HTTPConnection(scope).cookies
         await self.app(scope, receive, with_cookie if is_new else send)
 
 

@@ -49,7 +49,7 @@ def watch(server: Server, socket: ClientConnection, query: str, whole: bool = Tr
             url = json.loads(element.bidi_component.json)["url"]
     frames, answer = [], {"state": "working", "cursor": 0}
     while answer["state"] == "working" and (whole or not frames):
-        with urlopen(f"{server.url}{url}&cursor={answer['cursor']}") as response:
+        with urlopen(f"{server.url}/{url}&cursor={answer['cursor']}") as response:
             answer = json.load(response)
         assert answer["state"] != "gone" and not answer["error"], answer
         frames += [time.perf_counter() - start for item in answer["items"] if "frame" in item]

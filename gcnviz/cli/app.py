@@ -6,6 +6,7 @@ import socket
 import sys
 import threading
 import time
+import tomllib
 import webbrowser
 from contextlib import suppress
 from pathlib import Path
@@ -44,12 +45,14 @@ def command(
         read_lessons(lessons)
         os.environ["GCNVIZ_LESSONS"] = str(lessons.resolve())
     _check_free(host, port)
-    query = _watching(plugin) if plugin else ""
-    own_page = [f"Yours opens at {_url(_shared_hosts(host)[0], port)}{query}"] if query else []
-    print(*announcement(host, port), *own_page, "Press Ctrl-C to stop.", sep="\n", flush=True)
+    base, query = base_path(script), _watching(plugin) if plugin else ""
+    link = f"{base or '/'}{query}"
+    own_page = [f"Yours opens at {_url(_shared_hosts(host)[0], port)}{link}"] if query else []
+    lines = *announcement(host, port, base), *own_page, "Press Ctrl-C to stop."
+    print(*lines, sep="\n", flush=True)
     if browser:
         own = "localhost" if host in EVERY_ADDRESS else host
-        threading.Thread(target=_open_when_ready, args=(own, port, query), daemon=True).start()
+        threading.Thread(target=_open_when_ready, args=(own, port, link), daemon=True).start()
     _serve(streamlit_arguments(script, host, port))
 
 
@@ -58,7 +61,7 @@ def _watching(path: Path) -> str:
     plugin = announced(path)
     note(plugin.error or "Saving the file trains it again.")
     firsts = ({name: names[0]} for name in ("model", "rule") if (names := plugin.names(name)))
-    return next((f"/?{urlencode(first)}" for first in firsts), "")
+    return next((f"?{urlencode(first)}" for first in firsts), "")
 
 
 def main_script() -> Path:
@@ -67,6 +70,17 @@ def main_script() -> Path:
         if script.is_file():
             return script
     raise UserError("The app's files are missing from this installation. Install gcnviz again.")
+
+
+def base_path(script: Path) -> str:
+    """Streamlit's server.baseUrlPath as "/path/", or "". Each place overrides those before it."""
+    path = ""
+    for folder in (Path.home(), Path.cwd(), script.parent):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            text = (folder / ".streamlit" / "config.toml").read_text(encoding="utf-8")
+            path = str(tomllib.loads(text)["server"]["baseUrlPath"])
+    path = (os.environ.get("STREAMLIT_SERVER_BASE_URL_PATH") or path).strip("/")
+    return path and f"/{path}/"
 
 
 def streamlit_arguments(script: Path, host: str, port: int) -> list[str]:
@@ -83,11 +97,11 @@ def streamlit_arguments(script: Path, host: str, port: int) -> list[str]:
     return ["run", str(script), *(f"--{name}={value}" for name, value in settings.items())]
 
 
-def announcement(host: str, port: int) -> list[str]:
+def announcement(host: str, port: int, base: str = "") -> list[str]:
     if _is_local(host):
-        return [f"gcnviz is at {_url(host, port)}, for this computer alone."]
+        return [f"gcnviz is at {_url(host, port)}{base}, for this computer alone."]
     return [
-        "Share this address: " + " or ".join(_url(own, port) for own in _shared_hosts(host)),
+        "Share this address: " + " or ".join(_url(own, port) + base for own in _shared_hosts(host)),
         "Anyone on the network can use the app, and this computer's processor through it. "
         "There is no password.",
     ]
@@ -131,11 +145,11 @@ def _check_free(host: str, port: int) -> None:
         ) from error
 
 
-def _open_when_ready(host: str, port: int, query: str = "") -> None:
+def _open_when_ready(host: str, port: int, link: str = "") -> None:
     deadline = time.monotonic() + _START_SECONDS
     while time.monotonic() < deadline:
         with suppress(OSError), socket.create_connection((host, port), timeout=1):
-            webbrowser.open(_url(host, port) + query)
+            webbrowser.open(_url(host, port) + link)
             return
         time.sleep(0.2)
 

@@ -1,6 +1,7 @@
 /** Chart panels. Plotly is large, so it loads while the nodes are already being drawn. */
 
-import { el } from "./dom.js";
+import { el, write } from "./dom.js";
+import { Failure, checkScript } from "./failure.js";
 import { INK, escaped } from "./svg.js";
 
 /**
@@ -19,9 +20,13 @@ function plotly() {
   return (loading ??= page.Plotly
     ? Promise.resolve(page.Plotly)
     : new Promise((resolve, reject) => {
-        const onerror = () => reject(void (loading = undefined));
+        const onerror = () => {
+          loading = undefined;
+          checkScript("This chart", src).then(() => reject(new Failure("This chart", src, null)), reject);
+        };
         const src = new URL("plotly.min.js", import.meta.url).href;
-        document.head.append(el("script", { src, onload: () => resolve(page.Plotly), onerror }));
+        // A login page in its place loads too, and defines nothing.
+        document.head.append(el("script", { src, onload: () => (page.Plotly ? resolve(page.Plotly) : onerror()), onerror }));
       }));
 }
 
@@ -32,6 +37,7 @@ export class Chart {
     this.look = look;
     /** @type {any} */
     this.plot = body.appendChild(el("div", { class: "gv-plot" }));
+    this.failure = body.appendChild(el("p", { class: "gv-failure", role: "alert" }));
     /** @type {Panel} */
     this.panel = {};
     this.drawn = "";
@@ -50,7 +56,8 @@ export class Chart {
   /** Draws whatever is newest by the time that it can, so a fast drag builds no backlog. */
   async render() {
     this.busy = true;
-    const Plotly = await plotly().catch(() => null);
+    const Plotly = await plotly().catch((error) => write(this.failure, error.message));
+    if (Plotly) write(this.failure, "");
     await new Promise((resolve) => setTimeout(resolve));
     this.busy = false;
     const { clientWidth: width, clientHeight: height } = this.body;

@@ -14,20 +14,24 @@ export class Feed {
     this.pending = false;
     this.error = this.presence = "";
     this.following = new AbortController();
+    /** Why the reel does not come, for as long as it does not. */
+    this.failure = "";
   }
 
   /** Whether it got to the reel's end, before another took its place. @param {import("./reel.js").Source} source */
   async follow(source) {
-    this.following.abort();
+    this.close();
     const { signal } = (this.following = new AbortController());
     const reel = new Reel();
     [this.pending, this.error, this.presence] = [true, "", "Starting…"];
     this.changed();
-    for (let cursor = 0, state = "working"; state === "working"; ) {
-      const answer = await source(cursor, signal).catch(() => null);
+    for (let cursor = 0, misses = 0, state = "working"; state === "working"; ) {
+      const answer = await source(cursor, signal).catch((/** @type {Error} */ error) => error);
       if (signal.aborted) return false;
-      if (!answer) {
-        this.presence = "The server is not answering. Trying again…";
+      misses = answer instanceof Error ? misses + 1 : 0;
+      // One lost request is not worth a message that moves the pictures down.
+      this.failure = answer instanceof Error && misses > 1 ? `${answer.message} Trying again…` : "";
+      if (answer instanceof Error) {
         this.changed();
         await pause();
         continue;
@@ -50,5 +54,6 @@ export class Feed {
 
   close() {
     this.following.abort();
+    this.failure = "";
   }
 }

@@ -39,14 +39,14 @@ export class Inspector {
   /** Sums of another run or epoch than the picture's are never shown. @param {string} story @param {number} at */
   draw(story, at) {
     if (!this.url) return;
-    const { reel, error } = this.feed;
+    const { reel, error, failure } = this.feed;
     const { frame } = reel.nearest(at);
     const sheet = reel.header.story === story && frame?.at === at && !error ? frame : undefined;
     if (reel.header.chosen !== this.chosen) {
       this.chosen = reel.header.chosen;
       this.controls.replaceChildren(...(this.chosen?.controls ?? []).map((/** @type {any} */ control) => this.control(control)));
     }
-    write(this.status, sheet?.status ?? (error || "Working out its sums…"));
+    write(this.status, sheet?.status ?? (error || failure || "Working out its sums…"));
     write(this.hint, this.look.picking?.hint ?? "");
     this.controls.querySelector("[aria-pressed]")?.setAttribute("aria-pressed", String(Boolean(this.look.picking)));
     this.element.dataset.epoch = sheet ? String(at) : "";

@@ -185,7 +185,8 @@ export class Player {
     this.request = 0;
     const { feed, depths, clock, drawn } = this;
     if (feed.reel !== this.adopted) this.adopt(feed.reel);
-    const { reel, error } = (depths.showsStop ? depths.stop : this.isCurrent ? feed : null) ?? { reel: null, error: "" };
+    const { reel, error: refusal } = (depths.showsStop ? depths.stop : this.isCurrent ? feed : null) ?? { reel: null, error: "" };
+    const error = refusal || feed.failure || depths.feed.failure;
     const moves = reel === feed.reel && clock.advance(reel, time);
     const moment = depths.showsStop ? reel?.nearest(END) : reel && clock.moment(reel);
     // While the same story is drawn again, the old picture stays until the new reel has caught up.

@@ -1,5 +1,7 @@
 /** Reading a reel, from the server or from an exported page. gcnviz/views/reel.py writes it. */
 
+import { Failure } from "./failure.js";
+
 /**
  * @typedef {Record<string, any>} Panel
  * @typedef {Record<string, any>} Action
@@ -16,7 +18,12 @@ const ARRAYS = {
 
 /** The server holds each request until it has news. @param {string} url @returns {Source} */
 export function served(url) {
-  return async (cursor, signal) => (await fetch(`${url}&cursor=${cursor}`, { signal })).json();
+  return async (cursor, signal) => {
+    const response = await fetch(`${url}&cursor=${cursor}`, { signal }).catch(() => null);
+    const answer = response?.ok ? await response.json().catch(() => null) : null;
+    if (!answer?.items) throw new Failure("The pictures", url, response);
+    return answer;
+  };
 }
 
 /** @param {any[]} items @returns {Source} */
