@@ -109,7 +109,8 @@ def widget(
 def _row(option: Option, choice: str, explained: bool) -> str:
     """A title, a tab, and a line that ends with the choice's name, so that typing it finds the row.
 
-    style.css makes the tab so wide that an open menu wraps at it, and a closed one ends there.
+    An open menu breaks the line after the tab. A closed one cannot, so style.css makes the tab so
+    wide that it ends there.
     """
     described = option.describe(choice)
     is_obvious = described.title.lower() == choice
@@ -119,7 +120,7 @@ def _row(option: Option, choice: str, explained: bool) -> str:
         choice if described.about and not (explained and is_obvious) else "",
     ]
     line = " · ".join(filter(None, parts))
-    return f"{described.title}\t{line}" if line else described.title
+    return f"{described.title}\t\n{line}" if line else described.title
 
 
 def _chip(option: Option, choice: str) -> str:

@@ -8,19 +8,26 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 import psutil
-from playwright.sync_api import Browser, Locator, Page, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, Playwright, sync_playwright
 
 ROOT = Path(__file__).parents[1]
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", "app/main.py", "--server.headless=true")
 CHROMIUM = os.environ.get("GCNVIZ_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
+FIREFOX = os.environ.get("GCNVIZ_FIREFOX") or shutil.which("firefox-esr") or shutil.which("firefox")
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_QUIET_FIREFOX = {
+    # Without names or a proxy, its own services reach nothing. It knows localhost by itself.
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "browser.download.alwaysOpenPanel": False,  # The panel would take the focus from the page.
+}
 PATIENCE_MS = 90_000
 _NOTHING_AHEAD = """{
     const [real, never] = [fetch, new Promise(() => {})];
@@ -42,18 +49,25 @@ class Server(NamedTuple):
         return sum(member.memory_info().rss for member in family) / 2**30
 
 
-@contextmanager
+def free_port() -> int:
+    with socket.create_server(("localhost", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def serve(
     command: Sequence[str] = (*STREAMLIT, "--server.port"),
     folder: Path = ROOT,
     environment: Mapping[str, str] | None = None,
     log: IO | int = subprocess.DEVNULL,
-) -> Iterator[Server]:
+) -> AbstractContextManager[Server]:
     """Start `command` with a free port as its last word, and wait until it listens."""
-    with socket.create_server(("localhost", 0)) as probe:
-        port = probe.getsockname()[1]
-    variables = {**os.environ, **(environment or {})}
-    process = psutil.Popen([*command, str(port)], cwd=folder, env=variables, stdout=log, stderr=log)
+    port, variables = free_port(), {**os.environ, **(environment or {})}
+    return listening([*command, str(port)], port, cwd=folder, env=variables, stdout=log, stderr=log)
+
+
+@contextmanager
+def listening(command: Sequence[str], port: int, **options: object) -> Iterator[Server]:
+    process = psutil.Popen(command, **options)
     try:
         while not _listens(port):
             if process.poll() is not None:
@@ -74,10 +88,19 @@ def _listens(port: int) -> bool:
     return False
 
 
+def launch(playwright: Playwright, name: str) -> Browser:
+    """This machine's "chromium" or "firefox". The channel drives a stock Firefox, over BiDi."""
+    if name == "chromium":
+        return playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+    return playwright.firefox.launch(
+        channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=_QUIET_FIREFOX
+    )
+
+
 @contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        yield launch(playwright, "chromium")
 
 
 def new_page(
@@ -137,9 +160,14 @@ def press(page: Page, name: str) -> None:
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def enter(page: Page, label: str, text: object) -> None:
+    """Type over a field, and press Enter. After `fill`, Firefox would send no change event."""
+    page.get_by_label(label).select_text()
+    page.keyboard.type(f"{text}\n")
+
+
 def find_node(page: Page, name: object) -> None:
-    page.get_by_label("Find a node").fill(str(name))
-    page.keyboard.press("Enter")
+    enter(page, "Find a node", name)
 
 
 def titled(title: str) -> re.Pattern[str]:

@@ -9,11 +9,19 @@ import pytest
 SHARED = Path(os.environ.get("GCNVIZ_SHARED") or Path(__file__).parents[2] / "shared")
 
 
+def missing(what):
+    """Skip the test, but fail it in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
 def _folder(name):
     if not (SHARED / name).is_dir():
-        reason = f"needs the files in {SHARED / name} (set GCNVIZ_SHARED)"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        missing(f"the files in {SHARED / name} (set GCNVIZ_SHARED)")
     return SHARED / name
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "firefox: a browser test that runs in Firefox too")
 
 
 @pytest.hookimpl(tryfirst=True)

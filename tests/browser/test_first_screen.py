@@ -2,10 +2,11 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 import gcnviz
-from benchmarks.driving import diagnosed, drag_depth, drawn, find_node, picture, press
+from benchmarks.driving import diagnosed, drag_depth, drawn, enter, find_node, picture, press
 from gcnviz.views.stops import STOPS
 
 KARATE = "/?graph=karate&epochs=10"
@@ -29,6 +30,7 @@ def point_at_a_node(page):
     raise AssertionError("There is no node on the picture's middle line.")
 
 
+@pytest.mark.firefox
 def test_dragging_depth_needs_no_server_and_shows_each_depths_trained_network(visit):
     page = visit(KARATE, ahead=True)
     player = drawn(page, depths_ready="true")
@@ -53,8 +55,7 @@ def test_dragging_depth_needs_no_server_and_shows_each_depths_trained_network(vi
     press(page, "Play")
     drawn(page, depth=8, state="playing")
 
-    page.get_by_label("Any number of layers").fill("5")
-    page.keyboard.press("Enter")
+    enter(page, "Any number of layers", 5)
     drawn(page, depth=5, epoch=10)
     ends_with(page, "depth=5&epochs=10")
     page.go_back()
@@ -95,6 +96,7 @@ def test_the_picture_its_colours_and_a_pause_are_in_the_link_but_no_steps_of_his
     expect(drawn(page, epoch=8, state="paused")).to_contain_text("alike nodes lie together")
 
 
+@pytest.mark.firefox
 def test_a_node_is_inspected_at_the_players_epoch_edited_and_restored(visit):
     page = visit(KARATE)
     diagnosed(page)
@@ -145,6 +147,7 @@ def test_undo_takes_the_last_edit_back_even_after_back_has_restored_it(visit):
         page.go_back()
 
 
+@pytest.mark.firefox
 def test_zooming_and_panning_choose_no_node(visit):
     page = visit(KARATE + "&epoch=10")
     drawn(page, epoch=10)

@@ -1,6 +1,7 @@
 import re
 from xml.etree import ElementTree
 
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -45,6 +46,7 @@ def test_two_tables_train_and_replay_with_the_server_stopped(open_page, tmp_path
     expect(page.get_by_text("(1 − λ)²")).to_be_visible()
 
 
+@pytest.mark.firefox
 def test_an_upload_outlives_a_bad_file_and_a_reload_but_stays_private(visit, open_page):
     page = visit("/data")
     drop(page, SAMPLES)
@@ -84,6 +86,7 @@ def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tm
     expect(other).to_have_url(page.url)
 
 
+@pytest.mark.firefox
 def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
     page = visit("/?graph=karate&depth=3&epochs=5")
     to_the_end(page)

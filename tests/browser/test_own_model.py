@@ -3,6 +3,7 @@
 import shutil
 import sys
 
+import pytest
 import torch
 from playwright.sync_api import expect
 
@@ -35,6 +36,7 @@ def test_saving_a_plugin_retrains_and_an_error_names_its_line(open_page, tmp_pat
         page.close()
 
 
+@pytest.mark.firefox
 def test_a_report_plays_its_layers_offline_and_its_strip_chooses_one(open_page, tmp_path):
     data = small_data()
     with torch.random.fork_rng():

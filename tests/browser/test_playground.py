@@ -2,6 +2,7 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import gcnviz
@@ -23,6 +24,7 @@ def spread(page):
     return float(page.get_by_text(re.compile(r"^spread ")).inner_text().split()[1])
 
 
+@pytest.mark.firefox
 def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     page = visit()
     player = drawn(page, depth=2, state="playing")
@@ -152,6 +154,7 @@ def test_an_impatient_user_ends_at_the_last_choice(visit):
     drawn(page, depth=6)
 
 
+@pytest.mark.firefox
 def test_a_presenter_drives_the_player_by_keyboard(visit):
     page = visit("/", 1024, 768)
     page.get_by_role("combobox", name="Speed").select_option("0.25")

@@ -1,0 +1,151 @@
+"""The app under a prefix, through a real nginx with the configuration of docs/hosting.md."""
+
+import re
+import shutil
+import sys
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+from urllib.request import urlopen
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import driving
+from benchmarks.driving import ROOT, drag_depth, drawn, find_node, press, to_the_end
+from tests.conftest import missing
+
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+MANUAL = (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
+KEPT, STRIPPED = "/course/gcn", "/user/ann/proxy/8501"
+KARATE = "?graph=karate&epochs=10"
+
+
+@pytest.fixture
+def proxy(tmp_path):
+    """Puts nginx before a server, with any more `rules`, and gives the address of the prefix."""
+    if not NGINX:
+        missing("nginx on the PATH")
+
+    def proxy(server, prefix=STRIPPED, rules=""):
+        location = re.search(r"```nginx\n(.*?)```", MANUAL, re.S)[1].replace(KEPT, prefix)
+        upstream = server.url + ("/" if prefix == STRIPPED else "")
+        kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+        port = driving.free_port()
+        (tmp_path / "nginx.conf").write_text(f"""
+            daemon off; master_process off; pid pid; events {{}}
+            http {{
+                access_log off; {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
+                server {{
+                    listen 127.0.0.1:{port}; {rules}
+                    {location.replace("http://localhost:8501", upstream)}
+                }}
+            }}""")
+        command = [NGINX, "-p", tmp_path, "-c", "nginx.conf", "-e", "errors"]
+        return stack.enter_context(driving.listening(command, port)).url + prefix
+
+    with ExitStack() as stack:
+        yield proxy
+
+
+@pytest.fixture(scope="module")
+def server_with_base():
+    with driving.serve([*driving.STREAMLIT, f"--server.baseUrlPath={KEPT}", "--server.port"]) as it:
+        yield it
+
+
+@pytest.fixture(params=[STRIPPED, KEPT], ids=["stripped", "kept"])
+def home(request, proxy):
+    server = request.getfixturevalue("server" if request.param == STRIPPED else "server_with_base")
+    return proxy(server, request.param)
+
+
+def charted(page):
+    expect(drawn(page).locator(".gv-plot .main-svg").first).to_be_visible()
+
+
+def test_every_part_of_the_player_loads_and_links_stay_under_the_prefix(home, open_page):
+    page = open_page(f"{home}/{KARATE}")
+    charted(page)
+    drag_depth(page, 4)
+    drawn(page, depth=4, epoch=10)
+    link = page.locator(".gv-notes a").first.evaluate("link => link.href")
+    assert link.startswith(f"{home}/") and "graph=karate" in link
+    find_node(page, 16)
+    expect(page.get_by_test_id("inspector")).to_contain_text("Node 16 at epoch 10")
+
+    page.get_by_role("link", name="Depth", exact=True).click()
+    expect(page).to_have_url(re.compile(rf"^{home}/depth\?graph=karate"))
+    drawn(page, at=0)
+    page.reload()
+    charted(page)
+    page.go_back()
+    expect(page).to_have_url(re.compile(rf"^{home}/\?graph=karate&depth=4"))
+    drawn(page, depth=4, epoch=10)
+
+
+def test_an_upload_outlives_a_reload_and_its_results_download(home, open_page):
+    page = open_page(f"{home}/data/?epochs=5", is_broken=True)  # Until the slash is taken off.
+    samples = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")]
+    page.locator("input[type=file]").first.set_input_files(samples)
+    expect(page).to_have_url(re.compile(rf"^{home}/data\?graph=file-.*epochs=5"))
+    page.reload()
+    press(page, "Train on it")
+    expect(page).to_have_url(re.compile(rf"^{home}/\?graph=file-"))
+    expect(page.get_by_text("Coloured by predicted class")).to_be_visible()
+    to_the_end(page)
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="predictions.csv").click()
+    assert "\nÉperholt," in download.value.path().read_text(encoding="utf-8-sig")
+    paths = [each["path"] for each in page.context.cookies() if each["name"] == "gcnviz_viewer"]
+    assert paths == [urlsplit(home).path]
+
+
+def test_the_prefix_without_its_slash_opens_the_playground(server_with_base, open_page):
+    page = open_page(server_with_base.url + KEPT + KARATE, is_broken=True)
+    drawn(page)
+    assert page.url == f"{server_with_base.url}{KEPT}/{KARATE}"
+
+
+@pytest.mark.parametrize("way", ["variable", "file"])
+def test_the_command_prints_the_address_at_which_it_serves(way, tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "config.toml").write_text('[server]\nbaseUrlPath = "/by/file/"')
+    variables = {"STREAMLIT_SERVER_BASE_URL_PATH": "by/variable" if way == "variable" else ""}
+    command = [sys.executable, "-m", "gcnviz", "app", "--no-browser", "--port"]
+    log = tmp_path / "log"
+    with log.open("w") as output, driving.serve(command, tmp_path, variables, output) as server:
+        assert f"is at {server.url}/by/{way}/, " in log.read_text()
+        with urlopen(f"{server.url}/by/{way}/gcnviz/player/player.js") as response:
+            assert b"class Player" in response.read()
+
+
+def refusing(path, answer):
+    return f"location ~ {path} {{ types {{}} default_type text/html; return {answer}; }}"
+
+
+def says(page, words):
+    expect(page.get_by_text(re.compile(words)).first).to_be_visible()
+
+
+@pytest.mark.firefox
+def test_a_player_that_cannot_load_names_the_module_and_its_status(server, proxy, open_page):
+    page = open_page(f"{proxy(server, rules=refusing('/svg.js', 404))}/{KARATE}", is_broken=True)
+    says(page, rf"The player .* {STRIPPED}/gcnviz/player/svg\.js answered HTTP 404\. .* the proxy")
+
+
+def test_a_reel_that_does_not_come_is_named(server, proxy, open_page):
+    page = open_page(f"{proxy(server, rules=refusing('/reel/', 502))}/{KARATE}", is_broken=True)
+    says(page, r"The pictures .*/reel/\w+ answered HTTP 502\. .* still running")
+
+
+def test_a_chart_a_stop_and_the_inspector_each_say_what_they_lack(server, proxy, open_page):
+    rules = refusing("/plotly", 444) + refusing("/stop/", "200 '<p>Log in</p>'")  # 444 hangs up.
+    page = open_page(f"{proxy(server, rules=rules)}/{KARATE}&epoch=10", is_broken=True)
+    says(page, r"This chart .*/plotly\.min\.js did not answer\. .* still running")
+    says(page, r"The pictures .*/stop/.* HTTP 200, but with something else\. .* log in")
+    page.route(re.compile("-inspector"), lambda route: route.fulfill(status=503))
+    find_node(page, 16)
+    expect(page.get_by_test_id("inspector")).to_contain_text("HTTP 503")
+    page.unroute_all()
+    expect(page.get_by_test_id("inspector")).to_contain_text("Node 16 at epoch 10")
