@@ -127,6 +127,16 @@ def test_a_refused_run_says_why_and_the_next_one_plays(visit):
     drawn(page, state="paused")
 
 
+@pytest.mark.firefox
+def test_a_menus_title_of_several_words_stays_on_one_line(visit):
+    page = visit("/?graph=karate&epochs=1")
+    drawn(page)
+    page.get_by_role("combobox", name="Rule", exact=True).click()
+    rows = [page.get_by_role("option").filter(has_text=titled(t)) for t in ("Sum", "Degree powers")]
+    one, other = (row.bounding_box()["height"] for row in rows)
+    assert other == pytest.approx(one, abs=1)
+
+
 def test_the_matrix_selects_nodes_and_the_strip_a_layer(visit):
     page = visit("/?epochs=20")
     to_the_end(page)
