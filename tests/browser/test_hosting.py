@@ -143,7 +143,7 @@ def test_a_chart_a_stop_and_the_inspector_each_say_what_they_lack(server, proxy,
     rules = refusing("/plotly", 444) + refusing("/stop/", "200 '<p>Log in</p>'")  # 444 hangs up.
     page = open_page(f"{proxy(server, rules=rules)}/{KARATE}&epoch=10", is_broken=True)
     says(page, r"This chart .*/plotly\.min\.js did not answer\. .* still running")
-    says(page, r"The pictures .*/stop/.* HTTP 200, but with something else\. .* log in")
+    says(page, r"slider's stops .*/stop/.* HTTP 200, but with something else\. .* log in")
     page.route(re.compile("-inspector"), lambda route: route.fulfill(status=503))
     find_node(page, 16)
     expect(page.get_by_test_id("inspector")).to_contain_text("HTTP 503")

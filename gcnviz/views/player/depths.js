@@ -135,7 +135,7 @@ export class Depths {
     if (url === this.fetching) return;
     [this.fetching, this.training] = [url, depth ?? 0];
     if (!url) return this.feed.close();
-    if (!(await this.feed.follow(served(url)))) return;
+    if (!(await this.feed.follow(served(url, "The depth slider's stops")))) return;
     const { reel, error } = this.feed;
     if (reel.frames.length || error) this.fetched.set(depth, { reel, error });
     else this.declined.add(depth);

@@ -27,7 +27,7 @@ export class Inspector {
   open(url) {
     if (url === this.url) return;
     [this.url, this.look.picking, this.element.hidden] = [url, null, !url];
-    if (url) void this.feed.follow(served(url));
+    if (url) void this.feed.follow(served(url, "The node's sums"));
     else this.feed.close();
   }
 

@@ -17,11 +17,11 @@ const ARRAYS = {
 };
 
 /** The server holds each request until it has news. @param {string} url @returns {Source} */
-export function served(url) {
+export function served(url, what = "The pictures") {
   return async (cursor, signal) => {
     const response = await fetch(`${url}&cursor=${cursor}`, { signal }).catch(() => null);
     const answer = response?.ok ? await response.json().catch(() => null) : null;
-    if (!answer?.items) throw new Failure("The pictures", url, response);
+    if (!answer?.items) throw new Failure(what, url, response);
     return answer;
   };
 }
