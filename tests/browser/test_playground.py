@@ -2,6 +2,7 @@ import io
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import gcnviz
@@ -23,6 +24,7 @@ def spread(page):
     return float(page.get_by_text(re.compile(r"^spread ")).inner_text().split()[1])
 
 
+@pytest.mark.firefox
 def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     page = visit()
     player = drawn(page, depth=2, state="playing")
@@ -125,6 +127,16 @@ def test_a_refused_run_says_why_and_the_next_one_plays(visit):
     drawn(page, state="paused")
 
 
+@pytest.mark.firefox
+def test_a_menus_title_of_several_words_stays_on_one_line(visit):
+    page = visit("/?graph=karate&epochs=1")
+    drawn(page)
+    page.get_by_role("combobox", name="Rule", exact=True).click()
+    rows = [page.get_by_role("option").filter(has_text=titled(t)) for t in ("Sum", "Degree powers")]
+    one, other = (row.bounding_box()["height"] for row in rows)
+    assert other == pytest.approx(one, abs=1)
+
+
 def test_the_matrix_selects_nodes_and_the_strip_a_layer(visit):
     page = visit("/?epochs=20")
     to_the_end(page)
@@ -152,6 +164,7 @@ def test_an_impatient_user_ends_at_the_last_choice(visit):
     drawn(page, depth=6)
 
 
+@pytest.mark.firefox
 def test_a_presenter_drives_the_player_by_keyboard(visit):
     page = visit("/", 1024, 768)
     page.get_by_role("combobox", name="Speed").select_option("0.25")

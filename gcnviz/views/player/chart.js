@@ -1,6 +1,7 @@
 /** Chart panels. Plotly is large, so it loads while the nodes are already being drawn. */
 
-import { el } from "./dom.js";
+import { el, write } from "./dom.js";
+import { Failure, checkScript } from "./failure.js";
 import { INK, escaped } from "./svg.js";
 
 /**
@@ -16,16 +17,18 @@ let loading;
 /** The server has Plotly beside this module. A published site has to unpack it first. */
 export const plotlySource = { url: async () => new URL("plotly.min.js", import.meta.url).href };
 
-/** An exported page has Plotly already. */
+/** An exported page has Plotly already. After a failure, the next chart tries again. */
 function plotly() {
   const page = /** @type {any} */ (window);
-  return (loading ??= page.Plotly
-    ? Promise.resolve(page.Plotly)
-    : new Promise((resolve, reject) => {
-        const onerror = () => reject(void (loading = undefined));
-        const onload = () => resolve(page.Plotly);
-        plotlySource.url().then((src) => document.head.append(el("script", { src, onload, onerror })), onerror);
-      }));
+  async function load() {
+    const src = await plotlySource.url();
+    await new Promise((done) => document.head.append(el("script", { src, onload: done, onerror: done })));
+    // A login page in its place loads too, and defines nothing.
+    if (page.Plotly) return page.Plotly;
+    await checkScript("This chart", src);
+    throw new Failure("This chart", src, null);
+  }
+  return (loading ??= page.Plotly ? Promise.resolve(page.Plotly) : load().catch((error) => ((loading = undefined), Promise.reject(error))));
 }
 
 export class Chart {
@@ -35,6 +38,7 @@ export class Chart {
     this.look = look;
     /** @type {any} */
     this.plot = body.appendChild(el("div", { class: "gv-plot" }));
+    this.failure = body.appendChild(el("p", { class: "gv-failure", role: "alert" }));
     /** @type {Panel} */
     this.panel = {};
     this.drawn = "";
@@ -53,7 +57,8 @@ export class Chart {
   /** Draws whatever is newest by the time that it can, so a fast drag builds no backlog. */
   async render() {
     this.busy = true;
-    const Plotly = await plotly().catch(() => null);
+    const Plotly = await plotly().catch((error) => write(this.failure, error.message));
+    if (Plotly) write(this.failure, "");
     await new Promise((resolve) => setTimeout(resolve));
     this.busy = false;
     const { clientWidth: width, clientHeight: height } = this.body;

@@ -1,5 +1,7 @@
 /** Reading a reel, from the server or from an exported page. gcnviz/views/reel.py writes it. */
 
+import { Failure } from "./failure.js";
+
 /**
  * @typedef {Record<string, any>} Panel
  * @typedef {Record<string, any>} Action
@@ -15,19 +17,26 @@ const ARRAYS = {
 };
 
 /** The server holds each request until it has news. A published site has the whole reel in one file. @param {string} url @returns {Source} */
-export function sourceAt(url) {
-  if (url.endsWith(".bin")) {
-    const failed = (/** @type {Error} */ error) => ({ items: [], cursor: 0, state: "done", error: `${error.message} Reload the page.` });
-    return (_, signal) => unzipped(url, signal).then((file) => file.json()).catch(failed);
-  }
-  return async (cursor, signal) => (await fetch(`${url}&cursor=${cursor}`, { signal })).json();
+export function sourceAt(url, what = "The pictures") {
+  if (url.endsWith(".bin")) return async (_, signal) => (await unzipped(what, url, signal)).json();
+  return async (cursor, signal) => {
+    const response = await fetch(`${url}&cursor=${cursor}`, { signal }).catch(() => null);
+    const answer = response?.ok ? await response.json().catch(() => null) : null;
+    if (!answer?.items) throw new Failure(what, url, response);
+    return answer;
+  };
 }
 
-/** A published site's files come compressed, since not every host would do that. @param {string} url @param {AbortSignal} [signal] */
-export async function unzipped(url, signal) {
+/**
+ * A published site's files come compressed, since not every host would do that.
+ * @param {string} what @param {string} url @param {AbortSignal} [signal]
+ */
+export async function unzipped(what, url, signal) {
   const response = await fetch(url, { signal }).catch(() => null);
-  if (!response?.ok) throw new Error(`${url} could not be fetched (${response ? `HTTP ${response.status}` : "no connection"}).`);
-  return new Response(response.body?.pipeThrough(new DecompressionStream("gzip")));
+  const stream = response?.ok ? response.body?.pipeThrough(new DecompressionStream("gzip")) : null;
+  const content = stream && (await new Response(stream).blob().catch(() => null));
+  if (!content) throw new Failure(what, url, response, "Check your connection and reload the page. If that does not help, the site must be uploaded again, whole.");
+  return new Response(content);
 }
 
 /** @param {any[]} items @returns {Source} */

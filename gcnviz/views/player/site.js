@@ -155,10 +155,10 @@ function start(contents) {
 }
 
 plotlySource.url = async () => {
-  const script = await (await unzipped(beside("plotly.bin"))).blob();
+  const script = await (await unzipped("This chart", beside("plotly.bin"))).blob();
   return URL.createObjectURL(new Blob([script], { type: "text/javascript;charset=utf-8" }));
 };
 write(find("#loading"), "Loading the lessons…");
-unzipped(beside("contents.bin"))
+unzipped("The lessons", beside("contents.bin"))
   .then((file) => file.json())
-  .then(start, (error) => write(find("#loading"), `${error.message} Reload the page.`));
+  .then(start, (error) => write(find("#loading"), error.message));

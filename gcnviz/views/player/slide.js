@@ -82,7 +82,7 @@ export class Slide {
     write(this.undo, `Undo ${slide.undo}`);
     write(this.remark, slide.remark ?? "");
     write(this.error, slide.error ?? "");
-    [this.undo.hidden, this.error.hidden] = [!slide.undo, !slide.error];
+    this.undo.hidden = !slide.undo;
     this.panes.hidden = this.foot.hidden = this.explore.hidden = Boolean(slide.error);
     this.root.classList.toggle("gv-whole", (this.now.isWhole = Boolean(slide.isWhole)));
     if (isAnotherView) this.now.deck.arrange([]);
