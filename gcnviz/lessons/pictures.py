@@ -1,5 +1,6 @@
 """A view cut down to the one or two pictures that a step names."""
 
+import re
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -74,7 +75,8 @@ def _with(frame: Frame, names: Sequence[str]) -> Frame:
     panels = [panel for name in names for panel in frame.panels if name_of(panel) == name]
     if any("nodes" in panel and "paint" not in panel for panel in panels):
         panels += [panel for panel in frame.panels if panel["kind"] == "key"]
-    return replace(frame, panels=[panel | {"size": _size(panel)} for panel in panels])
+    status = re.sub(" · (CPU|CUDA)$", "", frame.status)  # A slide has no room for the device.
+    return replace(frame, panels=[p | {"size": _size(p)} for p in panels], status=status)
 
 
 def _size(panel: Panel) -> str:

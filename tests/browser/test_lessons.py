@@ -17,7 +17,7 @@ PHONE = 390, 844
 
 
 @pytest.fixture(scope="module")
-def published(browser, tmp_path_factory):
+def published(tmp_path_factory):
     """Every step, with fewer stops and sliders than a real site. The app then reuses its runs."""
     root = tmp_path_factory.mktemp("www")
     with pytest.MonkeyPatch.context() as patch:
@@ -46,6 +46,7 @@ def test_page_down_alone_walks_every_lesson_with_nothing_off_the_screen(lessons)
     assert untouched == (set() if "/lessons" in page.url else typed)
 
 
+@pytest.mark.firefox
 def test_quick_presses_all_count_and_back_undoes_one(lessons):
     page = lessons("lesson=filters&step=1")
     at(page, ("filters", 1, False))
@@ -61,6 +62,7 @@ def test_quick_presses_all_count_and_back_undoes_one(lessons):
     assert page.locator(".gv-words math").count() == 1
 
 
+@pytest.mark.firefox
 def test_reveal_moves_the_clock_to_the_answer_and_the_before_stays(lessons):
     page = lessons("lesson=over-smoothing&step=1")
     at(page, ("over-smoothing", 1, False))
@@ -73,6 +75,7 @@ def test_reveal_moves_the_clock_to_the_answer_and_the_before_stays(lessons):
     expect(page.get_by_test_id("before")).to_have_attribute("data-at", "3")
 
 
+@pytest.mark.firefox
 def test_a_control_changes_the_after_alone(lessons):
     page = lessons("lesson=over-smoothing&step=2&revealed=true")
     at(page, ("over-smoothing", 2, True))
@@ -125,6 +128,7 @@ def test_the_site_has_a_first_picture_after_a_small_download(open_page, publishe
     assert 1_000_000 < sum(sizes) < 3_000_000
 
 
+@pytest.mark.firefox
 def test_the_sites_depth_slider_shows_each_remedy_and_says_what_needs_the_app(open_page, published):
     page = open_page(published, 1024, 768)
     page.get_by_role("link", name="Playground").click()

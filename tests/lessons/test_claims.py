@@ -317,14 +317,17 @@ def _(before, after):
 
 @claim("Sum or average")
 def _(before, after):
-    summed, normalised = (inspection.working(runs(s)[0], 0, 1, 33) for s in (before, after))
+    summed, normalised = worked(before), worked(after)
     degrees = before.experiment.load_graph().adjacency.sum(axis=1) + 1
-    assert degrees.argmax() == before.values["node"]
+    assert (degrees[[27, 24, 33]] - 1).tolist() == [4, 3, 17]
     assert (summed.coefficients == 1).all()
-    expected = (degrees[33] * degrees[normalised.neighbours]) ** -0.5
+    expected = (degrees[27] * degrees[normalised.neighbours]) ** -0.5
     assert np.allclose(normalised.coefficients, expected)
-    shares = dict(zip(normalised.neighbours, expected.round(3), strict=True))
-    assert (max(shares.values()), shares[32]) == pytest.approx((0.136, 0.065))
+    *_, frame = after.view.reel(after.experiment, **after.values)
+    (table,) = [panel for panel in frame.panels if panel["name"] == "mix"]
+    rows = [row[0]["text"] for row in table["rows"]]
+    assert {"0.224 × node 24", "0.105 × node 33"} <= {*rows}
+    assert expected.max().round(3) == 0.224
 
 
 @claim("Sums explode")
@@ -377,7 +380,7 @@ def _(before, after):
     assert has_collapsed(run.layers(200, [15])[15])
     assert max(layer_measures.dead_units(run, 200))[0] >= 8
     assert (scores(after, propagating=2) < 0.5).all()
-    assert [verdict(before), verdict(after)] == ["healthy", "fails to train"]
+    assert [verdict(before), verdict(after)] == ["no fault found", "fails-to-train"]
 
 
 @claim("Too many hops, or too many layers?")
@@ -530,7 +533,9 @@ def test_every_step_has_its_claims_checked():
 
 def test_a_verdict_is_shown_only_where_its_claim_is_checked():
     shown = [t for t, step in STEPS.items() if "verdict" in step.pictures + step.answer_pictures]
-    assert shown == ["A deep network"] and all(step.pictures for step in STEPS.values())
+    # The first has no diagnosis, only the two scores that its claim compares.
+    assert shown == ["One hop, and one set of weights", "A deep network"]
+    assert all(step.pictures for step in STEPS.values())
 
 
 def test_no_answer_waits_for_a_drag():

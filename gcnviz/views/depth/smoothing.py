@@ -21,7 +21,7 @@ from gcnviz.views.response import amplitude
 from gcnviz.views.view import GRAPH_SETTINGS, OPERATOR_SETTINGS, SPLIT_SETTINGS, Knob, View
 
 HOPS = (*range(13), 14, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256)
-TICKS = (0, 1, 2, 4, 8, 16, 32, 64, 128, 256)
+TICKS = (0, 4, 8, 16, 32, 64, 128, 256)
 FLOOR = 1e-12
 _USED = (*GRAPH_SETTINGS, *SPLIT_SETTINGS, *OPERATOR_SETTINGS, "center", "normalize", "seed")
 

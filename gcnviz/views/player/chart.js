@@ -64,6 +64,10 @@ export class Chart {
     const { clientWidth: width, clientHeight: height } = this.body;
     if (!Plotly || !width || !height) return;
     const { data, layout } = this.figure(this.look.ink, 0.78 * this.look.font, "rgba(0,0,0,0)");
+    // The title of an axis is centred on it and never wraps, so in a small chart it must shrink.
+    for (const [axis, room] of [[layout.xaxis, width - layout.margin.l], [layout.yaxis, height - Math.abs(layout.margin.b - layout.margin.t)]]) {
+      if (axis?.title?.text) axis.title.font.size = Math.min(axis.title.font.size, Math.max(room / (0.52 * axis.title.text.length), 9));
+    }
     await Plotly.react(this.plot, data, { ...layout, width, height, uirevision: this.panel.title }, CONFIG);
     if (this.listening || !this.plot.on) return;
     this.listening = true;

@@ -13,11 +13,12 @@ export class Pane extends Player {
     super(parent, send, Boolean(send));
     this.changed = changed;
     this.heading = el("b");
-    this.line = el("span");
-    this.settings = "";
+    this.settings = el("span");
+    this.standing = el("span");
+    this.words = el("div", {}, el("span", {}, this.heading, " ", this.settings), " ", this.standing);
     /** Whether it has the view's own grid, with all its pictures. */
     this.isWhole = false;
-    this.root.prepend(el("div", { class: "gv-pane-head" }, this.heading, " ", this.line));
+    this.root.prepend(el("div", { class: "gv-pane-head" }, this.words));
   }
 
   /** A picture never stays under another step's words. @param {Captioned} showing @param {boolean} isAnotherStep */
@@ -29,8 +30,7 @@ export class Pane extends Player {
     this.take(showing);
     if (isAnotherStep) this.adopt(this.feed.reel);
     write(this.heading, showing.heading ?? "");
-    this.settings = showing.settings ?? "";
-    write(this.line, this.settings);
+    write(this.settings, showing.settings ?? "");
   }
 
   /** The cards that the slide places, which leaves out the key. */
@@ -43,7 +43,7 @@ export class Pane extends Player {
     super.arrange(panels);
     const { reel: { header }, frame } = this.drawn;
     const moment = header.clock && frame && this.heading.textContent ? `${header.clock} ${frame.at}` : "";
-    write(this.line, [this.settings, ...(this.feed.pending ? [] : [moment, frame?.status])].filter(Boolean).join(" · "));
+    write(this.standing, this.feed.pending ? "" : [moment, frame?.status].filter(Boolean).join(" · "));
     this.changed();
     this.areTablesFitted = false;
   }

@@ -38,7 +38,7 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15) * zoom.scale ** 0.6;
   // A long, flat drawing such as a path may use the whole width, and must leave room for its edges.
   const tall = panel.fixed || panel.axes ? 1 : extent(panel.xy, towards, share);
-  const large = panel.values ? Math.min(2.6 * font, width / 16, height / 13) : 0.8 * font;
+  const large = panel.values ? Math.min(2.6 * font, width / 14, height / 13) : 0.8 * font;
   const most = panel.fixed ? 4 : Math.min(large, panel.edges && tall < 0.01 ? width / count / 3 : Infinity);
   const radius = Math.round(4 * Math.max(Math.min(fitting, most), 1.25)) / 4;
   const [x0, y0] = [(width + left) / 2, (height - foot) / 2];

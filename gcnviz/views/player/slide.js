@@ -1,6 +1,6 @@
 /** One step of a lesson, filling the window. The app and a published site both show their steps with it. */
 
-import { bestAxes, shapeOf, shrinkToFit } from "./arrange.js";
+import { bestLayout, shapeOf, shrinkToFit } from "./arrange.js";
 import { Controls, entries } from "./controls.js";
 import { el, write } from "./dom.js";
 import { Pane } from "./pane.js";
@@ -138,6 +138,8 @@ export class Slide {
     const panes = [this.now, this.before ?? []].flat();
     const key = this.now.deck.cards.find(({ kind }) => kind === "key")?.element;
     if (key && !this.now.isWhole && key.parentElement !== this.foot) this.foot.prepend(key);
+    // Side by side, the pictures start at one height however the lines above them wrap.
+    this.panes.style.setProperty("--head", `${Math.max(...panes.map(({ words }) => words.offsetHeight))}px`);
     const { clientWidth, clientHeight } = this.panes;
     const arranged = [clientWidth, clientHeight, ...panes.flatMap(({ drawn }) => [drawn.reel, drawn.panels.length])];
     if (arranged.length === this.arranged.length && arranged.every((part, i) => part === this.arranged[i])) return;
@@ -145,10 +147,12 @@ export class Slide {
     const shapes = panes.map(({ pictures }) => pictures.map(({ panel }) => shapeOf(panel)));
     // A pane whose pictures are still to come is likely to be like the other.
     const likely = shapes.map((own) => (own.length ? own : (shapes.find((other) => other.length) ?? [])));
-    const [outer, inner] = bestAxes(likely, [clientWidth, clientHeight]);
+    const em = parseFloat(getComputedStyle(this.root).fontSize);
+    const { outer, inner, scale } = bestLayout(likely, [clientWidth / em, clientHeight / em]);
+    const share = (/** @type {import("./arrange.js").Shape} */ { drawing, words }) => String(Math.max(scale, 0) * drawing[inner] + words[inner]);
     Object.assign(this.panes.dataset, { panes: outer ? "down" : "across", pictures: inner ? "down" : "across" });
     panes.forEach((pane, i) => {
-      pane.pictures.forEach(({ card }, k) => card.element.style.setProperty("--share", String(shapes[i][k][inner])));
+      pane.pictures.forEach(({ card }, k) => card.element.style.setProperty("--share", share(shapes[i][k])));
       pane.wake(true);
     });
   }

@@ -50,7 +50,7 @@ def renormalization(experiment: Experiment, power: int) -> Generator:
             marker=largest,
         )
         powers = charts.chart(
-            f"After {power} layers: one gain explodes, the other stays within 1",
+            f"{power} layers: one gain explodes",
             [explodes, charts.line(at, np.abs(1 - at) ** power, name, palette.RESPONSE)],
             charts.axis("frequency λ, each in its own Laplacian", 0, 2),
             charts.axis("gain", 1e-3, 3 * 2.0**power, log=True),
