@@ -166,7 +166,8 @@ def fetch_graph(experiment: Experiment) -> None:
                 )
                 st.button("Try the download again", on_click=failures.clear)
             raise UserError(failures[name])
-    experiment.load_graph()
+    with st.spinner("Preparing the graph…", show_time=True):
+        experiment.load_graph()
 
 
 def need_of(experiment: Experiment) -> Need:

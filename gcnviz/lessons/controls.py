@@ -10,7 +10,7 @@ from gcnviz.experiment.settings import OPTIONS
 from gcnviz.lessons.lesson import Scene, Step
 from gcnviz.views.view import Knob
 
-FEW = 4
+FEW = 3
 
 
 def option_of(scene: Scene, name: str) -> tuple[Option, Any]:

@@ -16,7 +16,7 @@ from gcnviz.views.playground import PLAYGROUND
 REMEDIES: dict[str, tuple[str, dict[str, str]]] = {
     "none": ("None", {}),
     "batch": ("BatchNorm", {"norm": "batch"}),
-    "layer": ("LayerNorm and a residual skip", {"norm": "layer", "skip": "residual"}),
+    "pair": ("PairNorm", {"norm": "pair"}),
     "appnp": ("PageRank (APPNP)", {"model": "appnp"}),
 }
 

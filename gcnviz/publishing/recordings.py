@@ -9,6 +9,8 @@ from concurrent.futures import as_completed
 from contextlib import closing
 from typing import Any
 
+from loky.process_executor import BrokenProcessPool
+
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.lessons.slides import Shot
@@ -62,6 +64,8 @@ class Recordings:
         try:
             for future in as_completed(names):
                 yield names[future], future.result()
+        except (BrokenProcessPool, MemoryError) as error:
+            raise UserError("A recording was ended, probably for lack of memory.") from error
         finally:
             POOL.stop()
 
