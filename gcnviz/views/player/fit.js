@@ -3,8 +3,8 @@
 /** In em: a row's limits, and the room kept under the grid for notes and buttons. */
 const [LEAST, MOST, BELOW, BELOW_SCORES] = [1.95, 3.7, 7, 10];
 
-/** @param {HTMLElement} grid @param {number} em @param {boolean} hasScores whether the notes have a picture */
-export function fit(grid, em, hasScores) {
+/** @param {HTMLElement} grid @param {number} em @param {boolean} hasScores whether the notes have a picture @param {boolean} hasNotes whether any will come */
+export function fit(grid, em, hasScores, hasNotes) {
   const before = parseFloat(grid.style.getPropertyValue("--row"));
   const [low, high] = [LEAST, MOST].map((row) => {
     grid.style.setProperty("--row", `${row * em}px`);
@@ -12,7 +12,7 @@ export function fit(grid, em, hasScores) {
   });
   let top = grid.getBoundingClientRect().top;
   for (let outer = grid.parentElement; outer; outer = outer.parentElement) top += outer.scrollTop;
-  const below = (hasScores ? BELOW_SCORES : BELOW) * em;
+  const below = (hasNotes ? (hasScores ? BELOW_SCORES : BELOW) : 1) * em;
   const room = innerHeight - (top < innerHeight ? top : 0) - below;
   // A view that cannot fit is scrolled anyway, so it need not be cramped.
   const share = low > room + below + (hasScores ? below : 0) ? 0.3 : Math.max(0, Math.min((room - low) / (high - low || 1), 1));

@@ -282,7 +282,7 @@ export class Player {
   fit() {
     const hasScores = Boolean(this.depths.given || this.feed.reel.notes.scores);
     const fitted = [this.room, hasScores, this.showing.url, this.feed.pending].join();
-    if (fitted !== this.fitted) fit(this.deck.element, this.look.font, hasScores);
+    if (fitted !== this.fitted) fit(this.deck.element, this.look.font, hasScores, !this.depths.given?.recorded);
     this.fitted = fitted;
   }
 
