@@ -49,11 +49,12 @@ async def page(request: Request) -> Response:
 
 async def player_file(request: Request) -> Response:
     name = request.path_params["name"]
-    if name not in _FILES or not name.endswith(".js"):
-        return Response(status_code=404)
     # Windows' registry can give .js a type that browsers refuse for modules.
+    kind = {".js": "text/javascript", ".woff2": "font/woff2"}.get(Path(name).suffix)
+    if name not in _FILES or not kind:
+        return Response(status_code=404)
     headers = {"cache-control": "max-age=600"}
-    return FileResponse(str(_FILES[name]), media_type="text/javascript", headers=headers)
+    return FileResponse(str(_FILES[name]), media_type=kind, headers=headers)
 
 
 async def reel(request: Request) -> Response:

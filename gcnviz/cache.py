@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
+from platformdirs import user_cache_dir
+
 MB = 2**20
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -17,9 +19,7 @@ T = TypeVar("T")
 
 def cache_folder() -> Path:
     """Where downloads and finished sweep runs go: GCNVIZ_CACHE, or the user's cache folder."""
-    import pooch
-
-    return Path(os.environ.get("GCNVIZ_CACHE") or pooch.os_cache("gcnviz"))
+    return Path(os.environ.get("GCNVIZ_CACHE") or user_cache_dir("gcnviz"))
 
 
 def weigh(value: Any) -> int:

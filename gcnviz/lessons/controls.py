@@ -59,7 +59,7 @@ def describe(scene: Scene, name: str, stops: Sequence[str] | None = None) -> dic
     choices = option.offered() if stops is None else stops
     options = {
         each: in_words(option, option.parse(name, each)) if each else "none"
-        for each in [*choices, *(value if is_several else [text])]
+        for each in ([*value, *choices] if is_several else [*choices, text])
     }
     return control | {"kind": "several" if is_several else "menu", "options": [*options.items()]}
 

@@ -55,19 +55,27 @@ def _cropping(items: Generator, view: View, pictures: Sequence[str], is_still: b
                 continue
             # Without a clock, a later frame may yet bring a named picture.
             if pictures and not found and not has_clock and not view.batch:
-                other = _with(item, names[:MOST])
+                other = _with(item, _first(item))
                 continue
             is_shown = True
-            yield _with(item, found or names[:MOST])
+            yield _with(item, found or _first(item))
         elif isinstance(item, Notes):
             if wants_notes:
-                yield Notes(item.notes[:1], is_busy=item.is_busy)
+                yield Notes(
+                    [replace(note, button="") for note in item.notes[:1]], is_busy=item.is_busy
+                )
         elif item is Pace.BACKGROUND and not wants_notes and not view.batch:
             items.close()  # Only the diagnosis is left.
         else:
             yield item
     if other and not is_shown:
         yield other
+
+
+def _first(frame: Frame) -> list[str]:
+    """The first two names, or one that stands for several pictures."""
+    names = names_in(frame)[:MOST]
+    return names[:1] if sum(name_of(panel) in names for panel in frame.panels) > MOST else names
 
 
 def _with(frame: Frame, names: Sequence[str]) -> Frame:
@@ -80,10 +88,10 @@ def _with(frame: Frame, names: Sequence[str]) -> Frame:
 
 
 def _size(panel: Panel) -> str:
-    """The slide decides where a picture goes. A table keeps its style."""
+    """The slide decides where a picture goes. Some keep their style."""
     if panel["kind"] == "key":
         return str(panel["size"])
-    styles = {"sheet": "gv-compact gv-sums", "half gv-large": "gv-large"}
+    styles = {"sheet": "gv-compact gv-sums", "half gv-large": "gv-large", "strip": "gv-strip"}
     return f"fill {styles.get(panel['size'], '')}".strip()
 
 

@@ -134,4 +134,8 @@ def _at(place: str) -> Iterator[None]:
     try:
         yield
     except (UserError, tomllib.TOMLDecodeError, OSError) as error:
-        raise UserError(f"{place}: {error}") from error
+        is_escape = isinstance(error, tomllib.TOMLDecodeError) and re.search(
+            "escaped|hex", str(error)
+        )
+        hint = ". In LaTeX, double each backslash, or use 'single quotes'." if is_escape else ""
+        raise UserError(f"{place}: {error}{hint}") from error

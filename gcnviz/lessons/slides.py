@@ -1,6 +1,6 @@
 """A slide is a step as slide.js shows it. The app and a published site both get theirs here."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gcnviz.errors import UserError
@@ -131,7 +131,10 @@ def _controls(now: Shot, stops: Mapping[str, Sequence[str]] | None) -> dict[str,
         switch = {"name": WHOLE, "label": "All pictures", "help": about, "kind": "switch"}
         shown.append(switch | {"value": str(WHOLE in now.changes).lower()})
     # A remedy or a click can change settings for which this step has no control.
-    unseen = [f"{name} {text}" for name, text in now.settings.items() if name not in step.controls]
+    changed = _differing(step.scene(now.revealed), scene, now.settings)
+    unseen = [
+        f"{name} {now.settings[name] or 'none'}" for name in changed if name not in step.controls
+    ]
     return {"controls": shown, "undo": ", ".join(unseen), "isWhole": WHOLE in now.changes}
 
 
@@ -141,23 +144,32 @@ def _panes(now: Shot, showing: Callable[[str, Shot], dict[str, Any]]) -> dict[st
     if not (now.revealed and step.reveal) or WHOLE in now.changes:
         return {"now": showing("now", now)}
     before, heading = Shot(step, False, {}, True), "Now" if now.changes else "After"
-    earlier, later = _differences(before.scene(), scene, [*step.reveal, *now.settings])
+    names = [*step.reveal, *step.controls, *now.settings]
+    earlier, later = _differences(before.scene(), scene, names)
     return {
         "before": showing("before", before) | {"heading": "Before", "settings": earlier},
         "now": showing("now", now) | {"heading": heading, "settings": later},
     }
 
 
+def _differing(one: Scene, other: Scene, names: Iterable[str]) -> list[str]:
+    """The player's own choices are left out, since it names its clock's place by itself."""
+    return [
+        name
+        for name in dict.fromkeys(names)
+        if name not in one.view.remembered
+        if controls.option_of(one, name)[1] != controls.option_of(other, name)[1]
+    ]
+
+
 def _differences(before: Scene, now: Scene, names: Sequence[str]) -> tuple[str, str]:
-    """The settings in which two scenes differ, in words. The player adds its clock's place."""
-    words: tuple[list[str], list[str]] = [], []
-    for name in dict.fromkeys(names):
-        if name in now.view.remembered:
-            continue
-        (option, old), (_, new) = (controls.option_of(scene, name) for scene in (before, now))
-        if old == new or (isinstance(option, Knob) and (option.hidden or option.seeks)):
-            continue
-        for listed, scene, value in zip(words, (before, now), (old, new), strict=True):
-            if controls.has_effect(scene, name):
-                listed.append(f"{option.label}: {controls.in_words(option, value)}")
-    return " · ".join(words[0]), " · ".join(words[1])
+    """What each of two scenes has that the other has not, in words."""
+
+    def words(scene: Scene) -> Iterator[str]:
+        for name in _differing(before, now, names):
+            option, value = controls.option_of(scene, name)
+            is_unseen = isinstance(option, Knob) and (option.hidden or option.seeks)
+            if controls.has_effect(scene, name) and not is_unseen:
+                yield f"{option.label}: {controls.in_words(option, value)}"
+
+    return " · ".join(words(before)), " · ".join(words(now))

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import json
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import as_completed
 from contextlib import closing
@@ -20,6 +21,7 @@ from gcnviz.sweeps import archive
 from gcnviz.sweeps.workers import POOL
 from gcnviz.views import stops
 from gcnviz.views.reel import Frame, Header, Notes, Recording, Reel
+from gcnviz.views.view import View
 
 Task = tuple[Callable[..., bytes], tuple]
 
@@ -58,12 +60,14 @@ class Recordings:
 
     def files(self) -> Iterator[tuple[str, bytes]]:
         """Each name with its content, as soon as it is ready."""
-        for name, (record, arguments) in self._here.items():
-            yield name, record(*arguments)
+        # A worker's caches grow, and the pool then replaces it. That does no harm.
+        warnings.filterwarnings("ignore", "A worker was restarted")
         names = {POOL.call(task, *given): name for name, (task, given) in self._in_the_pool.items()}
         try:
             for future in as_completed(names):
                 yield names[future], future.result()
+            for name, (record, arguments) in self._here.items():
+                yield name, record(*arguments)
         except (BrokenProcessPool, MemoryError) as error:
             raise UserError("A recording was ended, probably for lack of memory.") from error
         finally:
@@ -79,17 +83,25 @@ def _record_shot(shot: Shot, is_still: bool) -> bytes:
     """A refusal is recorded too, and shown as the app would show it."""
     view, experiment, values = shot.scene(is_still)
     subject, values = view.subject(experiment, values), view.reel_values(values)
-    reel, refusal = Reel(subject["depth"], view.source(subject, values)), ""
     try:
-        with closing(view.reel(subject, **values)) as items:
-            for item in items:
-                if isinstance(item, Header | Frame | Notes | Recording):
-                    reel.add(item)
-                elif item is Pace.WAIT:
-                    time.sleep(NAP)
+        items = _items(view, subject, values)
+        buttons = [item["frame"]["button"] for item in items if "frame" in item]
+        if view.batch and buttons[-1]:  # Nobody can press Start in a recording.
+            items = _items(view, subject, values | buttons[-1]["action"]["set"])
     except UserError as error:
-        refusal = str(error)
-    return _answer(json.loads(reel.since(0)[0]), refusal)
+        return _answer([], str(error))
+    return _answer(items)
+
+
+def _items(view: View, subject: Experiment, values: dict[str, Any]) -> list[dict]:
+    reel = Reel(subject["depth"], view.source(subject, values))
+    with closing(view.reel(subject, **values)) as items:
+        for item in items:
+            if isinstance(item, Header | Frame | Notes | Recording):
+                reel.add(item)
+            elif item is Pace.WAIT:
+                time.sleep(NAP)
+    return list(json.loads(reel.since(0)[0]))
 
 
 def _record_stop(experiment: Experiment) -> bytes:

@@ -8,6 +8,8 @@ from pathlib import Path
 from string import Template
 
 from gcnviz.errors import UserError
+from gcnviz.experiment import spelled
+from gcnviz.experiment.settings import OPTIONS
 from gcnviz.lessons.slides import Lessons
 from gcnviz.publishing import contents
 from gcnviz.publishing.recordings import Recordings, zipped
@@ -38,6 +40,7 @@ def publish(
     recordings = Recordings()
     index = {
         "slides": contents.of_lessons(lessons, recordings),
+        "settings": ["view", *map(spelled, OPTIONS)],
         "playground": contents.of_the_playground(recordings),
     }
     draft = folder / f"{FILES}.partial"
@@ -62,7 +65,8 @@ def publish(
 
 def _write_player(draft: Path, index: bytes) -> str:
     """Its folder is named for its content, so that no browser mixes two editions."""
-    files = {path.name: path.read_bytes() for path in sorted(PLAYER.glob("*.*s"))}
+    paths = sorted(path for path in PLAYER.iterdir() if path.suffix != ".html")
+    files = {path.name: path.read_bytes() for path in paths}
     files |= {"contents.bin": index, "plotly.bin": zipped(PLOTLY.read_bytes())}
     edition = hashlib.sha256(b"".join(files.values())).hexdigest()[:12]
     (draft / edition).mkdir()

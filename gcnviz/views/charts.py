@@ -58,6 +58,19 @@ def axis(title: str, *limits: float, log: bool = False, **more: Any) -> dict[str
     return {**style, "type": "log" if log else "-", "fixedrange": True, **more}
 
 
+def decades(title: str, *lines: np.ndarray) -> dict[str, Any]:
+    """A log axis over whole powers of ten, with few enough ticks for a small chart."""
+    values = np.concatenate(lines).astype(np.float64)
+    powers = np.log10(values[np.isfinite(values) & (values > 0)])
+    if not len(powers):
+        return axis(title, log=True)
+    low, high = np.floor(powers.min()), np.floor(powers.max()) + 1
+    margin = (high - low) / 25
+    return axis(
+        title, log=True, range=[low - margin, high + margin], dtick=np.ceil((high - low) / 4)
+    )
+
+
 def category_axis(title: str, *limits: float, **more: Any) -> dict[str, Any]:
     """Every category is named. Plotly would skip some, and their marks would pass for others'."""
     return axis(title, *limits, type="category", dtick=1, **more)

@@ -79,8 +79,8 @@ def test_reveal_moves_the_clock_to_the_answer_and_the_before_stays(lessons):
 def test_a_control_changes_the_after_alone(lessons):
     page = lessons("lesson=over-smoothing&step=2&revealed=true")
     at(page, ("over-smoothing", 2, True))
-    page.get_by_role("slider", name="Depth").press("Home")
-    expect(page.get_by_test_id("player")).to_contain_text(re.compile(r"Now Depth: [12] "))
+    page.get_by_role("slider", name="Depth").press("ArrowLeft")
+    expect(page.get_by_test_id("player")).to_contain_text(re.compile(r"Now Depth: (15|8) "))
     expect(page.get_by_test_id("before")).to_have_attribute("data-depth", "2")
 
 
@@ -139,6 +139,15 @@ def test_the_sites_depth_slider_shows_each_remedy_and_says_what_needs_the_app(op
     expect(page).to_have_url(re.compile("depth=16&remedy=batch"))
     page.reload()
     assert drawn(page, depth=16, depths_ready="true").locator(".gv-stops").inner_text() != plain
-    page.locator(".gv-strip button").first.click()
+    page.locator(".gv-strip .gv-body button").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("This needs the live app")
     expect(page.get_by_role("dialog")).to_contain_text("graph=karate&norm=batch&depth=16")
+
+
+def test_the_site_owns_up_to_a_link_that_it_has_not_recorded(open_page, published):
+    page = open_page(published + "?lesson=filters&step=2&my-cutoff=1.9&from=course")
+    expect(page.get_by_role("dialog")).to_contain_text("Not recorded here: my-cutoff=1.9")
+    expect(page).to_have_url(re.compile(r"\?lesson=filters&step=2&from=course$"))
+    page.keyboard.press("PageDown")
+    at(page, ("filters", 2, True))
+    expect(page.get_by_role("dialog")).to_be_hidden()

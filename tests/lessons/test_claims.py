@@ -125,7 +125,7 @@ def _(before, after):
     now, later = (np.abs(list(hopped(after, further).values())) for further in (0, 1))
     assert 1000 < np.median(now) < now.max() < 10_000
     assert later.max() / now.max() == pytest.approx(4, abs=0.3)
-    assert all(max(map(abs, hopped(before, hops).values())) <= 9 for hops in range(200))
+    assert all(max(map(abs, hopped(before, hops).values())) <= 9 for hops in range(-5, 200))
 
 
 @claim("A network that hops")
@@ -319,15 +319,15 @@ def _(before, after):
 def _(before, after):
     summed, normalised = worked(before), worked(after)
     degrees = before.experiment.load_graph().adjacency.sum(axis=1) + 1
-    assert (degrees[[27, 24, 33]] - 1).tolist() == [4, 3, 17]
+    assert (degrees[[4, 10, 0]] - 1).tolist() == [3, 3, 16]
     assert (summed.coefficients == 1).all()
-    expected = (degrees[27] * degrees[normalised.neighbours]) ** -0.5
+    expected = (degrees[4] * degrees[normalised.neighbours]) ** -0.5
     assert np.allclose(normalised.coefficients, expected)
     *_, frame = after.view.reel(after.experiment, **after.values)
     (table,) = [panel for panel in frame.panels if panel["name"] == "mix"]
     rows = [row[0]["text"] for row in table["rows"]]
-    assert {"0.224 × node 24", "0.105 × node 33"} <= {*rows}
-    assert expected.max().round(3) == 0.224
+    assert {"0.250 × node 10", "0.121 × node 0"} <= {*rows}
+    assert expected.max() == 0.25
 
 
 @claim("Sums explode")
@@ -479,8 +479,8 @@ def _(before, after):
 @claim("A mean cannot count")
 def _(before, after):
     mean, total = worked(before), worked(after)
-    others = mean.neighbours != 5
-    assert others.sum() == 4 and np.allclose(mean.coefficients[1, others], 1 / 4)
+    others = mean.neighbours != 4
+    assert others.sum() == 3 and np.allclose(mean.coefficients[1, others], 1 / 3)
     assert np.allclose(total.coefficients[0, others], 1)
 
 

@@ -24,7 +24,16 @@ STEP = Step(
     stops={"depth": ("3",)},
 )
 REFUSED = replace(STEP, view="filters", settings={"filter": "polynomial", "terms": "a"}, reveal={})
-LESSONS = {"mine": Lesson("Mine", (STEP, REFUSED))}
+SWEEP = Step(
+    "Many",
+    "See.",
+    "sweep",
+    "Which?",
+    "That.",
+    {"graph": "karate", "epochs": "1", "seeds": "1"},
+    pictures=("chart",),
+)
+LESSONS = {"mine": Lesson("Mine", (STEP, REFUSED, SWEEP))}
 
 
 def read(path):
@@ -76,6 +85,11 @@ def test_a_stop_of_the_depth_slider_is_a_real_run(folder, index):
     header = read(folder / site.FILES / "runs" / name)["items"][0]["header"]
     run = gcnviz.train(gcnviz.Experiment("karate", norm="batch", depth=3))
     assert header["bar"]["share"] == pytest.approx(run.history[-1].validation_score)
+
+
+def test_a_sweep_is_recorded_to_its_end(folder, index):
+    frame = last_frame(folder, index["slides"]["mine,3,false"][""]["now"]["url"])
+    assert (frame["status"], frame["button"]) == ("20 of 20 runs", None)
 
 
 def test_a_refusal_is_recorded_in_place_of_its_picture(folder, index):

@@ -46,6 +46,7 @@ def test_a_lesson_reads_the_same_however_it_was_saved(tmp_path, encoding):
     ("right", "wrong", "message"),
     [
         ('"Gone."', '"Gone.', r"7-mine.toml: .*line 12"),
+        ('"Gone."', r'"$\lambda$"', "line 12.* double each backslash"),
         ("version = 1", "version = 2", "has version 2, and this release reads 1"),
         ("version = 1", "", "7-mine.toml: version is missing"),
         ("[[steps]]", "[steps]", "steps must be a list"),

@@ -100,6 +100,8 @@ def test_a_step_that_names_no_pictures_shows_the_first_two_and_offers_all():
     frame = items(Shot(step, False, {}), Frame)[-1]
     assert [panel["name"] for panel in frame.panels] == ["nodes", "fixed", "key"]
     assert slide(step)["controls"][-1]["name"] == WHOLE
+    frame = items(Shot(replace(step, view="side-by-side"), False, {}), Frame)[-1]
+    assert [panel.get("name") for panel in frame.panels] == ["nodes"] * 3 + [None]
 
 
 def test_a_picture_that_a_control_takes_away_gives_way_to_the_first_two():

@@ -115,6 +115,7 @@ def side_by_side(
     yield Header("epoch", stops, story="".join(each.digest for each in experiments))
     status = f"They differ in {', '.join(map(spelled, differing[:3]))}"
     status += "…" if len(differing) > 3 else ""
+    status = "One run for each rule" if differing == ["rule"] else status
     status = status if len(lanes) > 1 else "One run so far: change a setting in the sidebar"
     for stop in stops if only is None else [next((s for s in stops if s >= only), stops[-1])]:
         for lane in lanes:

@@ -96,7 +96,7 @@ def _more(run: Run, epoch: int, table: layer_measures.Layers, measure: str) -> l
             charts.line(np.arange(len(values)), values, name, *style, mode=_MARKED)
             for (name, values), style in zip(lines.items(), styles, strict=False)
         ]
-        up = charts.axis(y, log=log, rangemode="tozero")
+        up = charts.decades(y, *lines.values()) if log else charts.axis(y, rangemode="tozero")
         return charts.chart(title, traces, _layer_axis(run), up, help=help, size="low")
 
     if measure == "dirichlet-energy":

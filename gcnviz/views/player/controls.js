@@ -15,10 +15,14 @@ const KINDS = {
     return [menu];
   },
   several({ label, options, value }, change) {
-    const onchange = () => change([...menu.selectedOptions].map((option) => option.value).join());
-    const menu = el("select", { "aria-label": label, multiple: "", size: 4, onchange }, ...entries(options));
-    for (const option of menu.options) option.selected = value.split(",").includes(option.value);
-    return [menu];
+    const chosen = new Set(value.split(",").filter(Boolean));
+    const lines = options.map((/** @type {string[]} */ [name, words]) => {
+      const onchange = () => (box.checked ? chosen.add(name) : chosen.delete(name), change([...chosen].join()));
+      const box = el("input", { type: "checkbox", onchange });
+      box.checked = chosen.has(name);
+      return el("label", {}, box, words);
+    });
+    return [el("div", { role: "group", "aria-label": label }, ...lines)];
   },
   slider({ label, options, value }, change) {
     const reading = el("output");
@@ -65,7 +69,7 @@ export class Controls {
       if (JSON.stringify(given) === JSON.stringify(this.shown[i])) return;
       const control = (this.shown[i] = { ...given });
       const change = (/** @type {string} */ value) => this.shown.includes(control) && this.change(control.name, (control.value = value));
-      const row = el("label", { title: control.help }, el("span", {}, control.label), ...KINDS[control.kind](control, change));
+      const row = el(control.kind === "several" ? "div" : "label", { title: control.help }, el("span", {}, control.label), ...KINDS[control.kind](control, change));
       if (rows[i]) rows[i].replaceWith(row);
       else this.element.append(row);
     });

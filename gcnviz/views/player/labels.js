@@ -25,7 +25,7 @@ export function nodeLabels(panel, { at, radius, nodes }, font, width, height) {
   for (const { index: i, mark, faint } of named.toSorted((one, other) => Number(other.index === chosen) - Number(one.index === chosen))) {
     const [x, y] = [at[2 * i], at[2 * i + 1]];
     const name = names ? (names[i].length > 16 ? `${names[i].slice(0, 15)}…` : names[i]) : String(ids[i]);
-    const size = panel.values ? radius * Math.min(0.62, 2.7 / panel.values[i].length) : Math.min(font, (3.2 * radius) / Math.max(name.length, 2));
+    const size = panel.values ? radius * Math.min(0.75, 2.9 / panel.values[i].length) : Math.min(font, (name.length > 2 ? 0.8 : 1.6) * radius);
     const inside = panel.values?.[i] ?? (name.length <= 3 && size >= 0.75 * font ? name : null);
     const colour = mark.hollow || faint ? undefined : contrasting(mark.colour);
     if (inside) labels.push({ x, y: y + 1, text: inside, colour, size });

@@ -12,6 +12,8 @@ export class Pane extends Player {
   constructor(parent, send, changed) {
     super(parent, send, Boolean(send));
     this.changed = changed;
+    // A step's words speak of the trained network, which must not take longer than reading them.
+    this.toolbar.speed.value = String((this.clock.speed = 2));
     this.heading = el("b");
     this.settings = el("span");
     this.standing = el("span");

@@ -38,18 +38,21 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15) * zoom.scale ** 0.6;
   // A long, flat drawing such as a path may use the whole width, and must leave room for its edges.
   const tall = panel.fixed || panel.axes ? 1 : extent(panel.xy, towards, share);
-  const large = panel.values ? Math.min(2.6 * font, width / 14, height / 13) : 0.8 * font;
+  const large = panel.values ? Math.min(2.6 * font, width / 13, height / 13) : 0.8 * font;
   const most = panel.fixed ? 4 : Math.min(large, panel.edges && tall < 0.01 ? width / count / 3 : Infinity);
   const radius = Math.round(4 * Math.max(Math.min(fitting, most), 1.25)) / 4;
   const [x0, y0] = [(width + left) / 2, (height - foot) / 2];
   // Centred unit rows can lie a little outside the unit circle.
   const margin = panel.fixed ? 0.07 * side : (panel.values ? 1.3 : 2) * radius + 2 + (panel.edges && count <= 40 ? font : 0);
-  const reach = Math.min((width - left) / 2 - margin, ((height - foot) / 2 - margin) / tall);
+  const [across, down] = [(width - left) / 2 - margin + (panel.values ? font : 0), ((height - foot) / 2 - margin) / tall];
+  const reach = Math.min(across, down);
+  // Nodes that hold numbers are large, and their places mean nothing, so they spread over a tall card.
+  const stretch = panel.values ? Math.min(down / reach, 1.8) : 1;
   const at = new Float32Array(2 * count);
   const behind = (1 - look.glide.share) ** 3;
   for (let i = 0; i < 2 * count; i++) {
     const value = ((panel.xy[i] + share * (towards[i] - panel.xy[i])) * reach * zoom.scale) / UNIT;
-    at[i] = i % 2 ? y0 + zoom.y - value : x0 + zoom.x + value;
+    at[i] = i % 2 ? y0 + zoom.y - stretch * value : x0 + zoom.x + value;
     if (zoom.scale === 1) at[i] = Math.max(radius, Math.min(at[i], (i % 2 ? height : width) - radius));
     if (from?.length === at.length) at[i] += behind * (from[i] - at[i]);
   }
@@ -57,6 +60,7 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   const scene = { at, radius, nodes: ordered(panel, look), edges: [], accents: [], guides: "", labels: [], swatches: [] };
   if (panel.edges || (look.edges && !panel.fixed)) scene.edges = panel.nodes.edges;
   if (!panel.fixed && !panel.widths) scene.accents = accents(panel, scene, look);
+  if (panel.values) scene.accents = panel.rings.map((/** @type {number} */ i) => ({ path: circle(at, i, radius + 4), colour: look.ink, width: 3, dash: [] }));
   if (panel.widths) {
     scene.widths = Array.from(panel.widths, (/** @type {number} */ share) => Math.max(0.5, 0.9 * font * share));
     panel.edgeLabels.forEach((/** @type {string} */ text, /** @type {number} */ i) => {
@@ -110,8 +114,7 @@ function accents({ nodes, chosen, reach }, { at, edges, radius }, look) {
     const own = Array.from(edges).filter((end, i) => end === index || edges[i ^ 1] === index);
     const walked = Array.from(edges).filter((end, i) => Math.min(chosen.hops[end], chosen.hops[edges[i ^ 1]]) < reach);
     if (walked.length < edges.length / 4) found.push({ path: lines(walked), colour: look.palette.neutral, width: 1, dash: [] });
-    const r = 1.9 * radius + 4;
-    const ring = `M${at[2 * index] - r} ${at[2 * index + 1]}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
+    const ring = circle(at, index, 1.9 * radius + 4);
     found.push({ path: lines(own), colour: look.ink, width: 1.3, dash: [] }, { path: ring, colour: look.palette.accent, width: 3.5, dash: [] });
   }
   if (edges === nodes.edges) {
@@ -119,6 +122,11 @@ function accents({ nodes, chosen, reach }, { at, edges, radius }, look) {
     found.push({ path: lines(nodes.joined), colour: BOX_COLOUR, width: 3, dash: [] });
   }
   return found.filter(({ path }) => path);
+}
+
+/** An SVG path around a node. @param {Float32Array} at @param {number} index @param {number} r */
+function circle(at, index, r) {
+  return `M${at[2 * index] - r} ${at[2 * index + 1]}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 }
 
 /** The picture's half height, as a share of the unit. @param {ArrayLike<number>} xy @param {ArrayLike<number>} towards @param {number} share */
@@ -144,7 +152,7 @@ function ordered(panel, look) {
     const inCell = panel.nodes.labels[index] === truth && panel.predicted?.[index] === guess && !panel.nodes.train?.[index];
     const faint = look.selected && panel.predicted ? !inCell : panel.chosen?.hops[index] > (panel.reach ?? Infinity);
     const mark = { ...markOf(panel, index, look), boxed: changed.has(index) };
-    if (panel.fixed) mark.ringed = mark.hollow = false;
+    if (panel.fixed || panel.values) mark.ringed = mark.hollow = false;
     const rank = (faint ? -9 : 0) + (mark.ringed || mark.boxed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);
     return { index, mark, faint, rank };
   }).sort((one, other) => one.rank - other.rank);

@@ -27,15 +27,17 @@ class Lessons {
     this.slide = new Slide(main, send);
   }
 
-  /** Its links are the app's. One that leads nowhere opens the nearest slide. @param {Query} link @param {number} turn */
+  /** Its links are the app's. One that leads nowhere opens the nearest slide. Returns the link of what it shows. @param {Query} link @param {number} turn */
   show({ lesson, step = "1", revealed = "false", ...rest }, turn) {
     const first = Object.keys(this.slides)[0];
     lesson ??= first.split(",")[0];
     this.recorded = this.slides[[lesson, step, revealed].join()] ?? this.slides[`${lesson},1,false`] ?? this.slides[first];
     const changes = Object.entries(rest).map(([name, value]) => `${name.slice(OWN.length)}=${value}`);
     const slide = structuredClone(this.recorded[changes.find((change) => change in this.recorded) ?? ""]);
+    const values = slide.controls.map((/** @type {any} */ { name, value }) => [OWN + name, value]);
     for (const showing of [slide.now, slide.before]) if (showing) showing.url = run(showing.url);
     this.slide.show({ slide, turn });
+    return { lesson: slide.place[0], step: slide.place[1], ...Object.fromEntries(values) };
   }
 
   /** The link that an action leads to, if that was recorded. @param {Action} action @returns {Query | undefined} */
@@ -70,7 +72,7 @@ class Playground {
     this.inTheApp = "/";
   }
 
-  /** @param {Query} link @param {number} turn */
+  /** Returns the link of what it shows. @param {Query} link @param {number} turn */
   show(link, turn) {
     const { controls, showing, sliders } = this.contents;
     const chosen = controls.map((/** @type {any} */ control) => {
@@ -85,6 +87,7 @@ class Playground {
     const depths = { ...slider, depth, recorded };
     this.player.show({ ...showing, url: recorded[depth], remembered: { ...showing.remembered, ...looks }, depths, turn });
     this.inTheApp = `/?${new URLSearchParams({ ...JSON.parse(slider.network), depth })}`;
+    return { graph: chosen[0].value, remedy: chosen[1].value, depth };
   }
 
   /** @param {Action} action @returns {Query | undefined} */
@@ -118,7 +121,14 @@ function start(contents) {
       tab.ariaCurrent = String(tab.dataset.page === Page.name.toLowerCase());
       tab.href = left[tab.dataset.page] ?? tab.href;
     }
-    page.show(link, turn);
+    /** @type {Record<string, unknown>} */
+    const shown = page.show(link, turn);
+    // Other parameters may be anybody's, such as those that a course site adds to its links.
+    const isOurs = (/** @type {string} */ name) => name in shown || name.startsWith(OWN) || contents.settings.includes(name);
+    const unmet = Object.keys(link).filter((name) => isOurs(name) && link[name] !== String(shown[name]));
+    if (!unmet.length) return;
+    explain(`Not recorded here: ${unmet.map((name) => `${name}=${link[name].slice(0, 30)}`).join(", ")}`);
+    history.replaceState(null, "", `?${new URLSearchParams(Object.entries(link).filter(([name]) => !unmet.includes(name)))}`);
   }
 
   /** @param {Action} action */

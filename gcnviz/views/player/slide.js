@@ -13,6 +13,9 @@ import { Pane } from "./pane.js";
 /** @type {Record<string, string>} */
 const CLICKER = { PageDown: "forward", PageUp: "backward" };
 
+// Many machines have no font that can set formulas. This one is fetched when the first is shown.
+document.fonts.add(new FontFace("gcnviz math", `url("${new URL("math.woff2", import.meta.url)}")`, { display: "swap" }));
+
 export class Slide {
   /** @param {Element} parent @param {(action: Action) => void} send */
   constructor(parent, send) {
@@ -55,6 +58,7 @@ export class Slide {
     this.resizes.observe(this.panes);
     const { signal } = this.now.closed;
     addEventListener("resize", () => this.fill(), { signal });
+    document.fonts.addEventListener("loadingdone", () => this.fill(), { signal });
     addEventListener("keydown", (event) => this.click(event), { signal, capture: true });
   }
 

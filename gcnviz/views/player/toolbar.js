@@ -23,6 +23,7 @@ export class Toolbar {
     const speeds = SPEEDS.map((value) => el("option", { value }, `${value}×`));
     const speed = el("select", { "aria-label": "Speed", onchange: () => (player.clock.speed = Number(speed.value)) }, ...speeds);
     speed.value = "1";
+    this.speed = speed;
     this.knob = "";
     /** @type {unknown[]} */
     this.shown = [];

@@ -41,7 +41,8 @@ def eigenvectors(experiment: Experiment, laplacian: str, number: int | None) -> 
     for k in stops:
         vector = L.backward(vectors[:, k - 1])
         repeats = int((np.abs(values - values[k - 1]) < fourier.SAME_EIGENVALUE).sum())
-        caption = f"Total variation over the edges: {fourier.variation_over_edges(L, vector):.3g}."
+        variation = round(fourier.variation_over_edges(L, vector), 15)
+        caption = f"Total variation over the edges: {variation:.3g}."
         caption += signals.isolated_share(L, vector)
         if repeats > 1:
             caption += f" This λ occurs {repeats} times, so the vector is one choice of many."
