@@ -26,9 +26,13 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In parallel, a file's tests stay together to share runs, and browser tests one server."""
+    """In parallel, a file's tests stay together to share runs, and browser tests one server.
+
+    The walks through the lessons take as long as all other browser tests, so they go apart.
+    """
     for item in items:
-        group = "browser" if item.path.parent.name == "browser" else item.path.stem
+        is_shared = item.path.parent.name == "browser" and item.path.stem != "test_lessons"
+        group = "browser" if is_shared else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
     items.sort(key=lambda item: item.path.parent.name != "browser")  # The longest group first.
 

@@ -134,8 +134,6 @@ def _at(place: str) -> Iterator[None]:
     try:
         yield
     except (UserError, tomllib.TOMLDecodeError, OSError) as error:
-        is_escape = isinstance(error, tomllib.TOMLDecodeError) and re.search(
-            "escaped|hex", str(error)
-        )
+        is_escape = re.match("Unescaped|Invalid hex", str(error))
         hint = ". In LaTeX, double each backslash, or use 'single quotes'." if is_escape else ""
         raise UserError(f"{place}: {error}{hint}") from error
