@@ -55,8 +55,10 @@ def show() -> None:
         playback.release("before")
     with stand:
         playback.mount({"slide": slide}, view, _hear, "slide")
-    _prepare("reveal", place._replace(revealed=True))
-    _prepare("next", slide["moves"]["next"])
+    _prepare("after", Shot(step, True, {}, True))
+    _prepare("earlier", Shot(step, False, {}, True))
+    if following := slide["moves"]["next"]:
+        _prepare("next", Shot(_step(following), False, {}))
 
 
 def _place(is_inside: bool) -> Place:
@@ -169,9 +171,8 @@ def _explore(step: Step, scene: Scene) -> None:
     playback.follow({"experiment": scene.experiment.params, "set": own, "page": page})
 
 
-def _prepare(slot: str, place: Place | None) -> None:
+def _prepare(slot: str, shot: Shot) -> None:
     """Work ahead while this step is read. A fault there is shown when its own step is reached."""
-    if place and at_hand(_step(place).params(place.revealed).get("graph", _step(place).graph)):
+    if at_hand(shot.defaults.get("graph", shot.step.graph)):
         with suppress(UserError):
-            scene = Shot(_step(place), place.revealed, {}, place.revealed).scene()
-            playback.prepare(*scene, f"{viewer.tab()}-{slot}", READING_SECONDS)
+            playback.prepare(*shot.scene(), f"{viewer.tab()}-{slot}", READING_SECONDS)

@@ -104,7 +104,6 @@ def _kept(
         return
     copy = Reel(experiment["depth"], view.source(experiment, values))
     for item in items:
-        if isinstance(item, Header | Frame | Notes):
-            copy.add(item)
+        copy.add(item)
         yield item
     archive.keep_picture(key, copy.since(0)[0])

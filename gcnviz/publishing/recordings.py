@@ -20,7 +20,7 @@ from gcnviz.serving.scheduler import NAP, Pace
 from gcnviz.sweeps import archive
 from gcnviz.sweeps.workers import POOL
 from gcnviz.views import stops
-from gcnviz.views.reel import Frame, Header, Notes, Recording, Reel
+from gcnviz.views.reel import Reel
 from gcnviz.views.view import View
 
 Task = tuple[Callable[..., bytes], tuple]
@@ -97,9 +97,8 @@ def _items(view: View, subject: Experiment, values: dict[str, Any]) -> list[dict
     reel = Reel(subject["depth"], view.source(subject, values))
     with closing(view.reel(subject, **values)) as items:
         for item in items:
-            if isinstance(item, Header | Frame | Notes | Recording):
-                reel.add(item)
-            elif item is Pace.WAIT:
+            reel.add(item)
+            if item is Pace.WAIT:
                 time.sleep(NAP)
     return list(json.loads(reel.since(0)[0]))
 

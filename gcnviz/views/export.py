@@ -21,7 +21,7 @@ from gcnviz.nn.training import Epoch
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps, finish
 from gcnviz.views.playground import PLAYGROUND, training_frames
-from gcnviz.views.reel import Frame, Header, Notes, Reel
+from gcnviz.views.reel import Reel
 from gcnviz.views.verdict import diagnosis
 
 PLAYER = Path(__file__).with_name("player")
@@ -46,8 +46,7 @@ def page(source: str, depth: int, items: Iterable[object]) -> str:
     """The player with a view's items, as one file. `source` is its heading."""
     reel = Reel(depth, source)
     for item in items:
-        if isinstance(item, Header | Frame | Notes):
-            reel.add(item)
+        reel.add(item)
     # A module in a data URL has no folder, so its imports go by name, through an import map.
     modules = {
         f"gcnviz/{path.name}": "data:text/javascript;base64,"

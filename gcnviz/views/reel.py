@@ -119,7 +119,8 @@ class Reel:
     def nbytes(self) -> int:
         return sum(map(len, self._log))
 
-    def add(self, item: Header | Frame | Notes | Recording) -> None:
+    def add(self, item: object) -> None:
+        """What a view yields for the scheduler alone, such as its progress, is passed over."""
         if isinstance(item, Recording):
             self._log.append(item.items[1:-1])
         elif isinstance(item, Header):
@@ -133,7 +134,7 @@ class Reel:
             self._log.append(_json({"header": {**vars(item), **self._facts, **colours}}))
         elif isinstance(item, Notes):
             self._log.append(_json(item))
-        else:
+        elif isinstance(item, Frame):
             facts = _json({key: value for key, value in vars(item).items() if key != "panels"})
             self._log.append(f'{{"frame":{facts},"panels":[{self._changes(item.panels)}]}}')
             if not self._timed:

@@ -121,6 +121,17 @@ def test_a_change_that_a_step_has_no_control_for_is_named_and_can_be_undone(visi
     expect(page).to_have_url(re.compile(r"spectrum\?graph=barbell"))
 
 
+def test_a_step_that_is_refused_says_why_and_the_clicker_goes_on(visit):
+    page = visit("/lessons?lesson=derivation&step=5&my-cut=0-9999")
+    expect(page.get_by_role("alert")).to_contain_text("99")
+    page.keyboard.press("PageUp")
+    at(page, ("derivation", 4, True))
+    page.go_back()
+    expect(page.get_by_role("alert")).to_contain_text("99")
+    page.keyboard.press("PageDown")
+    at(page, ("derivation", 5, True))
+
+
 def test_the_site_has_a_first_picture_after_a_small_download(open_page, published):
     page = open_page(published + "?lesson=derivation")  # Its pictures need Plotly.
     at(page, ("derivation", 1, False))

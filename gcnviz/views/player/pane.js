@@ -26,6 +26,7 @@ export class Pane extends Player {
   /** A picture never stays under another step's words. @param {Captioned} showing @param {boolean} isAnotherStep */
   present(showing, isAnotherStep) {
     if (isAnotherStep) {
+      this.deck.arrange([]);
       this.drawn = { reel: new Reel(), panels: [], nextPanels: [] };
       if (showing.url !== this.showing.url) this.feed.reel = new Reel();
     }
@@ -37,7 +38,7 @@ export class Pane extends Player {
 
   /** The cards that the slide places, which leaves out the key. */
   get pictures() {
-    return this.drawn.panels.map((panel, i) => ({ panel, card: this.deck.cards[i] })).filter(({ panel }) => panel.kind !== "key");
+    return this.deck.cards.map((card, i) => ({ card, panel: this.drawn.panels[i] })).filter(({ panel }) => panel.kind !== "key");
   }
 
   /** @param {import("./reel.js").Panel[]} panels */

@@ -79,7 +79,7 @@ export class Slide {
   show({ slide, turn }) {
     if (!this.now.link?.answered(turn)) return;
     const isAnotherStep = String(slide.place) !== String(this.slide.place);
-    const isAnotherView = isAnotherStep || slide.isWhole !== this.slide.isWhole;
+    const isAnotherView = isAnotherStep || slide.isWhole !== this.slide.isWhole || Boolean(this.slide.error);
     this.slide = slide;
     if (isAnotherStep) this.showWords(slide);
     this.controls.draw(slide.controls);
@@ -89,7 +89,6 @@ export class Slide {
     this.undo.hidden = !slide.undo;
     this.panes.hidden = this.foot.hidden = this.explore.hidden = Boolean(slide.error);
     this.root.classList.toggle("gv-whole", (this.now.isWhole = Boolean(slide.isWhole)));
-    if (isAnotherView) this.now.deck.arrange([]);
     if (slide.now) this.now.present(slide.now, isAnotherView);
     this.showBefore(slide.before, isAnotherView);
     this.fill();
