@@ -14,7 +14,7 @@ from gcnviz.diagnosis import examination, trials
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
-from gcnviz.serving.scheduler import Pace
+from gcnviz.serving.scheduler import Pace, Progress
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.compare.side_by_side import rivals
 from gcnviz.views.panels import packed
@@ -63,7 +63,7 @@ def watch(view, experiment, most=None, **given):
         values = view.values(experiment, given)
         assert view.lead_for(experiment, values) is not None
         items = view.reel(view.subject(experiment, values), **values)
-        for item in islice((i for i in items if i and not isinstance(i, Pace)), most):
+        for item in islice((i for i in items if i and not isinstance(i, Pace | Progress)), most):
             reel.add(item)
     except UserError as error:
         return str(error)
