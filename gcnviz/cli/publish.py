@@ -27,9 +27,8 @@ def command(
         site.check_folder(folder)
     chosen = all_lessons() | (checked(lessons) if lessons else {})
     steps = [step for lesson in chosen.values() for step in lesson.steps]
-    for step in steps:
-        download(step.graph)
-        download(step.reveal.get("graph", step.graph))
+    for graph in sorted({graph for step in steps for graph in step.graphs}):
+        download(graph)
     for graph in sorted({step.missing for step in steps} - {""}):
         note(f"Another graph stands in for {graph}. To record it, first run: gcnviz fetch {graph}")
     with writing(folder), progress("Recording") as show:

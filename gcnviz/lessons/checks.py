@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import chain
 
 from gcnviz.data.catalog import at_hand
 from gcnviz.errors import UserError
@@ -34,8 +35,7 @@ def _of_the_scenes(step: Step) -> Iterator[str]:
     for name in step.stops.keys() - set(step.controls):
         yield f"stops: {name} is not one of the step's controls."
     for prefix, variant in step.variants().items():
-        graphs = {variant.graph, variant.reveal.get("graph", variant.graph)}
-        if missing := [graph for graph in graphs if not at_hand(graph)]:
+        if missing := [graph for graph in variant.graphs if not at_hand(graph)]:
             yield f"{prefix}it was not tried, for lack of its graph. Run gcnviz fetch {missing[0]}"
         else:
             yield from (prefix + warning for warning in _tried(variant))
@@ -57,11 +57,9 @@ def _tried(step: Step) -> Iterator[str]:
             yield f"pictures: with its {key} the view has {', '.join(names)}, and no {name[:40]!r}."
     for key in ("controls", "settings", "reveal"):
         for name in getattr(step, key):
-            # A setting for the control's other values, or for Reveal, need not apply at once.
-            is_woken = key == "settings" and any(
-                controls.has_effect(scene, name) for scene in _other_scenes(step)
-            )
-            if not is_woken and not any(controls.has_effect(scene, name) for scene in scenes):
+            # A setting may be meant for one of a control's other values.
+            others = _other_scenes(step) if key == "settings" else ()
+            if not any(controls.has_effect(scene, name) for scene in chain(scenes, others)):
                 yield f"{key}: {name} has no effect on this view with these settings."
     for name in step.stops.keys() & set(step.controls):
         for text in step.stops[name]:

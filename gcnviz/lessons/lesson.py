@@ -56,6 +56,11 @@ class Step:
         """The one that it opens with on this computer."""
         return self.params().get("graph", str(Experiment.graph))
 
+    @property
+    def graphs(self) -> tuple[str, str]:
+        """Before Reveal, and after."""
+        return self.graph, self.reveal.get("graph", self.graph)
+
     def variants(self) -> dict[str, "Step"]:
         """As it is written, and under "offline: " as it is without its download."""
         written = {"": replace(self, offline={})}

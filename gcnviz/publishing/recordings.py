@@ -1,7 +1,6 @@
 """Real runs, each recorded as one compressed file that the player reads as a whole reel."""
 
 import gzip
-import hashlib
 import json
 import time
 import warnings
@@ -55,7 +54,7 @@ class Recordings:
         return name
 
     def of_stop(self, experiment: Experiment) -> str:
-        self._in_the_pool[name := _name(experiment.digest)] = _record_stop, (experiment,)
+        self._in_the_pool[name := _name(("stop", experiment.digest))] = _record_stop, (experiment,)
         return name
 
     def files(self) -> Iterator[tuple[str, bytes]]:
@@ -74,9 +73,8 @@ class Recordings:
             POOL.stop()
 
 
-def _name(key: object) -> str:
-    content = archive.code_version() + archive.source_version(()) + repr(key)
-    return f"{hashlib.sha256(content.encode()).hexdigest()[:20]}.bin"
+def _name(subject: tuple) -> str:
+    return f"{archive.picture_key(subject)}.bin"
 
 
 def _record_shot(shot: Shot, is_still: bool) -> bytes:

@@ -175,8 +175,8 @@ class Scheduler:
     def place(self, job: Job) -> int:
         """1 for the job that is next in the queue, and 0 for one that waits for no other viewer."""
         with self._lock:
-            jobs = self._jobs.values()
-            others = [each for each in jobs if each.is_live and not each.viewers & job.viewers]
+            jobs, own = self._jobs.values(), job.viewers
+            others = {each for each in jobs if each.is_live and not each.viewers & own}
             waiting = [each for each in self._queue() if each is job or each in others]
             return waiting.index(job) + 1 if others and job.is_live and job in waiting else 0
 

@@ -78,16 +78,16 @@ def keep(experiment: Experiment, result: Result) -> None:
 def recall_picture(subject: tuple) -> str | None:
     """The JSON that `keep_picture` was given for the same `subject`, if it is still whole."""
     with suppress(OSError, ValueError):
-        if isinstance(json.loads(text := _read(_picture_key(subject))), list):
+        if isinstance(json.loads(text := _read(picture_key(subject))), list):
             return text
     return None
 
 
 def keep_picture(subject: tuple, text: str) -> None:
-    _write(_picture_key(subject), text)
+    _write(picture_key(subject), text)
 
 
-def _picture_key(subject: tuple) -> str:
+def picture_key(subject: tuple) -> str:
     """A picture also depends on the code that draws it."""
     content = code_version() + source_version(()) + repr(subject)
     return hashlib.sha256(content.encode()).hexdigest()[:32]

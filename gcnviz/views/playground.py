@@ -138,9 +138,11 @@ def epoch_frames(
 
     for epoch in run.key_epochs():
         yield progress(run)
-        if epoch is not None and only is None:
+        if epoch is None:
+            continue
+        if only is None:
             yield frame(epoch)
-        elif epoch is not None and only is not None and (epoch >= only or run.is_last(epoch)):
+        elif epoch >= only or run.is_last(epoch):
             yield frame(epoch)
             return
     if run.history:

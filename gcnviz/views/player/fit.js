@@ -10,8 +10,7 @@ export function fit(grid, em, hasScores, hasNotes) {
     grid.style.setProperty("--row", `${row * em}px`);
     return grid.offsetHeight;
   });
-  let top = grid.getBoundingClientRect().top;
-  for (let outer = grid.parentElement; outer; outer = outer.parentElement) top += outer.scrollTop;
+  const top = topOf(grid);
   const below = (hasNotes ? (hasScores ? BELOW_SCORES : BELOW) : 1) * em;
   const room = innerHeight - (top < innerHeight ? top : 0) - below;
   // A view that cannot fit is scrolled anyway, so it need not be cramped.
@@ -19,4 +18,11 @@ export function fit(grid, em, hasScores, hasNotes) {
   const row = (LEAST + share * (MOST - LEAST)) * em;
   // A line more or less of text above the grid should not make the pictures jump.
   grid.style.setProperty("--row", `${Math.abs(row / before - 1) < 0.05 ? before : row}px`);
+}
+
+/** How far down the window an element starts while nothing is scrolled. @param {Element} element */
+export function topOf(element) {
+  let top = element.getBoundingClientRect().top;
+  for (let outer = element.parentElement; outer; outer = outer.parentElement) top += outer.scrollTop;
+  return top;
 }

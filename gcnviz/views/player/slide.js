@@ -3,6 +3,7 @@
 import { bestLayout, shapeOf, shrinkToFit } from "./arrange.js";
 import { Controls, entries } from "./controls.js";
 import { el, write } from "./dom.js";
+import { topOf } from "./fit.js";
 import { Pane } from "./pane.js";
 
 /**
@@ -129,9 +130,7 @@ export class Slide {
 
   /** Take all of the window below whatever stands above. */
   fill() {
-    let top = this.root.getBoundingClientRect().top;
-    for (let outer = this.root.parentElement; outer; outer = outer.parentElement) top += outer.scrollTop;
-    this.root.style.setProperty("--top", `${Math.ceil(top)}px`);
+    this.root.style.setProperty("--top", `${Math.ceil(topOf(this.root))}px`);
     shrinkToFit(this.words, 0.7);
     this.arrange();
   }
