@@ -43,7 +43,7 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
         },
         "experiment.json": (
             "The experiment",
-            experiment.to_json(vars(upload.reading.choices) if upload else None),
+            experiment.to_json(upload.reading.choices.keywords if upload else None),
         ),
         "experiment.py": ("A Python script", export.to_script(experiment, *source)),
     }

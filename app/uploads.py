@@ -9,6 +9,7 @@ from gcnviz.data.files import Choices, Reading
 from gcnviz.experiment import own_name, own_names
 
 _STORE = Cache(768 * MB)
+MOST_LISTED = 12
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,13 @@ class Upload:
 
 
 def keep(upload: Upload) -> None:
-    _STORE.put((viewer.browser(), upload.name), upload)
+    """In the menu it replaces other readings of the same files. Links to those still work."""
+    browser = viewer.browser()
+    others = [each.name for each in listed() if each.files != upload.files]
+    _STORE.put((browser, upload.name), upload)
     for name in own_names(upload.reading.graph):
-        _STORE.put((viewer.browser(), "means", name), upload.name)
-    _STORE.put(viewer.browser(), upload.name)
+        _STORE.put((browser, "means", name), upload.name)
+    _STORE.put(browser, list(dict.fromkeys([upload.name, *others]))[:MOST_LISTED])
 
 
 def find(name: str) -> Upload | None:
@@ -43,5 +47,6 @@ def find(name: str) -> Upload | None:
     return _STORE.get((browser, _STORE.get((browser, "means", name)) or name))
 
 
-def latest() -> Upload | None:
-    return find(_STORE.get(viewer.browser()))
+def listed() -> list[Upload]:
+    """This browser's graphs, the latest first."""
+    return list(filter(None, map(find, _STORE.get(viewer.browser()) or ())))

@@ -138,7 +138,7 @@ def _help(option: Option, value: Any) -> str:
 
 def _graphs(chosen: str) -> dict[str, Any]:
     """The viewer's own graphs, then the named ones."""
-    own = filter(None, (uploads.find(chosen), uploads.latest()))
+    own = filter(None, (*uploads.listed(), uploads.find(chosen)))
     graphs: dict[str, Any] = {**{upload.name: Choice(upload.title) for upload in own}, **GRAPHS}
     graphs.setdefault(chosen, Choice("(a file that is needed)"))
     return graphs

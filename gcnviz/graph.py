@@ -40,7 +40,9 @@ class Graph:
     splits      the public splits, if the source has any
     edited_from the graph before its edits, whose drawing this one keeps
     positions   (n, 2) for a graph with a natural drawing
-    notes       everything that was merged, dropped or changed on the way in
+    warnings    the guesses and losses on the way in that could change a result
+    notes       all else that was merged, dropped or changed
+    node_ids    the source's ids, where `node_names` are names that stand in for them
 
     `feature_names` has a name for each column of `features`, if the source names them.
     """
@@ -56,6 +58,8 @@ class Graph:
     notes: tuple[str, ...] = ()
     feature_names: tuple[str, ...] = ()
     edited_from: "Graph | None" = None
+    warnings: tuple[str, ...] = ()
+    node_ids: tuple[str, ...] = ()
 
     @classmethod
     def from_edges(
@@ -74,11 +78,13 @@ class Graph:
         positions: np.ndarray | None = None,
         notes: Sequence[str] = (),
         feature_names: Sequence[str] = (),
+        warnings: Sequence[str] = (),
+        node_ids: Sequence[str] = (),
     ) -> "Graph":
         """Check and clean raw edges between nodes 0 to `nodes` - 1, noting each change."""
         sources, targets = np.asarray(sources, np.int64), np.asarray(targets, np.int64)
         check_size(name, nodes, len(sources))
-        adjacency, changes = _undirected(name, nodes, sources, targets, weights)
+        adjacency, changes, losses = _undirected(name, nodes, sources, targets, weights)
         if features is None:
             features = sp.eye_array(nodes)
             changes.append("There are no features, so each node gets a one-hot feature of its own.")
@@ -101,6 +107,8 @@ class Graph:
             positions,
             (*notes, *changes),
             tuple(feature_names),
+            warnings=(*warnings, *losses),
+            node_ids=tuple(node_ids),
         )
 
     @property
@@ -177,7 +185,8 @@ class Graph:
     def display_digest(self) -> str:
         """A hash of all that is shown of the graph, which adds its words and its drawing."""
         places = None if self.positions is None else np.asarray(self.positions).tobytes()
-        return _hashed(self.digest, self.name, self.notes, places, self.feature_names)
+        words = self.name, self.notes, self.warnings, self.feature_names, self.node_ids
+        return _hashed(self.digest, places, *words)
 
     def _arrays(self) -> list[np.ndarray]:
         arrays = [self.labels, *(part for split in self.splits for part in split)]
@@ -217,6 +226,13 @@ def check_size(name: str, nodes: int, edges: int = 0) -> None:
             raise UserError(f"{name} has {count:,} {what}. The limit is {limit:,}.")
 
 
+def is_graph_object(value: Any) -> bool:
+    """Whether `gcnviz.load` takes it: a matrix, or a graph of networkx or PyTorch Geometric."""
+    marks = ("is_multigraph", "edge_index", "adj_t", "edge_stores")
+    is_matrix = sp.issparse(value) or isinstance(value, np.ndarray)
+    return is_matrix or any(hasattr(value, mark) for mark in marks)
+
+
 def compact(matrix: Any, dtype: type = np.float64) -> sp.csr_array:
     """CSR with sorted 32-bit indices, the form that the kernels read."""
     matrix = sp.csr_array(matrix, dtype=dtype, copy=True)
@@ -245,7 +261,8 @@ def _stored(matrix: Matrix) -> np.ndarray:
 
 def _undirected(
     name: str, nodes: int, sources: np.ndarray, targets: np.ndarray, weights: ArrayLike | None
-) -> tuple[sp.csr_array, list[str]]:
+) -> tuple[sp.csr_array, list[str], list[str]]:
+    """The adjacency matrix, notes on what was changed, and warnings of what was lost."""
     values = np.ones(len(sources)) if weights is None else np.asarray(weights, np.float64)
     ends = np.stack([sources, targets])
     for wrong, fault in (
@@ -263,16 +280,27 @@ def _undirected(
     adjacency = compact(directed.maximum(directed.T))
     one_way = adjacency.nnz - directed.nnz
     both_ways = adjacency.nnz // 2 - one_way
-    merged = "" if weights is None else ", adding the weights"
-    larger = "" if weights is None else ", with the larger weight"
+    repeats = keep.sum() - directed.nnz
+    unequal = 0
+    if weights is not None and both_ways:
+        smaller = directed.minimum(directed.T)
+        unequal = (adjacency.multiply(smaller > 0) > smaller * (1 + 1e-6)).nnz // 2
     changes = (
         (loops.sum(), "Dropped {}: each rule adds its own.", "self-loop"),
-        (weightless.sum(), "Dropped {} of weight zero.", "edge"),
-        (keep.sum() - directed.nnz, f"Merged {{}}{merged}.", "repeated edge"),
+        (weights is None and repeats, "Merged {}.", "repeated edge"),
         (one_way, "Symmetrised {} given in one direction only.", "edge"),
-        (both_ways, f"Merged the two directions of {{}}{larger}.", "edge"),
+        (both_ways, "Merged the two directions of {}.", "edge"),
     )
-    return adjacency, [text.format(counted(n, noun)) for n, text, noun in changes if n]
+    losses = (
+        (weightless.sum(), "Dropped {} of weight zero.", "edge"),
+        (weights is not None and repeats, "Merged {}, adding the weights.", "repeated edge"),
+        (unequal, "Kept the larger weight of {} whose two directions differ.", "edge"),
+    )
+    notes, warnings = (
+        [text.format(counted(count, noun)) for count, text, noun in lines if count]
+        for lines in (changes, losses)
+    )
+    return adjacency, notes, warnings
 
 
 def _features(name: str, nodes: int, features: Any) -> Matrix:

@@ -56,6 +56,12 @@ def graph_files():
 
 
 @pytest.fixture(scope="session")
+def input_cases():
+    """The folder of small inputs that are easily misread, with expected.json."""
+    return _folder("input-cases")
+
+
+@pytest.fixture(scope="session")
 def released():
     """What users stored with the first release."""
     return _folder("released") / "6caeff1"

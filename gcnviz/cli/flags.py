@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -26,9 +27,12 @@ COLUMNS = {
     "source": "The column that holds an edge's first end.",
     "target": "The column that holds its other end.",
     "weight": 'The column that holds its weight, or "" for none.',
-    "node": "The node table's column of ids.",
+    "node": 'The node table\'s column of ids, or "row order".',
     "features": 'The feature columns, as a comma list, or "" for none.',
+    "layout": "How a table holds the edges: edges, adjacency-list or matrix.",
+    "keep": "With positive, edges whose weight is negative or no number are left out.",
 }
+_NO_COLUMNS = ("layout", "keep")
 _GRAPH_HELP = (
     f"A file, a folder, or one of {', '.join(GRAPHS)}. Repeat it for files that belong together."
 )
@@ -44,7 +48,8 @@ def with_flags(settings: Iterable[str] = SETTINGS, starts: bool = True) -> Calla
     """
     added = [_flag("graph", list[str], "NAME|PATH", _GRAPH_HELP)]
     added += [_flag(name, str, _metavar(OPTIONS[name]), _help(name)) for name in settings]
-    added += [_flag(name, str, "COLUMN", text) for name, text in COLUMNS.items()]
+    for name, text in COLUMNS.items():
+        added.append(_flag(name, str, "NAME" if name in _NO_COLUMNS else "COLUMN", text))
     if starts:
         added.append(_flag("preset", str, "NAME", f"Start from {_PRESET.allowed}."))
         added.append(_flag("experiment", Path, "FILE", "Start from a saved experiment."))
@@ -144,7 +149,9 @@ def _read_graph(flags: Mapping[str, Any]) -> str | Graph | None:
         raise UserError(f"{names[0]} is a whole graph. Repeat --graph only for one graph's files.")
     if names or not sources:
         if columns:
-            raise UserError(f"--{columns[0]} names a column, so it needs files given with --graph.")
+            raise UserError(
+                f"--{columns[0]} says how to read files, so it needs some given with --graph."
+            )
         return names[0] if names else None
     for source in sources:
         if not os.path.exists(os.path.expanduser(source)):  # noqa: PTH110, PTH111 (never raises)
@@ -152,6 +159,10 @@ def _read_graph(flags: Mapping[str, Any]) -> str | Graph | None:
                 f"There is no file or folder {source[:200]!r}, and no graph of that name. "
                 f"The graphs are {', '.join(GRAPHS)}."
             )
-    from gcnviz.data.files import load
+    from gcnviz.data.files import ReadingWarning, load
 
-    return load(*sources, **chosen_columns(flags))
+    with warnings.catch_warnings(action="ignore", category=ReadingWarning):
+        graph = load(*sources, **chosen_columns(flags))
+    for warning in graph.warnings:
+        note(f"Warning: {warning}")
+    return graph

@@ -23,7 +23,8 @@ def command(as_json: AsJson = False, **flags: Any) -> None:
     }
     if as_json:
         rest = {"homophily": graph.homophily, "class_names": graph.class_names}
-        emit({"graph": graph.name, **counts, **rest, "notes": graph.notes})
+        words = {"warnings": graph.warnings, "notes": graph.notes}
+        emit({"graph": graph.name, **counts, **rest, **words})
         return
     homophily = "unknown" if graph.homophily is None else f"{graph.homophily:.3f}"
     rows = [(name, f"{count:,}") for name, count in counts.items()]

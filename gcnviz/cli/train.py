@@ -81,6 +81,7 @@ def command(
                 "experiment": experiment.params,
                 "runs": [_run(seed, result) for seed, result in runs.items()],
                 **diagnosis.in_json(evidence),
+                "warnings": run.graph.warnings,
                 "notes": run.graph.notes,
             }
         )

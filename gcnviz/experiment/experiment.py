@@ -229,7 +229,7 @@ class Experiment(SettingFields):
         else:
             raise UserError(
                 "This experiment uses a graph from someone's own files, and they are needed. "
-                "Load the same files on the Data page, or pass them with --graph."
+                "Drop the same files on the Data page, or give them to the command or the script."
             )
         return with_detected_classes(graph) if self["classes"] == "detected" else graph
 
@@ -250,7 +250,8 @@ def saved_columns(content: str | bytes) -> dict[str, Any]:
     def fits(key: str, value: Any) -> bool:
         if key == "features":
             return isinstance(value, list) and all(isinstance(name, str) for name in value)
-        return key in ("source", "target", "weight", "node", "label") and isinstance(value, str)
+        names = ("source", "target", "weight", "node", "label", "layout", "keep")
+        return key in names and isinstance(value, str)
 
     if not isinstance(columns, dict) or not all(fits(*pair) for pair in columns.items()):
         raise UserError('Its "columns" must give names, under the keywords of gcnviz.load.')

@@ -16,7 +16,7 @@ from gcnviz.data.splits import SPLITS
 from gcnviz.errors import UserError
 from gcnviz.experiment import node_lists
 from gcnviz.experiment.option import Option
-from gcnviz.graph import Graph
+from gcnviz.graph import Graph, is_graph_object
 from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.model import INITS
@@ -54,16 +54,13 @@ def if_it_reaches_the_layers(experiment: "Experiment", name: str) -> bool:
     return experiment.architecture.trains and not experiment.architecture.is_opaque
 
 
-_OF_A_GRAPH_OBJECT = ("edge_index", "edges", "nnz")  # In PyTorch Geometric, networkx and SciPy.
-
-
 @dataclass(frozen=True, kw_only=True)
 class Setting(Option):
     default: Any
     applies: When
 
     def parse(self, name: str, value: Any) -> Any:
-        if self.choices is GRAPHS and any(hasattr(value, part) for part in _OF_A_GRAPH_OBJECT):
+        if self.choices is GRAPHS and is_graph_object(value):
             raise UserError(f"For a {type(value).__name__} as the graph, pass gcnviz.load(it).")
         text = str(value).strip().lower()
         is_own_graph = self.choices is GRAPHS and re.fullmatch(OWN_GRAPH + "[0-9a-f]{20}", text)

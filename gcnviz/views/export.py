@@ -17,6 +17,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.plugins import plugins_of
 from gcnviz.graph import UNLABELLED, dense
+from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.training import Epoch
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps, finish
@@ -108,13 +109,13 @@ def to_script(
     for plugin in plugins_of(experiment):
         lines += ["# Run this in the plugin's folder.", f"gcnviz.load_plugin({plugin.path.name!r})"]
     if experiment.data is not None:
-        chosen = vars(choices or Choices()).items()
-        columns = [f"{name}={value!r}" for name, value in chosen if value is not None]
+        columns = [f"{name}={value!r}" for name, value in (choices or Choices()).keywords.items()]
         lines.append(f"graph = gcnviz.load({', '.join([*map(repr, paths), *columns])})")
         settings["graph"] = "graph"
     arguments = ", ".join(f"{name}={value}" for name, value in settings.items())
     lines.append(f"run = gcnviz.train(gcnviz.Experiment({arguments}))")
-    return "\n".join([*lines, 'print(f"test accuracy {run.accuracy:.4f}")', ""])
+    score = f"test {METRIC_NAMES[experiment['metric']]} {{run.score('test'):.4f}}"
+    return "\n".join([*lines, f'print(f"{score}")', ""])
 
 
 def inert(text: str) -> str:
@@ -133,6 +134,10 @@ def _layer(run: Run, layer: int) -> np.ndarray:
 
 
 def _by_node(run: Run, table: pd.DataFrame) -> str:
-    if run.graph.node_names:
-        table.index = pd.Index(list(map(inert, run.graph.node_names)))
+    """Rows go by the user's ids, so that the table can be joined to their own."""
+    ids, names = run.graph.node_ids, run.graph.node_names
+    if ids:
+        table.insert(0, "name", list(map(inert, names)))
+    if names:
+        table.index = pd.Index(list(map(inert, ids or names)))
     return table.to_csv(index_label="node", float_format="%.6g", lineterminator="\n")

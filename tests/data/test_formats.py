@@ -23,6 +23,7 @@ from tests.data.writers import (
     noted,
     npz,
     random_graph,
+    warned,
     written,
     zipped,
 )
@@ -35,6 +36,7 @@ def test_random_graphs_come_back_as_written(format):
         graph = graph_of(WRITERS[format](original))
         weight = None if format in UNWEIGHTED else "weight"
         assert np.array_equal(dense(graph.adjacency), nx.to_numpy_array(original, weight=weight))
+        assert not graph.warnings
         if format in WITH_NODES:
             table = node_table(original)
             assert list(graph.labels) == list(map("abc".index, table["class"]))
@@ -138,21 +140,25 @@ def test_a_gml_fault_names_its_line():
         graph_of({"g.gml": "graph [\nnode [\nid ]\n]"})
 
 
-def test_gexf_under_another_suffix_is_not_misread_as_graphml():
-    with pytest.raises(UserError, match="holds <gexf>"):
-        graph_of({"g.xml": WRITERS["gexf"](random_graph(0))["g.gexf"]})
+@pytest.mark.parametrize(
+    "format", ["gml", "graphml", "gexf", "node-link", "matrix market", "pajek"]
+)
+@pytest.mark.parametrize("name", ["g.txt", "g.xml", "g.csv"])
+def test_a_graph_file_is_known_by_its_opening_under_any_suffix(format, name):
+    files = WRITERS[format](random_graph(0))
+    assert graph_of({name: next(iter(files.values()))}).digest == graph_of(files).digest
 
 
 def test_linqs_keeps_a_cited_node_that_has_no_row():
     graph = graph_of({"g.cites": "x\ty\ny\tz\n", "g.content": "x\t0\t1\tA\ny\t1\t0\tB\n"})
     assert dense(graph.features).tolist() == [[0, 1], [1, 0], [0, 0]]
     assert list(graph.labels) == [0, 1, -1]
-    assert noted(graph, "Kept 1 node with no row")
+    assert warned(graph, "Kept 1 node with no row")
 
 
 def test_a_pickled_array_in_an_npz_is_left_out():
     graph = graph_of({"g.npz": npz(edges=[[0, 1], [1, 2], [2, 3]], extra=np.array([{}], object))})
-    assert noted(graph, 'Left out pickled or damaged arrays: "extra"')
+    assert noted(graph, 'pickled or damaged, and so not read: "extra"')
 
 
 def test_sparse_indices_outside_the_matrix_are_refused():

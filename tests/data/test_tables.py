@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from gcnviz.errors import UserError
 from gcnviz.graph import dense
-from tests.data.writers import graph_of, named_edges, noted, reading
+from tests.data.writers import graph_of, named_edges, noted, reading, warned
 
 RING = "source,target\n" + "".join(f"{node},{(node + 1) % 6}\n" for node in range(6))
 
@@ -110,7 +110,7 @@ def test_a_signed_graph_can_be_read_without_its_weights(text):
 def test_a_comma_in_a_number_follows_the_separator_and_is_noted(text, weight, note):
     graph = graph_of({"g.csv": text})
     assert graph.adjacency.max() == weight
-    assert noted(graph, note)
+    assert noted(graph, note) != warned(graph, note) == (";" in text)
 
 
 def test_an_unknown_column_lists_the_real_ones():
@@ -129,7 +129,7 @@ def test_an_edge_to_a_node_with_no_feature_row_is_kept_and_reported():
         with_nodes(group="aaabbb", size=[3, 1, 4, 1, 5, 9.5]) | {"edges.csv": RING + "5,9"}
     )
     assert (graph.nodes, graph.edges, graph.labelled) == (7, 7, 6)
-    assert noted(graph, 'Kept 1 node with no row in nodes.csv: "9"')
+    assert warned(graph, 'Kept 1 node with no row in nodes.csv: "9"')
 
 
 def test_a_node_with_no_edge_is_kept():
@@ -178,7 +178,7 @@ def test_no_features_means_a_sparse_identity():
 def test_measurements_are_standardised_and_gaps_take_the_mean():
     graph = graph_of(with_nodes(group="aaabbb", size=[10, 30, "", 10.0, 30, "n/a"]))
     assert graph.features.ravel() == pytest.approx([-1, 1, 0, -1, 1, 0])
-    assert noted(graph, "Filled 2 missing feature values")
+    assert warned(graph, "Filled 2 missing feature values")
 
 
 def test_counts_are_kept_as_they_are():

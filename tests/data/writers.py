@@ -33,6 +33,10 @@ def named_edges(graph):
     return {frozenset(map(graph.node_name, ends)): weight for ends, weight in entries}
 
 
+def warned(graph, words):
+    return any(words in warning for warning in graph.warnings)
+
+
 def noted(graph, words):
     return any(words in note for note in graph.notes)
 
@@ -137,6 +141,70 @@ def _planetoid(graph):
     return {f"ind.g.{part}": content for part, content in files.items()}
 
 
+def _lines(rows, separator=","):
+    return "".join(separator.join(map(str, np.atleast_1d(row))) + "\n" for row in rows).encode()
+
+
+def _ogb(graph):
+    features, labels = _arrays(graph)
+    sizes = {"num-node-list": [len(graph)], "num-edge-list": [graph.number_of_edges()]}
+    tables = {"edge": graph.edges, "node-feat": features, "node-label": labels, **sizes}
+    return {f"raw/{name}.csv": _lines(rows) for name, rows in tables.items()}
+
+
+def _tu(graph):
+    features, labels = _arrays(graph)
+    tables = {"A": np.array(graph.to_directed().edges) + 1, "graph_indicator": [1] * len(graph)}
+    tables |= {"node_labels": labels, "node_attributes": features, "graph_labels": [1]}
+    return {f"G_{name}.txt": _lines(rows, ", ") for name, rows in tables.items()}
+
+
+def _musae(graph, features):
+    edges, classes = [("id_1", "id_2"), *graph.edges], [("id", "target"), *graph.nodes("class")]
+    return {"edges.csv": _lines(edges), "target.csv": _lines(classes), **features}
+
+
+def _feature_lists(graph):
+    vectors = dict(enumerate(_arrays(graph)[0].tolist()))
+    return _musae(graph, {"features.json": json.dumps(vectors).encode()})
+
+
+def _triples(graph):
+    rows = [(*place, value) for place, value in np.ndenumerate(_arrays(graph)[0])]
+    table = pd.DataFrame(rows, columns=["node_id", "feature_id", "value"])
+    return _musae(graph, {"features.csv": table.to_csv(index=False).encode()})
+
+
+def _geom_gcn(graph):
+    features, labels = _arrays(graph)
+    rows = [(node, "{},{}".format(*features[node]), labels[node]) for node in graph]
+    return {
+        "out1_graph_edges.txt": _lines([("node_id", "node_id"), *graph.edges], "\t"),
+        "out1_node_feature_label.txt": _lines([("node_id", "feature", "label"), *rows], "\t"),
+    }
+
+
+def _matlab(graph):
+    features, labels = _arrays(graph)
+    arrays = {"Network": nx.to_scipy_sparse_array(graph), "Attributes": features, "Label": labels}
+    return {"g.mat": written(lambda file: scipy.io.savemat(file, arrays, do_compression=True))}
+
+
+def _parquet(graph):
+    tables = {"edges": nx.to_pandas_edgelist(graph), "nodes": node_table(graph).set_index("id")}
+    return {f"{name}.parquet": table.to_parquet() for name, table in tables.items()}
+
+
+def _pajek(graph, file):
+    bare = nx.empty_graph(graph)
+    bare.add_edges_from(graph.edges(data=True))
+    nx.write_pajek(bare, file)
+
+
+def _neighbours(graph):
+    return [[node, *graph[node]] for node in graph]
+
+
 def _by(name, write):
     return lambda graph: {name: written(lambda file: write(graph, file))}
 
@@ -158,6 +226,16 @@ WITH_NODES = {
     "npz": _npz,
     "linqs": _linqs,
     "planetoid": _planetoid,
+    "ogb": _ogb,
+    "ogb zip": lambda graph: {
+        "g.zip": zipped({f"g/{n}.gz": gzip.compress(c, mtime=0) for n, c in _ogb(graph).items()})
+    },
+    "tu": _tu,
+    "musae lists": _feature_lists,
+    "musae triples": _triples,
+    "geom-gcn": _geom_gcn,
+    "matlab": _matlab,
+    "parquet": _parquet,
     "zip": lambda graph: {"g.zip": zipped(_tables(graph))},
     "tgz": lambda graph: {"g.tgz": tarred(_linqs(graph))},
     "gz": lambda graph: {f"{n}.gz": gzip.compress(c, mtime=0) for n, c in _tables(graph).items()},
@@ -170,8 +248,15 @@ EDGES_ONLY = {
     "matrix with column names": _matrix(index=False),
     "matrix with row names": _matrix(header=False),
     "savetxt matrix": _by("g.txt", lambda g, file: np.savetxt(file, nx.to_numpy_array(g))),
+    "adjacency list": _by("g.adjlist", nx.write_adjlist),
+    "adjacency list as text": _by("g.txt", nx.write_adjlist),
+    "mutual adjacency list": lambda graph: {"g.csv": _lines(_neighbours(graph))},
+    "adjacency list as json": lambda g: {"g.json": json.dumps(nx.to_dict_of_lists(g)).encode()},
+    "sif": lambda graph: {"g.sif": _lines([(a, "pp", b) for a, b in graph.edges], "\t")},
+    "pajek": _by("g.net", _pajek),
     "matrix market": _by("g.mtx", lambda g, f: scipy.io.mmwrite(f, nx.to_scipy_sparse_array(g))),
     "scipy npz": _by("g.npz", lambda g, file: sp.save_npz(file, nx.to_scipy_sparse_array(g))),
 }
 WRITERS = WITH_NODES | EDGES_ONLY
-UNWEIGHTED = {"linqs", "planetoid", "tgz"}
+UNWEIGHTED = {"linqs", "planetoid", "tgz", "ogb", "ogb zip", "tu", "geom-gcn", "sif"}
+UNWEIGHTED |= {name for name in WRITERS if "musae" in name or "adjacency list" in name}

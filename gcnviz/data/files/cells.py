@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 MISSING = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "null", "NULL"})
+_CURRENCY = re.compile(r" ?[$€£¥₹₽₩] ?")
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([,\s']\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([.\s']\d{3})+(,\d*)?"),
@@ -33,9 +34,13 @@ def text(value: Any) -> str:
 
 
 def number(cell: str, decimal: str = ".") -> float:
-    """The cell's value, or NaN."""
+    """The cell's value, or NaN. A spreadsheet's 23%, $45,000 and ($5) are numbers too."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    if cell.endswith("%"):
+        return number(cell.rstrip("% "), decimal) / 100
+    if _CURRENCY.search(cell):
+        cell = re.sub(r"^\((.*)\)$", r"-\1", _CURRENCY.sub("", cell))
     if _GROUPED[decimal].fullmatch(cell):
         cell = re.sub(rf"[^\d+\-{decimal}]", "", cell)
     try:
@@ -76,6 +81,16 @@ def measured(cells: np.ndarray, decimal: str) -> np.ndarray | None:
     if finite.all() or finite.sum() > 0.8 * filled(cells).sum():
         return np.where(finite, values, np.nan)
     return None
+
+
+def is_whole(values: np.ndarray) -> bool:
+    """Whether no value is a fraction. NaN is none."""
+    return not (values > np.floor(values)).any()
+
+
+def counts_up(values: np.ndarray | None, at_least: int = 1) -> bool:
+    """Whether a column's values go up by one, as the numbers of its rows do."""
+    return values is not None and len(values) >= at_least and bool((np.diff(values) == 1).all())
 
 
 def natural(name: str) -> tuple[float, list[str], str]:

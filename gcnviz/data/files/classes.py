@@ -1,37 +1,110 @@
-"""From a class column to numbered classes."""
+"""Which column holds the class, and from it to numbered classes."""
 
 import re
 from collections import Counter
 
 import numpy as np
 
-from gcnviz.data.files.cells import MISSING, filled, folded, mapped, natural
+from gcnviz.data.files import words
+from gcnviz.data.files.account import Account
+from gcnviz.data.files.cells import (
+    MISSING,
+    distinct,
+    filled,
+    folded,
+    is_whole,
+    mapped,
+    natural,
+)
 from gcnviz.data.files.parts import Table, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, counted
 
 MAX_CLASSES = 1_000
+_MOST_INTEGER_CANDIDATES = 20
+_NO_CLASS = ("unknown", "unlabelled", "unlabeled", "none", "missing", "-")
 
 
-def read_classes(table: Table, column: str, notes: list[str]) -> tuple[np.ndarray, list[str]]:
+def class_candidates(table: Table) -> list[str]:
+    """Columns of a few repeated values: text, or whole numbers."""
+    texts, integers = [], list[str]()
+    last = next(reversed(table.columns), "")
+    for name, column in table.columns.items():
+        values, is_likely = table.values(name), len(table.columns) == 1 or _says_class(name, table)
+        is_integer = values is not None and not is_likely
+        if is_integer and len(integers) > _MOST_INTEGER_CANDIDATES and name != last:
+            continue
+        if values is not None and not is_whole(values):
+            continue
+        cells = column[filled(column)]
+        if (kinds := distinct(cells)) < 2:
+            continue
+        if is_integer:
+            if kinds <= min(2 * len(cells) ** 0.5, len(cells) / 2, 200) and not words.is_id(name):
+                integers.append(name)
+        elif words.word(name) == "class" or kinds <= min(
+            max((0.7 if is_likely else 0.4) * len(cells), 3), len(cells) - 1, 200
+        ):
+            texts.append(name)
+    if len(integers) > _MOST_INTEGER_CANDIDATES:
+        # So many are a bag of words, which a class can only follow.
+        integers = [last] if last in integers and not table.headed else []
+    found = {*texts, *integers}
+    return [name for name in table.columns if name in found]
+
+
+def choose_label(table: Table, candidates: list[str], account: Account) -> str | None:
+    """The class column, "" if there is none, and None if it is ambiguous."""
+    likely = [name for name in candidates if _says_class(name, table)] or candidates
+    likely = words.named(likely, ["class"]) or likely
+    if len(likely) > 1:
+        account.note(f"Left the nodes unlabelled: the class could be any of {listed(likely)}.")
+        return None
+    if likely:
+        account.note(f'Took "{likely[0]}" as the class.')
+    # "Label" is passed over in silence, as Gephi and others keep a node's name there.
+    said = [
+        name
+        for name in words.named(table.columns, ("class", "y", "target"))
+        if _says_class(name, table)
+    ]
+    if said and not any(_says_class(name, table) for name in likely):
+        account.warn(f"Did not take {listed(said)} as the class: it is not a few repeated values.")
+    return likely[0] if likely else ""
+
+
+def _says_class(name: str, table: Table) -> bool:
+    coordinate = name in "yY" and ("x" in table.columns or "X" in table.columns)
+    return words.word(name) in (*words.CLASS, "target") and not coordinate
+
+
+def read_classes(table: Table, column: str, account: Account) -> tuple[np.ndarray, list[str]]:
     """Each node's class, and the classes' names in natural order."""
     cells = table.columns[column]
     known = filled(cells)
     if not known.all():
         marks = sorted(MISSING.intersection(cells) - {""})
         marked = f" ({listed(marks)} counts as none)" if marks else ""
-        notes.append(f"Left {counted((~known).sum(), 'node')} with no class unlabelled{marked}.")
-    counts = Counter(cells[known])
+        account.note(f"Left {counted((~known).sum(), 'node')} with no class unlabelled{marked}.")
+    counts, values = Counter(cells[known]), table.values(column)
+    found = f'"{column}" has {len(counts):,} different values'
+    is_continuous = values is not None and not is_whole(values) and len(counts) > 2
+    if is_continuous or len(counts) > max(known.sum() / 2, 10):
+        kind = "a continuous measurement" if is_continuous else "an id or a measurement"
+        found += f", as {kind} has"
+        account.warn(f"{found}. Each became a class, since gcnviz does no regression.")
     if len(counts) > MAX_CLASSES:
-        found = f'"{column}" has {len(counts):,} different values'
         raise UserError(f"{table.name}: {found}. The limit is {MAX_CLASSES:,} classes.")
-    spelling = _spellings(counts, notes)
+    spelling = _spellings(counts, account)
     names = sorted({*spelling.values()}, key=natural)
+    suspects = (*_NO_CLASS, "-1") if "0" in names else _NO_CLASS
+    if odd := [name for name in names if name.casefold() in suspects]:
+        account.warn(f"Read {listed(odd)} as a class. Where a node has none, leave its cell empty.")
     number = {cell: names.index(name) for cell, name in spelling.items()}
     return mapped(lambda cell: number.get(cell, UNLABELLED), cells, np.int64), names
 
 
-def _spellings(counts: Counter[str], notes: list[str]) -> dict[str, str]:
+def _spellings(counts: Counter[str], account: Account) -> dict[str, str]:
     """The class that each value means: 3.0 is 3, and a rare "Coast." is a slip for "coast"."""
     usual: dict[str, str] = {}
     spelling = {}
@@ -40,5 +113,7 @@ def _spellings(counts: Counter[str], notes: list[str]) -> dict[str, str]:
         spelling[cell] = cell
         if 5 * count <= counts[common]:
             spelling[cell] = common
-            notes.append(f'Merged the class "{cell}" into "{common}".')
+            account.warn(f'Merged the class "{cell}" into "{common}".')
+        elif cell != common:
+            account.warn(f'Kept "{common}" and "{cell}" apart, as two classes.')
     return {cell: re.sub(r"^(-?\d+)\.0$", r"\1", name) for cell, name in spelling.items()}

@@ -1,7 +1,7 @@
 """From a node table's columns to a feature matrix."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,11 +9,13 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gcnviz.data.files import words
-from gcnviz.data.files.cells import distinct, filled, measured
-from gcnviz.data.files.parts import Table, listed
+from gcnviz.data.files.account import Account
+from gcnviz.data.files.cells import counts_up, distinct, filled, is_whole
+from gcnviz.data.files.parts import MATRIX, Table, find, listed
 from gcnviz.graph import UNLABELLED, counted
 
 MAX_CATEGORIES = 50
+_MISTYPED = "not plain numbers"
 
 
 class Block(NamedTuple):
@@ -23,41 +25,69 @@ class Block(NamedTuple):
     names: list[str]
 
 
-def encode(
-    table: Table, names: Sequence[str], chosen: bool, labels: np.ndarray, notes: list[str]
+def read_features(
+    table: Table, withheld: Collection[str | None], labels: np.ndarray, account: Account
 ) -> tuple[list[str], list[Block]]:
-    """The columns that were used, and their blocks of features.
+    """The columns used and their features. `withheld` are those that are, or may be, the class."""
+    wanted = account.asked.features
+    names = every = dict.fromkeys([*table.columns, *([] if table.matrix is None else [MATRIX])])
+    if wanted is not None:
+        names = dict.fromkeys(find(name, every, table.name) for name in wanted)
+        if leaked := [name for name in names if name in withheld]:
+            account.note(f"Left out of the features, as the class: {listed(leaked)}.")
+        if unchosen := [name for name in every if name not in names and name not in withheld]:
+            account.note(f"Left out of the features, as not chosen: {listed(unchosen)}.")
+    own = [name for name in names if name in table.columns and name not in withheld]
+    used, blocks = _encode(table, own, wanted is not None, labels, account)
+    if table.matrix is not None and MATRIX in names:
+        # A ready matrix has no names, and needs numbers only to stand beside named columns.
+        numbers = [f"feature {n + 1}" for n in range(table.matrix.shape[1])] if blocks else []
+        used, blocks = [*used, MATRIX], [*blocks, Block(table.matrix, numbers)]
+    return used, blocks
 
-    A column that gives the class away is left out even when the user has `chosen` it.
-    """
+
+def _encode(
+    table: Table, names: Sequence[str], chosen: bool, labels: np.ndarray, account: Account
+) -> tuple[list[str], list[Block]]:
+    """A column that gives the class away is left out even when the user has `chosen` it."""
     quantities, categories = {}, {}
-    left_out = defaultdict(list)
+    left_out, classes = defaultdict(list), distinct(labels)
     for name in names:
-        cells = table.columns[name]
-        known, values = filled(cells), measured(cells, table.decimal)
-        if values is not None:
-            known = ~np.isnan(values)
+        cells, values = table.columns[name], table.values(name)
+        known = filled(cells) if values is None else ~np.isnan(values)
         codes = np.full(len(table), -1)
         codes[known], kinds = pd.factorize((cells if values is None else values)[known])
+        could_follow = len(kinds) <= classes or UNLABELLED in labels
         if len(kinds) < (2 if known.all() or values is not None else 1):
             left_out["constant or empty"].append(name)
-        elif _follows_class(codes, labels):
+        elif could_follow and _follows_class(codes, labels):
             left_out["recodings of the class"].append(name)
         elif not chosen and _identifies(name, kinds, known.sum()):
-            left_out["ids, names or free text"].append(name)
+            is_mistyped = values is None and not _is_name(name) and _are_mostly_numbers(kinds)
+            left_out[_MISTYPED if is_mistyped else "ids, names or free text"].append(name)
         elif values is None:
             categories[name] = codes, kinds
         else:
             quantities[name] = values
-            if len(strays := cells[~known & filled(cells)]):
-                notes.append(f'Read {listed(pd.unique(strays), 3)} in "{name}" as missing.')
+            if not known.all() and len(strays := cells[~known & filled(cells)]):
+                account.warn(f'Read {listed(pd.unique(strays), 3)} in "{name}" as missing.')
     for reason, columns in left_out.items():
-        notes.append(f"Left out of the features, as {reason}: {listed(columns)}.")
-    blocks = [_scaled(quantities, notes)] if quantities else []
+        line = f"Left out of the features, as {reason}: {listed(columns)}."
+        account.remark(line, matters=reason == _MISTYPED)
+    blocks = [_scaled(quantities, account)] if quantities else []
     if categories:
-        notes.append(f"Made one feature for each value of {listed(categories)}.")
+        account.note(f"Made one feature for each value of {listed(categories)}.")
         blocks += [_one_hot(name, *coding) for name, coding in categories.items()]
     return [name for name in names if name in quantities or name in categories], blocks
+
+
+def _is_name(name: str) -> bool:
+    return words.is_id(name) or words.word(name).endswith(words.NAME)
+
+
+def _are_mostly_numbers(kinds: np.ndarray) -> bool:
+    """Whether text holds quantities, such as "12 kg" or a date."""
+    return 2 * sum(kind.lstrip("-+<>~([ ")[:1].isdigit() for kind in kinds) > len(kinds)
 
 
 def _follows_class(codes: np.ndarray, labels: np.ndarray) -> bool:
@@ -71,25 +101,25 @@ def _follows_class(codes: np.ndarray, labels: np.ndarray) -> bool:
 def _identifies(name: str, kinds: np.ndarray, cells: int) -> bool:
     if kinds.dtype == object:
         return words.is_id(name) or len(kinds) > min(MAX_CATEGORIES, max(cells / 2, 2), cells - 1)
-    counts_rows = len(kinds) == cells > 2 and kinds[0] in (0, 1) and (np.diff(kinds) == 1).all()
-    return words.is_id(name) or words.word(name).endswith(words.NAME) or bool(counts_rows)
+    counts_rows = len(kinds) == cells > 2 and kinds[0] in (0, 1) and counts_up(kinds)
+    return _is_name(name) or counts_rows
 
 
-def _scaled(columns: dict[str, np.ndarray], notes: list[str]) -> Block:
+def _scaled(columns: dict[str, np.ndarray], account: Account) -> Block:
     matrix = np.stack(list(columns.values()), axis=1)
     gaps = np.isnan(matrix)
     values = matrix[~gaps]
-    whole = (values >= 0).all() and (values % 1 == 0).all()
+    whole = (values >= 0).all() and is_whole(values)
     counts = whole and (values.max() == 1 or (len(columns) > 1 and (values == 0).mean() >= 0.5))
     if not counts:
         # Shrunk first, so that the squares of huge values stay finite.
         matrix /= np.nanmax(np.abs(matrix), axis=0)
         matrix -= np.nanmean(matrix, axis=0)
         matrix /= np.maximum(np.nanstd(matrix, axis=0), 1e-300)
-        notes.append(f"Standardised {listed(columns)} to mean 0 and deviation 1.")
+        account.note(f"Standardised {listed(columns)} to mean 0 and deviation 1.")
     if gaps.any():
         filling = "0" if counts else "the column's mean"
-        notes.append(f"Filled {counted(gaps.sum(), 'missing feature value')} with {filling}.")
+        account.warn(f"Filled {counted(gaps.sum(), 'missing feature value')} with {filling}.")
     names = [name if counts else f"{name} (standardised)" for name in columns]
     return Block(np.nan_to_num(matrix), names)
 

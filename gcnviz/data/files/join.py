@@ -1,19 +1,21 @@
 """Matching the ends of edges to the rows of node tables."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from gcnviz.data.files import words
-from gcnviz.data.files.cells import distinct, folded, mapped, text
-from gcnviz.data.files.columns import find
-from gcnviz.data.files.parts import Parts, Table, listed
+from gcnviz.data.files.account import Account, Offer, Refusal
+from gcnviz.data.files.cells import distinct, mapped
+from gcnviz.data.files.choices import ROW_ORDER
+from gcnviz.data.files.names import loose
+from gcnviz.data.files.parts import Parts, Table, find, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import check_size, counted
 
-_WHOLE = re.compile(r"\d+([.,]0*)?|\d(\.\d+)?e\+\d\d")
+_MOST_TRIED = 30
 
 
 @dataclass
@@ -31,105 +33,149 @@ class Joined:
     id_column: str
 
 
-def join(parts: Parts, edges: Table, ends: tuple[str, str], wanted: str | None) -> Joined:
-    notes = parts.notes
-    codes, names = _ends(edges, ends, notes)
-    ids, number_of = names, np.arange(len(names))
-    described: list[tuple[Table, str, np.ndarray]] = []
-    for table in parts.tables if parts.nodes is None else [parts.nodes, *parts.tables]:
-        if table is parts.nodes:
-            column = parts.known.node
-        elif wanted and (len(parts.tables) == 1 or wanted in table.columns):
-            column = find(wanted, table.columns, table.name)
-        else:
-            column = _id_column(table, ids, notes)
+def join(
+    parts: Parts, edges: Table, codes: np.ndarray, names: np.ndarray, account: Account
+) -> Joined:
+    """`codes` are the ends of the edges, as positions in `names`."""
+    ids, number_of, id_column = names, np.arange(len(names)), ""
+    described: list[tuple[Table, np.ndarray]] = []
+    # A table that is only a matrix has no columns to choose from, so it does not come last.
+    tables = sorted(parts.tables, key=lambda table: len(table.columns) > 1 or table.matrix is None)
+    for table in tables if parts.nodes is None else [parts.nodes, *tables]:
+        column = parts.known.node if table is parts.nodes else _choose(table, parts, ids, account)
         if column is None:
-            fault = f"has no column that holds the nodes of {edges.name}, such as {listed(ids[:3])}"
-            if len(parts.tables) == 1 and table.unit != "row":
-                raise UserError(f"{table.name} {fault}.")
-            notes.append(f"Skipped {table.name}, which {fault}.")
             continue
-        if table is not parts.nodes or parts.features is None:
-            table = _without_repeats(table, column, notes)
-        own = _checked_ids(table, column)
+        if column == ROW_ORDER and column not in table.columns:
+            table.columns[column] = _in_order(table, ids, edges)
+        table = _without_repeats(table, column, account)
+        own, before, id_column = _checked_ids(table, column), len(ids), column
         if described:
-            ids, rows = _extended(ids, own, notes)
+            ids, rows = _extended(ids, own, account)
         else:
-            (ids, number_of), rows = _extended(own, names, notes), np.arange(len(own))
-        described.append((table, column, rows))
+            (ids, number_of), rows = _extended(own, names, account), np.arange(len(own))
+        if table is not parts.nodes:
+            _count_strays(table, own, len(ids) - before, len(ids) - len(own), account)
+        others = {name: cells for name, cells in table.columns.items() if name != column}
+        described.append((replace(table, columns=others), rows))
     check_size(edges.name, len(ids))
-    columns: dict[str, np.ndarray] = {}
-    for table, column, rows in described:
-        if bare := len(ids) - len(rows):
-            example = listed(np.delete(ids, rows)[:3])
-            notes.append(f"Kept {counted(bare, 'node')} with no row in {table.name}: {example}.")
-        for name in [name for name in table.columns if name != column]:
-            cells = np.full(len(ids), "", object)
-            cells[rows] = table.columns[name]
-            columns[f"{name} ({table.name})" if name in columns else name] = cells
-    last, id_column = described[-1][:2] if described else (edges, "")
-    decimal = "," if any(table.decimal == "," for table, *_ in described) else "."
-    attributes = Table(last.name, columns, ids, "node", last.headed, decimal)
-    return Joined(ids, number_of[codes], attributes, id_column)
+    return Joined(ids, number_of[codes], _side_by_side(described, ids, edges, account), id_column)
 
 
-def _ends(edges: Table, ends: tuple[str, str], notes: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Codes for the ends, and the names that they stand for: in order if they are numbers."""
-    check_size(edges.name, 1, len(edges))
-    pairs = np.stack([edges.columns[end] for end in ends], axis=1)
-    codes, names = pd.factorize(pairs.ravel())
-    if "" in names:
-        row, side = np.argwhere(pairs == "")[0]
-        raise UserError(f'{edges.place(row)}: the edge has no node in the column "{ends[side]}".')
-    check_size(edges.name, max(len(names), 1))
-    if all(map(_WHOLE.fullmatch, names)) and not all(map(str.isdecimal, names)):
-        merged, plain = pd.factorize(mapped(_loose, names))
-        if len(plain) < len(names) or "e" in names[0]:
-            notes.append("Read ids such as 1.0 and 1e+00 as whole numbers.")
-            codes, names = merged[codes], plain
-    if all(name.isdecimal() and len(name) < 19 for name in names):
-        order = np.argsort(names.astype(np.int64), kind="stable")
-        codes, names = np.argsort(order)[codes], names[order]
-    return codes.reshape(-1, 2), names
+def _choose(table: Table, parts: Parts, ids: np.ndarray, account: Account) -> str | None:
+    """The table's column of ids. Without one it is joined by row order, left out or refused."""
+    wanted, is_only = account.asked.node, len(parts.tables) == 1
+    options = [*table.columns, *([ROW_ORDER] if len(table) == len(ids) else [])]
+    has_ids = any(words.is_id(n) and distinct(c) == len(c) for n, c in table.columns.items())
+    fault = f"has no column that holds the graph's nodes, such as {listed(ids[:3])}"
+    before = account.menus.copy()
+    account.menu("node", None, options)
+    if wanted and (is_only or wanted in table.columns):
+        column = wanted if wanted == ROW_ORDER else find(wanted, table.columns, table.name)
+    elif found := _id_column(table, ids):
+        column = found
+    elif wanted == ROW_ORDER and ROW_ORDER in options:
+        column = ROW_ORDER
+    elif not has_ids and _count_rows(ids, len(table)):
+        column = ROW_ORDER
+        # The rows of an unnamed matrix have no other order. An edge list's numbers may be ids.
+        is_guess = not (parts.fixed and parts.nodes) or len(table.columns) > 1
+        joined = f"{table.name} has no ids, so its rows were taken as the nodes in order."
+        account.remark(joined, matters=is_guess)
+    elif is_only and table.unit != "row":
+        offers = [Offer("Join by row order", {"node": ROW_ORDER})] * (ROW_ORDER in options)
+        own = f" Its ids, such as {listed(_first_ids(table))}, match no edge." if has_ids else ""
+        raise Refusal(f"{table.name} {fault}.{own}", *offers)
+    else:
+        account.warn(f"Left out {table.name}, which {fault}.")
+        account.menus = before
+        return None
+    if column == ROW_ORDER and has_ids:
+        account.warn(f"Joined {table.name} by row order, as asked, though it has ids of its own.")
+    account.menu("node", column, [*options, column])
+    return column
 
 
-def _loose(name: str) -> str:
-    """The same for 0012, 12, 12.0 and 1.2e+01, and for Oslo and oslo."""
-    if not _WHOLE.fullmatch(name):
-        return folded(name)
-    return text(float(name)) if "e" in name else re.split("[.,]", name)[0].lstrip("0") or "0"
+def _first_ids(table: Table) -> np.ndarray:
+    return next(cells[:3] for name, cells in table.columns.items() if words.is_id(name))
 
 
-def _id_column(table: Table, nodes: np.ndarray, notes: list[str]) -> str | None:
+def _id_column(table: Table, nodes: np.ndarray) -> str | None:
     """The column that holds most of the graph's nodes."""
-    known = {*map(_loose, nodes)}
+    known = {*map(loose, nodes)}
     found: dict[str, int] = {}
-    for name in sorted(table.columns, key=lambda name: not words.is_id(name)):
+    names = sorted(table.columns, key=lambda name: not words.is_id(name))
+    for name in names[:_MOST_TRIED] + names[_MOST_TRIED:][-1:]:
         cells = pd.unique(table.columns[name])
         first = not found and len(table.columns) > 1
         if len(cells) >= len(table) * (0.6 if first else 0.9):
-            found[name] = len(known.intersection(map(_loose, cells)))
+            found[name] = len(known.intersection(map(loose, cells)))
             if found[name] == min(len(known), len(cells)):
                 break
     best = max(found, key=found.__getitem__, default="")
     enough = 1 if words.is_id(best) else max(min(len(known), len(table)) / 2, 1)
-    if found.get(best, 0) >= enough:
-        return best
-    if len(table) == len(nodes) and all(map(str.isdecimal, nodes)):
-        notes.append(f"{table.name} has no ids, so its rows were taken as the nodes in order.")
-        table.columns["row order"] = nodes
-        return "row order"
-    return None
+    return best if found.get(best, 0) >= enough else None
 
 
-def _without_repeats(table: Table, column: str, notes: list[str]) -> Table:
-    if distinct(table.columns[column]) == len(table):
+def _count_rows(ids: np.ndarray, rows: int) -> bool:
+    """Whether the ids can be row numbers, that plainly count from 0 or from 1."""
+    known = {*ids}
+    return any(
+        str(sign) in known <= {*map(str, range(s, rows + s))} for s, sign in ((0, 0), (1, rows))
+    )
+
+
+def _in_order(table: Table, ids: np.ndarray, edges: Table) -> np.ndarray:
+    if _count_rows(ids, len(table)):
+        return mapped(str, np.arange(len(table)) + ("0" not in ids))
+    if len(table) != len(ids):
+        counts = f"{counted(len(table), 'row')}, and {edges.name} has {counted(len(ids), 'node')}"
+        raise UserError(f"{table.name} cannot be joined by row order: it has {counts}.")
+    return ids
+
+
+def _count_strays(table: Table, own: np.ndarray, new: int, bare: int, account: Account) -> None:
+    """Nodes with no edge are common. Beside nodes with no row, they are a sign of a wrong join."""
+    if new:
+        hint = " The files may spell or count their ids differently." if bare else ""
+        account.remark(
+            f"Kept {counted(new, 'node')} of {table.name} with no edge.{hint}",
+            matters=bare or 2 * new > len(own),
+        )
+
+
+def _side_by_side(
+    described: list[tuple[Table, np.ndarray]], ids: np.ndarray, edges: Table, account: Account
+) -> Table:
+    """One table with a row for each node. Each comes with the numbers of the nodes in its rows."""
+    columns: dict[str, np.ndarray] = {}
+    matrices = []
+    for table, rows in described:
+        if bare := len(ids) - len(rows):
+            nodes = listed(np.delete(ids, rows), 3)
+            account.warn(f"Kept {counted(bare, 'node')} with no row in {table.name}: {nodes}.")
+        is_in_place = np.array_equal(rows, np.arange(len(ids)))
+        for name, cells in table.columns.items():
+            if not is_in_place:
+                cells = np.full(len(ids), "", object)
+                cells[rows] = table.columns[name]
+            columns[f"{name} ({table.name})" if name in columns else name] = cells
+        if table.matrix is not None:
+            placing = sp.eye_array(len(ids), dtype=np.float32, format="csc")[:, rows]
+            matrix = sp.csr_array(table.matrix.astype(np.float32))
+            matrices.append(matrix if is_in_place else placing @ matrix)
+    last = described[-1][0] if described else edges
+    decimal = "," if any(table.decimal == "," for table, _ in described) else "."
+    matrix = sp.hstack(matrices, format="csr") if matrices else None
+    return Table(last.name, columns, ids, "node", last.headed, decimal, matrix)
+
+
+def _without_repeats(table: Table, column: str, account: Account) -> Table:
+    if distinct(table.columns[column]) == len(table) or table.matrix is not None:
         return table
     keep = ~pd.DataFrame(table.columns, dtype=object).duplicated().to_numpy()
     if not keep.all():
-        notes.append(f"Merged {counted((~keep).sum(), 'repeated row')} of {table.name}.")
-    columns = {name: cells[keep] for name, cells in table.columns.items()}
-    return replace(table, columns=columns, rows=table.rows[keep])
+        account.note(f"Merged {counted((~keep).sum(), 'repeated row')} of {table.name}.")
+    return table.take(keep)
 
 
 def _checked_ids(table: Table, column: str) -> np.ndarray:
@@ -145,17 +191,17 @@ def _checked_ids(table: Table, column: str) -> np.ndarray:
 
 
 def _extended(
-    ids: np.ndarray, names: np.ndarray, notes: list[str]
+    ids: np.ndarray, names: np.ndarray, account: Account
 ) -> tuple[np.ndarray, np.ndarray]:
     """`ids` followed by the `names` that it lacks, and the position of each name."""
     positions = pd.Index(ids, object).get_indexer(pd.Index(names, object))
     if len(unmatched := np.flatnonzero(positions < 0)):
-        spelt = pd.Series(np.arange(len(ids)), pd.Index(mapped(_loose, ids), object))
+        spelt = pd.Series(np.arange(len(ids)), pd.Index(mapped(loose, ids), object))
         spelt = spelt[~spelt.index.duplicated(keep=False)]
-        positions[unmatched] = spelt.reindex(mapped(_loose, names[unmatched]), fill_value=-1)
+        positions[unmatched] = spelt.reindex(mapped(loose, names[unmatched]), fill_value=-1)
         if len(mended := unmatched[positions[unmatched] >= 0]):
             example = f'"{names[mended[0]]}" and "{ids[positions[mended[0]]]}"'
-            notes.append(f"Matched {counted(len(mended), 'id')} written two ways, as {example}.")
+            account.note(f"Matched {counted(len(mended), 'id')} written two ways, as {example}.")
     new = positions < 0
     positions[new] = len(ids) + np.arange(new.sum())
     return np.concatenate([ids, names[new]]), positions

@@ -3,9 +3,11 @@
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from gcnviz.data.files.unpack import as_text
 from gcnviz.errors import UserError
 from gcnviz.graph import check_size
+
+PROLOGUE = r"(?:<[?!][^>]*>\s*)*+"
+"""What may stand before the root, as a pattern."""
 
 
 def refuse_declarations(name: str, content: bytes) -> None:
@@ -15,10 +17,9 @@ def refuse_declarations(name: str, content: bytes) -> None:
         raise UserError(f"{name} declares XML entities or attributes, which are not read.")
 
 
-def the_graph(name: str, content: bytes, kind: str) -> tuple[Element, Element]:
+def the_graph(name: str, text: str, kind: str) -> tuple[Element, Element]:
     """The root, which must be a <`kind`>, and its one <graph>."""
-    refuse_declarations(name, content)
-    text = as_text(name, content)
+    refuse_declarations(name, text.encode())
     check_size(name, max(text.count("<node "), 1), text.count("<edge "))
     root = ElementTree.fromstring(text)
     for element in root.iter():

@@ -1,20 +1,23 @@
 """What every format's reader gives back."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gcnviz.data.files import words
+from gcnviz.data.files.account import Account
+from gcnviz.data.files.cells import measured
 from gcnviz.data.files.choices import Choices
 from gcnviz.errors import UserError
-from gcnviz.graph import Graph, Split
+from gcnviz.graph import Graph
 
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 50_000
 MATRIX = "features"
-"""Stands for `Parts.features` among the feature columns."""
+"""Stands for `Table.matrix` among the feature columns."""
 
 
 @dataclass
@@ -24,6 +27,8 @@ class Table:
     rows      each row's place in the file, counted in `unit`s
     headed    whether the names are the file's own
     decimal   the decimal mark
+    matrix    ready features, one row for each of the table's
+    doubt     a warning that the header may be an edge
     """
 
     name: str
@@ -32,6 +37,9 @@ class Table:
     unit: str
     headed: bool = True
     decimal: str = "."
+    matrix: Any = None
+    doubt: str = ""
+    _values: dict[str, np.ndarray | None] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -39,13 +47,24 @@ class Table:
     def place(self, row: int | np.integer) -> str:
         return f"{self.name}, {self.unit} {self.rows[row]:,}"
 
+    def values(self, column: str) -> np.ndarray | None:
+        """A column's numbers, or None for a column of text. They are parsed once."""
+        if column not in self._values:
+            self._values[column] = measured(self.columns[column], self.decimal)
+        return self._values[column]
+
+    def take(self, rows: np.ndarray) -> "Table":
+        columns = {name: cells[rows] for name, cells in self.columns.items()}
+        matrix = None if self.matrix is None else self.matrix[rows]
+        return replace(self, columns=columns, rows=self.rows[rows], matrix=matrix)
+
 
 @dataclass
 class Parts:
     """The content of some files, before columns are chosen and ids joined.
 
     tables     tables that may hold edges, nodes or an adjacency matrix
-    features   a ready matrix; like `splits`, it follows the rows of `nodes`
+    masks      sets of arrays under names such as train_mask, which count nodes as `nodes` does
     known      the columns whose meaning the format gives
     fixed      whether that leaves nothing to choose
     """
@@ -53,26 +72,44 @@ class Parts:
     edges: Table | None = None
     nodes: Table | None = None
     tables: list[Table] = field(default_factory=list)
-    features: Any = None
-    splits: tuple[Split, ...] = ()
+    masks: list[Mapping[str, np.ndarray]] = field(default_factory=list)
     known: Choices = field(default_factory=Choices)
     fixed: bool = False
-    notes: list[str] = field(default_factory=list)
 
 
 class Format(NamedTuple):
-    """A kind of file. `read` takes a name and its bytes or, if `together`, all such files."""
+    """A kind of file, or of folder.
+
+    read       takes a name, its content and the Account. If `together`, the content is all such
+               files by name.
+    binary     its content is bytes, and not text
+    opening    a pattern for how its text begins, which counts for more than a suffix
+    claims     given all the files' names, those that make up this layout
+    """
 
     name: str
     suffixes: tuple[str, ...]
-    read: Callable[[str, Any], Parts | Graph]
+    read: Callable[[str, Any, Account], Parts | Graph]
     together: bool = False
     prefixes: tuple[str, ...] = ()
+    binary: bool = False
+    opening: str = ""
+    claims: Callable[[Collection[str]], list[str]] = lambda _: []
 
 
 def numbered(name: str, unit: str, columns: Mapping[str, np.ndarray]) -> Table:
     """A table whose rows count from 1."""
     return Table(name, dict(columns), np.arange(len(next(iter(columns.values())))) + 1, unit)
+
+
+def find(wanted: str, names: Collection[str], where: str) -> str:
+    """The column that the user means, whatever its case and spacing."""
+    if wanted in names:
+        return wanted
+    if len(alike := words.named(names, [words.word(wanted)])) == 1:
+        return alike[0]
+    there = f"Its columns are {listed(names, 30)}." if names else "It has no such columns."
+    raise UserError(f'{where} has no column "{wanted}". {there}')
 
 
 def check_cells(name: str, rows: int, columns: int) -> None:

@@ -1,23 +1,29 @@
 """The two ways in: `read` for uploads, and `load` for paths and objects."""
 
 import os
+import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
+from gcnviz.data.files.account import Account, Offer, ReadingWarning, Refusal, SeveralGraphs
 from gcnviz.data.files.build import build
 from gcnviz.data.files.choices import Choices, Reading
 from gcnviz.data.files.formats import FORMATS
 from gcnviz.data.files.objects import from_object
 from gcnviz.data.files.parts import MATRIX, Format, Parts, listed
-from gcnviz.data.files.unpack import PACKED, from_disk, unpacked
+from gcnviz.data.files.unpack import PACKED, Sorter, as_text, from_disk, unpacked
+from gcnviz.data.files.unread import UNREAD
 from gcnviz.errors import UserError
 from gcnviz.graph import Graph
 
 SUFFIXES = (*(suffix for format in FORMATS for suffix in format.suffixes), *PACKED)
 _STAND_INS = (b"<!doctype html", b"version https://git-lfs")
 _WHOLE_GRAPH = Choices("source", "target", "", "id", "class", (MATRIX,))
+_COMMENTS = r"(?:(?:#|//|%(?!%?matrixmarket)).*|\s)*+"
 
 
 def load(
@@ -28,85 +34,128 @@ def load(
     weight: str | None = None,
     features: Sequence[str] | None = None,
     node: str | None = None,
+    layout: str | None = None,
+    keep: str | None = None,
 ) -> Graph:
     """A Graph from files, a folder, a networkx graph, a SciPy matrix or a PyTorch Geometric Data.
 
-    The keywords name columns, as in Choices. `graph.notes` lists all that was guessed or changed.
+    The keywords are those of Choices. `graph.warnings` has each guess or loss that could change a
+    result, and these are also shown on stderr. `graph.notes` has the rest.
 
         load("edges.csv", "nodes.csv", label="party")
     """
     if features is not None:
         features = (features,) if isinstance(features, str) else tuple(features)
-    choices = Choices(source, target, weight, node, label, features)
-    if all(isinstance(path, str | os.PathLike) for path in sources):
-        reading = read(from_disk((Path(path).expanduser() for path in sources), _wanted), choices)
-    elif len(sources) == 1:
-        kind = type(sources[0]).__name__
-        with _blaming(f"The {kind}", "a graph"):
-            parts = from_object(sources[0])
-        reading = build(parts, choices, kind)
-    else:
-        raise UserError("Give either paths or one graph object.")
+    account = Account(Choices(source, target, weight, node, label, features, layout, keep))
+    try:
+        reading = _read_sources(sources, account)
+    except Refusal as refusal:
+        raise UserError(" ".join([str(refusal), *map(_as_flags, refusal.offers)])) from None
     if reading.ambiguous:
         raise UserError(
             f"{reading.graph.name}: the class could be any of {listed(reading.candidates, 50)}. "
             'Choose one with --label (in Python, label=), or "" for none.'
         )
+    for warning in reading.graph.warnings:
+        warnings.warn(warning, ReadingWarning, stacklevel=2)
     return reading.graph
 
 
+def _as_flags(offer: Offer) -> str:
+    flags = " ".join(f'--{name} "{value}"' for name, value in offer.choices.items())
+    keywords = ", ".join(f'{name}="{value}"' for name, value in offer.choices.items())
+    return f"{offer.words}: {flags} (in Python, {keywords})."
+
+
+def _read_sources(sources: Sequence[Any], account: Account) -> Reading:
+    if all(isinstance(path, str | os.PathLike) for path in sources):
+        paths = (Path(path).expanduser() for path in sources)
+        return _read_files(from_disk(paths, _sorter(account)), account)
+    if len(sources) > 1:
+        raise UserError("Give either paths or one graph object.")
+    kind = type(sources[0]).__name__
+    with _blaming(f"The {kind}", "a graph"):
+        parts = from_object(sources[0], account)
+    return build(parts, account, kind)
+
+
 def read(files: Mapping[str, bytes], choices: Choices = Choices()) -> Reading:  # noqa: B008
-    """Read files, given by name. An ambiguous class is reported in the Reading, and not raised."""
-    groups: dict[Format, dict[str, bytes]] = {}
-    for name, content in sorted(unpacked(files, _wanted).items()):
-        if (format := _format(name)) is None:
-            raise UserError(f"{name} is in no supported format. These are: {', '.join(SUFFIXES)}.")
-        if not content:
-            raise UserError(f"{name} is empty.")
-        if content[:100].lstrip().lower().startswith(_STAND_INS):
-            raise UserError(f"{name} is a web page or a Git LFS pointer. Download the raw file.")
-        groups.setdefault(format, {})[name] = content
-    if not groups:
-        raise UserError(f"There is no graph file to read. These are: {', '.join(SUFFIXES)}.")
+    """Read files, given by name, or raise a Refusal. An ambiguous class is no refusal."""
+    account = Account(choices)
+    try:
+        return _read_files(files, account)
+    except UserError as error:
+        refusal = error if isinstance(error, Refusal) else Refusal(str(error))
+        refusal.menus = account.menus
+        raise refusal from None
+
+
+def _read_files(files: Mapping[str, bytes], account: Account) -> Reading:
+    groups = _by_format(dict(sorted(unpacked(files, _sorter(account)).items())), account)
     found: dict[str, Parts | Graph] = {}
     for format, group in groups.items():
         batches: Mapping[str, Any] = {next(iter(group)): group} if format.together else group
         for name, content in batches.items():
             with _blaming(name, format.name):
-                found[name] = format.read(name, content)
+                found[name] = format.read(name, content, account)
     kinds = " and ".join(format.name for format in groups)
     whole = _combined(found)
     if isinstance(whole, Parts):
-        return build(whole, choices, kinds)
-    if any(vars(choices)[key] not in (None, used) for key, used in vars(_WHOLE_GRAPH).items()):
+        return build(whole, account, kinds)
+    if not account.asked.keywords.items() <= _WHOLE_GRAPH.keywords.items():
         raise UserError(f"{whole.name}: {kinds} files have no columns to choose.")
-    return Reading(whole, kinds, _WHOLE_GRAPH)
+    notes, doubts = (*account.notes, *whole.notes), (*account.warnings, *whole.warnings)
+    return Reading(replace(whole, notes=notes, warnings=doubts), kinds, _WHOLE_GRAPH)
+
+
+def _by_format(files: Mapping[str, bytes], account: Account) -> dict[Format, dict[str, Any]]:
+    """Whole layouts claim their files first. Then a text's opening decides, and then a suffix."""
+    claimed = {name: format for format in FORMATS for name in format.claims(files)}
+    groups: dict[Format, dict[str, Any]] = {}
+    for name, content in files.items():
+        if (format := claimed.get(name) or _named_like(name, (*FORMATS, *UNREAD))) is None:
+            raise UserError(f"{name} is in no supported format. These are: {', '.join(SUFFIXES)}.")
+        if not content:
+            raise UserError(f"{name} is empty.")
+        if content[:100].lstrip().lower().startswith(_STAND_INS):
+            raise UserError(f"{name} is a web page or a Git LFS pointer. Download the raw file.")
+        text = None if format.binary else as_text(name, content, account)
+        if text and name not in claimed:
+            format = next((each for each in (*UNREAD, *FORMATS) if _opens(text, each)), format)
+        groups.setdefault(format, {})[name] = content if text is None else text
+    if not groups:
+        raise UserError(f"There is no graph file to read. These are: {', '.join(SUFFIXES)}.")
+    return groups
+
+
+def _opens(text: str, format: Format) -> bool:
+    return bool(format.opening and re.match(f"(?i){_COMMENTS}(?:{format.opening})", text[:20_000]))
+
+
+def _named_like(name: str, formats: Sequence[Format]) -> Format | None:
+    name = PurePath(name).name.lower()
+    by_suffix = [format for format in formats if name.endswith(format.suffixes)]
+    return next(iter(by_suffix or [f for f in formats if name.startswith(f.prefixes)]), None)
+
+
+def _sorter(account: Account) -> Sorter:
+    return Sorter(lambda name: _named_like(name, FORMATS) is not None, account)
 
 
 def _combined(found: Mapping[str, Parts | Graph]) -> Parts | Graph:
-    """At most one file's graph, with the tables of the others."""
+    """At most one file's graph, with the tables and masks of the others."""
     loose = {n: p for n, p in found.items() if isinstance(p, Parts) and p.edges is None}
     graphs = [name for name in found if name not in loose]
     whole = found[graphs[0]] if graphs else Parts()
     if len(graphs) > 1 or (loose and isinstance(whole, Graph)):
-        raise UserError(f"{listed(found)} are not one graph. Give the files of one at a time.")
+        raise SeveralGraphs(f"{listed(found)} are not one graph. Give the files of one at a time.")
     if isinstance(whole, Parts):
         for parts in loose.values():
             whole.tables += parts.tables
-            whole.notes += parts.notes
+            whole.masks += parts.masks
+        if whole.edges is None and not whole.tables:
+            raise UserError(f"{listed(found)} holds only masks. Add the files of the graph.")
     return whole
-
-
-def _format(name: str) -> Format | None:
-    name = PurePath(name).name.lower()
-    by_suffix = [format for format in FORMATS if name.endswith(format.suffixes)]
-    return next(iter(by_suffix or [f for f in FORMATS if name.startswith(f.prefixes)]), None)
-
-
-def _wanted(name: str) -> bool:
-    """Whether a file found in a folder or an archive is part of the graph."""
-    aside = name.lower().startswith((".", "~", "readme", "licen"))
-    return not aside and (name.lower().endswith(PACKED) or _format(name) is not None)
 
 
 @contextmanager
@@ -116,6 +165,8 @@ def _blaming(name: str, kind: str) -> Iterator[None]:
         yield
     except UserError:
         raise
+    except (MemoryError, OverflowError) as error:
+        raise UserError(f"{name} declares a size that is far past the limits.") from error
     except Exception as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)[:300]
         raise UserError(f"{name} cannot be read as {kind}: {cause.rstrip('.')}.") from error

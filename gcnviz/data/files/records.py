@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import is_number, text
 from gcnviz.data.files.choices import Choices
 from gcnviz.data.files.parts import Parts, Table, check_cells, listed, numbered
@@ -14,14 +15,14 @@ Node = tuple[Any, Mapping[Any, Any]]
 Edge = tuple[Any, Any, Mapping[Any, Any]]
 
 
-def from_records(name: str, nodes: Sequence[Node], edges: Sequence[Edge]) -> Parts:
+def from_records(
+    name: str, nodes: Sequence[Node], edges: Sequence[Edge], account: Account
+) -> Parts:
     check_size(name, len(nodes) or min(len(edges), 1), len(edges))
-    notes: list[str] = []
     return Parts(
-        _table(name, "edge", ("source", "target"), edges, notes),
-        _table(name, "node", ("id",), nodes, notes) if nodes else None,
+        _table(name, "edge", ("source", "target"), edges, account),
+        _table(name, "node", ("id",), nodes, account) if nodes else None,
         known=Choices("source", "target", node="id"),
-        notes=notes,
     )
 
 
@@ -30,7 +31,7 @@ def _is_numeric(value: Any) -> bool:
 
 
 def _table(
-    name: str, unit: str, keys: tuple[str, ...], records: Sequence[Node | Edge], notes: list[str]
+    name: str, unit: str, keys: tuple[str, ...], records: Sequence[Node | Edge], account: Account
 ) -> Table:
     columns = {key: np.array([text(r[i]) for r in records], object) for i, key in enumerate(keys)}
     nested = {}
@@ -53,5 +54,5 @@ def _table(
             else:
                 put(title, row, value)
     if nested:
-        notes.append(f"Left out nested {unit} attributes: {listed(nested)}.")
+        account.note(f"Left out nested {unit} attributes: {listed(nested)}.")
     return numbered(name, unit, columns)

@@ -4,45 +4,103 @@ import re
 
 import numpy as np
 
-from gcnviz.data.files import words
+from gcnviz.data.files import lists, words
+from gcnviz.data.files.account import Account, Offer, Refusal, SeveralGraphs
 from gcnviz.data.files.arrays import from_matrix
-from gcnviz.data.files.cells import MISSING, distinct, mapped, numbers
-from gcnviz.data.files.choices import Choices
+from gcnviz.data.files.cells import MISSING, distinct, is_whole, mapped, numbers
+from gcnviz.data.files.choices import LAYOUTS, Choices
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
 
 _GAPS = MISSING | {"-"}
 
 
-def find_edges(parts: Parts, choices: Choices) -> Parts:
+def find_edges(parts: Parts, account: Account) -> Parts:
     """Parts with `edges`, and with nothing but node tables in `tables`."""
-    if parts.edges is not None:
-        return parts
-    best = max(parts.tables, key=lambda table: _likeness(table, choices))
+    found, best = parts, parts.edges
+    if best is None:
+        best = max(parts.tables, key=lambda table: _likeness(table, account.asked))
     others = [table for table in parts.tables if table is not best]
     for other in others:
         if words.named_ends(other.columns) in {words.named_ends(best.columns)} - {None}:
-            raise UserError(f"{best.name} and {other.name} are both edge lists. Give one of them.")
-    is_matrix = _matrix_columns(best) and choices.source not in best.columns
-    found = _adjacency(best, choices.weight != "") if is_matrix else Parts(best)
-    found.tables, found.notes = others, parts.notes + found.notes
-    if others:
-        found.notes.append(f"Took the edges from {best.name}.")
+            raise SeveralGraphs(f"{best.name} and {other.name} are both edge lists. Give one.")
+    if parts.edges is None:
+        if best.matrix is not None:
+            raise UserError(f"{best.name} holds the nodes' features: add the file of edges.")
+        found = _in_its_layout(best, account)
+        found.tables, found.masks = others, parts.masks
+        if others:
+            account.note(f"Took the edges from {best.name}.")
     return found
 
 
 def _likeness(table: Table, choices: Choices) -> tuple[int, ...]:
     first = next(iter(table.columns.values()))[:100_000]
-    name = table.name.lower().rpartition("sheet")[2]
+    name = table.name.lower().rpartition("sheet")[2].rpartition("/")[2]
     return (
-        len(table.columns) > 1,
-        {choices.source, choices.target} <= {*table.columns},
+        len(table.columns) > 1 and table.matrix is None,
+        choices.source in table.columns and choices.target in table.columns,
         bool(words.named_ends(table.columns)),
         bool(_matrix_columns(table)),
         bool(re.search("edge|link", name)) - bool(re.search("node|vert|label|attr|feat", name)),
         distinct(first) < len(first),
         len(table),
     )
+
+
+def _in_its_layout(table: Table, account: Account) -> Parts:
+    layout, width = account.asked.layout, len(table.columns)
+    is_square = width > 2 and width - len(table) in (0, 1)
+    could_be = {
+        "edges": True,
+        "adjacency-list": width > 2 and not table.headed,
+        "matrix": is_square,
+    }
+    options = [name for name in LAYOUTS if could_be[name] or name == layout]
+    if len(options) > 1:
+        account.menu("layout", layout, options)
+    if layout is None and account.asked.source not in table.columns:
+        if _matrix_columns(table):
+            layout = "matrix"
+        elif could_be["adjacency-list"] and _is_adjacency_list(table):
+            layout = "adjacency-list"
+    if len(options) > 1:
+        account.menu("layout", layout or "edges", options)
+    if layout == "adjacency-list":
+        if table.headed:
+            account.warn(f"Left out the first row of {table.name}, as a header.")
+        account.note(f"Read {table.name} as an adjacency list: a node, then its neighbours.")
+        return lists.from_lists(table.name, _rows(table), table.rows)
+    return _adjacency(table, account) if layout == "matrix" else Parts(table)
+
+
+def _rows(table: Table) -> list[list[str]]:
+    return [[cell for cell in row if cell] for row in zip(*table.columns.values(), strict=True)]
+
+
+def _is_adjacency_list(table: Table) -> bool:
+    """Rows of even width look like edges with weights. Where both would fit, the user is asked."""
+    first, _, third, *rest = table.columns.values()
+    is_uneven = bool(rest) and "" in rest[-1][:1000]
+    values = table.values(list(table.columns)[2])
+    if (distinct(first) < len(first) and not is_uneven) or (
+        values is not None and not is_whole(values)
+    ):
+        return False
+    rows = _rows(table)
+    has_no_repeats = all(len({*row}) == len(row) for row in rows)
+    if lists.share_known(rows) == 1 and has_no_repeats and lists.is_mutual(rows):
+        return True
+    nodes, extra = {cell for row in rows for cell in row[:2]}, {c for row in rows for c in row[2:]}
+    is_spread = is_uneven or "" in third or (has_no_repeats and 2 * len(extra) > len(rows))
+    if is_spread and 2 * len(extra & nodes) > len(extra) and len(rows) > 3:
+        raise Refusal(
+            f"{table.name}: does each row give one edge, or a node and all its neighbours? The "
+            f"cells after the second, such as {listed(sorted(extra)[:3])}, could be either.",
+            Offer("One edge a row", {"layout": "edges"}),
+            Offer("A node and its neighbours", {"layout": "adjacency-list"}),
+        )
+    return False
 
 
 def _matrix_columns(table: Table) -> list[str]:
@@ -75,22 +133,45 @@ def _entries(table: Table, columns: list[str]) -> np.ndarray:
     return numbers(mapped(lambda cell: "0" if cell in _GAPS else cell, cells), table.decimal)
 
 
-def _adjacency(table: Table, weighted: bool) -> Parts:
-    columns = _matrix_columns(table)
-    names = columns if table.headed else None
+def _adjacency(table: Table, account: Account) -> Parts:
+    columns = _matrix_columns(table) or list(table.columns)[-len(table) :]
+    if len(table) > len(table.columns) or len(table.columns) > len(columns) + 1:
+        size = f"{len(table):,} rows and {len(table.columns):,} columns"
+        raise UserError(f"{table.name} has {size}, and an adjacency matrix is square.")
+    names, is_matched = columns if table.headed else None, False
     if len(columns) < len(table.columns):
         names = _row_names(table)
-        if {*names} <= {*columns}:
+        if is_matched := {*names} <= {*columns}:
             if absent := sorted({*columns} - {*names}):
                 raise UserError(f"{table.name}: the matrix has no row for {listed(absent)}.")
             columns = names
     if len(table) != len({*columns}):
         raise UserError(f"{table.name}: the matrix names a node in more than one row.")
     values = _entries(table, columns)
-    if len(wrong := np.argwhere(~np.isfinite(values) | (weighted & (values < 0)))):
+    if len(wrong := np.argwhere(~np.isfinite(values))):
         row, column = wrong[0][0], columns[wrong[0][1]]
         cell = listed([table.columns[column][row]])
-        raise UserError(f'{table.place(row)}, column "{column}": {cell} is no weight of 0 or more.')
-    parts = from_matrix(table.name, values, names=np.array(names, object) if names else None)
-    parts.notes.append(f"Read {table.name} as an adjacency matrix, with no edge for 0 or a gap.")
-    return parts
+        raise UserError(f'{table.place(row)}, column "{column}": {cell} is not a number.')
+    account.note(f"Read {table.name} as an adjacency matrix, with no edge for 0 or a gap.")
+    _doubt_matrix(table, values, columns, is_matched, account)
+    return from_matrix(
+        table.name, values, account, names=np.array(names, object) if names else None
+    )
+
+
+def _doubt_matrix(
+    table: Table, values: np.ndarray, columns: list[str], is_matched: bool, account: Account
+) -> None:
+    """Unless names match rows to columns, only a symmetric or triangular shape vouches for them."""
+    is_half = not np.tril(values, -1).any() or not np.triu(values, 1).any()
+    if not (is_matched or is_half or np.allclose(values, values.T)):
+        account.warn(
+            f"{table.name} is not symmetric. Its rows and its columns were taken to be the same "
+            "nodes in the same order, with edges that have a direction."
+        )
+    elif not is_matched and table.headed and len(columns) < len(table.columns):
+        own = [name for name in _row_names(table) if name not in table.columns]
+        named = (
+            f"Named the nodes of {table.name} by its rows, as no column is called {listed(own, 3)}."
+        )
+        account.remark(named, matters=len(own) < len(table))

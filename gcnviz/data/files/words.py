@@ -17,6 +17,10 @@ ENDS = (
     ("head", "tail"),
     ("1", "2"),
 )
+_PAIRS = (
+    "u v, i j, home away, user friend, user follower, follower followee, follower followed, "
+    "citing cited, caller callee, winner loser, ego alter, employee manager, sender recipient"
+)
 WEIGHT = ("weight", "weights", "value", "strength", "count", "w")
 ID = ("id", "node", "nodeid", "vertex", "key", "index", "suid")
 NAME = ("label", "name", "idattribute", "title")
@@ -43,6 +47,17 @@ def named_ends(names: Iterable[str]) -> tuple[str, str] | None:
         if not word(name).isdigit():
             stems.setdefault(stem, name)
     return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
+
+
+def are_twins(one: str, other: str) -> bool:
+    """Whether two names speak of one kind of thing, as Person A and Person B, or home and away."""
+    stems = [re.sub("id$", "", word(name)) for name in (one, other)]
+    if any({*stems} == {*pair.split()} for pair in _PAIRS.split(",")):
+        return True
+    bare = [
+        re.sub(r"^(source|target|from|to)|([12ab]|source|target|from|to)$", "", s) for s in stems
+    ]
+    return (bare[0] == bare[1] and len(bare[0]) > 1) or other.startswith(f"{one} (")
 
 
 def is_id(name: str) -> bool:

@@ -2,13 +2,14 @@
 
 from xml.etree.ElementTree import Element
 
-from gcnviz.data.files.markup import the_graph
+from gcnviz.data.files.account import Account
+from gcnviz.data.files.markup import PROLOGUE, the_graph
 from gcnviz.data.files.parts import Format, Parts
 from gcnviz.data.files.records import from_records
 
 
-def read(name: str, content: bytes) -> Parts:
-    _, graph = the_graph(name, content, "gexf")
+def read(name: str, text: str, account: Account) -> Parts:
+    _, graph = the_graph(name, text, "gexf")
 
     def elements(kind: str, own: str) -> list[tuple[Element, dict[str, str | None]]]:
         keys = graph.findall(f"attributes[@class='{kind}']/attribute")
@@ -27,10 +28,11 @@ def read(name: str, content: bytes) -> Parts:
         name,
         [(node.get("id"), values) for node, values in elements("node", "label")],
         [(e.get("source"), e.get("target"), values) for e, values in elements("edge", "weight")],
+        account,
     )
     if graph.get("mode") == "dynamic":
-        parts.notes.append("Merged all times into one graph, with each attribute's last value.")
+        account.warn("Merged all times into one graph, with each attribute's last value.")
     return parts
 
 
-FORMAT = Format("GEXF", (".gexf",), read)
+FORMAT = Format("GEXF", (".gexf",), read, opening=f"{PROLOGUE}<gexf")

@@ -4,9 +4,9 @@ import html
 import re
 from typing import Any
 
+from gcnviz.data.files.account import Account
 from gcnviz.data.files.parts import Format, Parts
 from gcnviz.data.files.records import from_records
-from gcnviz.data.files.unpack import as_text
 from gcnviz.errors import UserError
 from gcnviz.graph import check_size
 
@@ -56,8 +56,7 @@ def _parse(name: str, text: str) -> dict[str, Any]:
     return stack[0]
 
 
-def read(name: str, content: bytes) -> Parts:
-    text = as_text(name, content)
+def read(name: str, text: str, account: Account) -> Parts:
     nodes, edges = (sum(1 for _ in re.finditer(rf"{key}\s*\[", text)) for key in _LISTS[1:])
     check_size(name, max(nodes, 1), edges)
     if len(graphs := _parse(name, text).get("[graph]", [])) != 1:
@@ -66,7 +65,8 @@ def read(name: str, content: bytes) -> Parts:
         name,
         [(node.pop("id", None), node) for node in graphs[0].get("[node]", [])],
         [(e.pop("source", None), e.pop("target", None), e) for e in graphs[0].get("[edge]", [])],
+        account,
     )
 
 
-FORMAT = Format("GML", (".gml",), read)
+FORMAT = Format("GML", (".gml",), read, opening=r"((creator|version)\s.*\s+)*graph\s*\[")

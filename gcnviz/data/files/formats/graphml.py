@@ -2,13 +2,14 @@
 
 from xml.etree.ElementTree import Element
 
-from gcnviz.data.files.markup import the_graph
+from gcnviz.data.files.account import Account
+from gcnviz.data.files.markup import PROLOGUE, the_graph
 from gcnviz.data.files.parts import Format, Parts
 from gcnviz.data.files.records import from_records
 
 
-def read(name: str, content: bytes) -> Parts:
-    root, graph = the_graph(name, content, "graphml")
+def read(name: str, text: str, account: Account) -> Parts:
+    root, graph = the_graph(name, text, "graphml")
 
     def elements(kind: str) -> list[tuple[Element, dict[str, str | None]]]:
         keys = [key for key in root.iter("key") if key.get("for", "all") in (kind, "all")]
@@ -29,10 +30,11 @@ def read(name: str, content: bytes) -> Parts:
         name,
         [(node.get("id"), values) for node, values in elements("node")],
         [(edge.get("source"), edge.get("target"), values) for edge, values in elements("edge")],
+        account,
     )
     if graph.find(".//hyperedge") is not None:
-        parts.notes.append("Left out the hyperedges.")
+        account.warn("Left out the hyperedges.")
     return parts
 
 
-FORMAT = Format("GraphML", (".graphml", ".xml"), read)
+FORMAT = Format("GraphML", (".graphml", ".xml"), read, opening=f"{PROLOGUE}<graphml")

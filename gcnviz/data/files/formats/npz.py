@@ -1,78 +1,68 @@
 """NumPy archives: edge lists, CSR parts or a saved SciPy matrix. Pickled arrays are never read."""
 
 import io
+import math
 from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
+from numpy.lib import format as npy
 
-from gcnviz.data.files.arrays import from_matrix, from_pairs
+from gcnviz.data.files.account import Account
+from gcnviz.data.files.arrays import from_named
 from gcnviz.data.files.parts import Format, Parts, listed
 from gcnviz.data.files.unpack import archive
 from gcnviz.errors import UserError
-from gcnviz.graph import check_size, dense
+from gcnviz.graph import MAX_FEATURES, check_size
 
 
-def read(name: str, content: bytes) -> Parts:
+def read(name: str, content: bytes, account: Account) -> Parts:
     members = archive(name, content)
-    arrays, unread = {}, []
+    arrays: dict[str, Any] = {}
     for member in members.infolist():
         key = member.filename.removesuffix(".npy").replace(".", "_")
-        stored = io.BytesIO(members.open(member).read(member.file_size))
-        try:
-            arrays[key] = np.lib.format.read_array(stored, allow_pickle=False)
-        except ValueError:
-            unread.append(key)
-    held = listed(arrays) or "nothing readable"
-
-    def take(*keys: str) -> Any:
-        for key in keys:
-            if key in arrays:
-                return arrays.pop(key)
-            if f"{key}_indptr".lstrip("_") in arrays:
-                return _sparse(name, arrays, f"{key}_".lstrip("_"))
-        return None
-
-    labels = take("node_labels", "labels", "label", "y", "target")
-    about_nodes = {
-        "features": take("node_features", "features", "attr", "attr_matrix", "feat", "x"),
-        "labels": None if labels is None else dense(labels),
-        "names": take("node_names"),
-        "class_names": take("class_names"),
-        "masks": [take(f"{part}_masks", f"{part}_mask") for part in ("train", "val", "test")],
-    }
+        arrays[key] = _array(name, key, members.open(member).read(member.file_size))
+    if unread := [key for key, array in arrays.items() if array is None]:
+        account.note(f"These arrays are pickled or damaged, and so not read: {listed(unread)}.")
+    arrays.pop("_is_array", None)
+    by_column = arrays.pop("format", None) in (b"csc", "csc")
     if "row" in arrays and "shape" in arrays:
-        entries = take("data"), (take("row"), take("col"))
-        arrays["adj"] = sp.coo_array(entries, tuple(take("shape")))
-    if (adjacency := take("adj", "adj_matrix", "adjacency", "A", "")) is not None:
-        parts = from_matrix(name, adjacency, **about_nodes)
-    elif (upright := "edge_index" in arrays) or "edges" in arrays:
-        ends = take("edge_index", "edges")
-        ends = ends if ends.shape[0] == 2 and (upright or ends.shape[1] != 2) else ends.T
-        if ends.ndim != 2 or len(ends) != 2:
-            raise UserError(f"{name}: the edges must be pairs, not of shape {ends.T.shape}.")
-        rows = [about_nodes[key] for key in ("features", "labels", "names")]
-        nodes = next((r.shape[0] for r in rows if r is not None), int(ends.max(initial=-1)) + 1)
-        weights = take("edge_weight", "edge_weights", "weights")
-        parts = from_pairs(name, nodes, ends, weights, **about_nodes)
-    else:
-        pickled = f" Pickled or damaged, and so not read: {listed(unread)}." if unread else ""
-        raise UserError(f'{name} has no "edges", "edge_index" or "adj". It holds {held}.{pickled}')
-    if unread:
-        parts.notes.append(f"Left out pickled or damaged arrays: {listed(unread)}.")
-    if unused := [key for key in arrays if key not in ("format", "_is_array")]:
-        parts.notes.append(f"Left out arrays with unknown names: {listed(unused)}.")
-    return parts
+        entries = arrays.pop("data"), (arrays.pop("row"), arrays.pop("col"))
+        arrays["adj"] = sp.coo_array(entries, _shape(name, arrays.pop("shape")))
+    for prefix in [key.removesuffix("indptr") for key in arrays if key.endswith("indptr")]:
+        *fields, shape = (
+            arrays.pop(prefix + key) for key in ("data", "indices", "indptr", "shape")
+        )
+        kind = sp.csc_array if by_column and not prefix else sp.csr_array
+        matrix = arrays[prefix[:-1] or "adj"] = kind(tuple(fields), shape=_shape(name, shape))
+        matrix.check_format(full_check=True)  # SciPy's kernels trust the indices.
+    return from_named(name, arrays, account)
 
 
-def _sparse(name: str, arrays: dict[str, Any], prefix: str) -> Any:
-    """The indices are checked in full, because SciPy's kernels trust them."""
-    *fields, shape = (arrays.pop(prefix + key) for key in ("data", "indices", "indptr", "shape"))
-    check_size(name, int(shape[0]))
-    by_column = not prefix and arrays.get("format") in (b"csc", "csc")
-    matrix = (sp.csc_array if by_column else sp.csr_array)(tuple(fields), shape=tuple(shape))
-    matrix.check_format(full_check=True)
-    return matrix
+def _array(name: str, key: str, content: bytes) -> np.ndarray | None:
+    """None for what is pickled or damaged. NumPy would set aside whatever size is declared."""
+    try:
+        is_first = npy.read_magic(stored := io.BytesIO(content)) == (1, 0)
+        shape, _, kind = (npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0)(
+            stored
+        )
+        is_short = not kind.hasobject and math.prod(shape) * max(kind.itemsize, 1) > len(content)
+        if not is_short:
+            return npy.read_array(io.BytesIO(content), allow_pickle=False)
+    except ValueError:
+        return None
+    size = f"the shape {shape}, and holds only {len(content):,} bytes"
+    raise UserError(f'{name}: "{key}" declares {size}. It is damaged, or past the size limit.')
 
 
-FORMAT = Format("NumPy archive", (".npz",), read)
+def _shape(name: str, shape: np.ndarray) -> tuple[int, int]:
+    rows, columns = map(int, shape)
+    check_size(name, rows)
+    if columns > MAX_FEATURES:
+        raise UserError(
+            f"{name} has a matrix of {columns:,} columns. The limit is {MAX_FEATURES:,}."
+        )
+    return rows, columns
+
+
+FORMAT = Format("NumPy archive", (".npz",), read, binary=True)

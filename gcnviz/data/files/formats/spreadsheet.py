@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import text
-from gcnviz.data.files.header import decimal_mark, to_table
+from gcnviz.data.files.header import to_table
 from gcnviz.data.files.markup import refuse_declarations
 from gcnviz.data.files.parts import Format, Parts, check_cells
 from gcnviz.data.files.unpack import archive
@@ -17,7 +18,7 @@ from gcnviz.errors import UserError
 _SHEET_ROWS = 2**20
 
 
-def read(name: str, content: bytes) -> Parts:
+def read(name: str, content: bytes, account: Account) -> Parts:
     from openpyxl import load_workbook
 
     members = archive(name, content)
@@ -29,11 +30,9 @@ def read(name: str, content: bytes) -> Parts:
             place = f'{name}, sheet "{sheet.title}"'
             grid, rows = _grid(place, sheet)
             if len(rows) < 2:
-                parts.notes.append(f"Skipped {place}, which holds no table.")
+                account.note(f"Skipped {place}, which holds no table.")
                 continue
-            table = to_table(place, grid, rows, "row", parts.notes)
-            table.decimal = decimal_mark(table, False, parts.notes)
-            parts.tables.append(table)
+            parts.tables.append(to_table(place, grid, rows, "row", account))
     if not parts.tables:
         raise UserError(f"{name} has no sheet with a table.")
     return parts
@@ -52,4 +51,4 @@ def _grid(place: str, sheet: Any) -> tuple[np.ndarray, np.ndarray]:
     return np.array(grid, object), np.array(list(rows))
 
 
-FORMAT = Format("Excel workbook", (".xlsx",), read)
+FORMAT = Format("Excel workbook", (".xlsx",), read, binary=True)

@@ -1,0 +1,132 @@
+"""Which two columns of an edge table are the ends."""
+
+from itertools import combinations
+
+import numpy as np
+
+from gcnviz.data.files import words
+from gcnviz.data.files.account import Account, Offer, Refusal
+from gcnviz.data.files.cells import counts_up, distinct, is_whole
+from gcnviz.data.files.parts import Parts, Table, find, listed
+from gcnviz.errors import UserError
+
+Pair = tuple[str, str]
+UNIX_TIME = 1e8
+_ENOUGH_ROWS = 20_000
+
+
+def choose_ends(parts: Parts, account: Account) -> Pair:
+    table, asked = parts.edges, account.asked
+    assert table is not None
+    names = list(table.columns)
+    if len(names) < 2:
+        raise UserError(f"{table.place(0)} has one column, and an edge needs two.")
+
+    def show(*ends: str | None) -> None:
+        for side, end in zip(("source", "target"), () if parts.fixed else ends, strict=False):
+            account.menu(side, end or None, names)
+
+    show(None, None)
+    given = [find(end, names, table.name) if end else "" for end in (asked.source, asked.target)]
+    likely = words.named_ends(names) or (names[0], names[1])
+    if not any(given) and not words.named_ends(names):
+        likely = _guess(table.take(np.arange(min(len(table), _ENOUGH_ROWS))), account)
+    spare = [name for name in likely if name not in given]
+    source = given[0] or spare.pop(0)
+    target = given[1] or spare.pop()
+    show(source, target)
+    if source == target:
+        raise UserError(f'{table.name}: "{source}" cannot be both ends of an edge.')
+    return source, target
+
+
+def _guess(table: Table, account: Account) -> Pair:
+    """The first two columns, unless two others are more alike, as in (time, i, j)."""
+    names = [name for name in list(table.columns)[:6] if not _is_filler(table.columns[name])]
+    names = names if len(names) > 1 else list(table.columns)[:2]
+    is_numbered = len(names) > 2 and counts_up(table.values(names[0]))
+    if is_numbered and table.headed and (names[0] == "column 1" or words.is_id(names[0])):
+        names, is_numbered = names[1:], False
+    share = {pair: _share(table, pair) for pair in combinations(names, 2)}
+    first, best = (names[0], names[1]), max(share, key=share.__getitem__)
+    is_text = table.values(best[0]) is None
+    moves = (share[first] < 0.05 and share[best] > 0.3) or (
+        is_text and share[best] > 0 == share[first]
+    )
+    ends = best if moves else first
+    _check_is_edge_list(table, ends, share[ends])
+    rivals = [best] if not moves and share[best] > max(0.3, 1.5 * share[first]) else []
+    # A column that counts 0, 1, 2 may number the edges. In a path or a ring, the next counts too.
+    if is_numbered and not moves and distinct(table.columns[names[1]]) < len(table):
+        rivals += [pair for pair in [(names[1], names[2])] if share[pair] > min(share[first], 0.3)]
+    if rivals:
+        pairs = dict.fromkeys([first, *rivals])
+        raise Refusal(
+            f"{table.name}: which columns are the ends of each edge? Several pairs could be.",
+            *(Offer(f'Join "{a}" to "{b}"', {"source": a, "target": b}) for a, b in pairs),
+        )
+    doubt = _doubt(table, ends, names, share[ends])
+    account.remark(
+        f"Took {listed(ends).replace(', ', ' and ')} as the ends of each edge.{doubt}",
+        matters=doubt,
+    )
+    return ends
+
+
+def _is_filler(cells: np.ndarray) -> bool:
+    """Whether the column is only a sign between the ends, such as -> or |."""
+    return not words.word(cells[0]) and distinct(cells) == 1
+
+
+def _share(table: Table, pair: Pair) -> float:
+    """How many nodes two columns share, from 0 to 1. Ends are seldom equal within a row."""
+    one, other = (table.columns[name] for name in pair)
+    if (one == other).mean() > 0.5 or any(_is_fractional(table, name) for name in pair):
+        return 0
+    left, right = {*one} - {""}, {*other} - {""}
+    return len(left & right) / max(len(left | right), 1)
+
+
+def _is_fractional(table: Table, column: str) -> bool:
+    return (values := table.values(column)) is not None and not is_whole(values)
+
+
+def _check_is_edge_list(table: Table, ends: Pair, share: float) -> None:
+    names = list(table.columns)
+
+    def refuse(fault: str) -> None:
+        offer = Offer("Read it as edges anyway", {"source": names[0], "target": names[1]})
+        raise Refusal(f"{table.name} {fault}.", offer)
+
+    lone = words.named(names, ("source", "target"))
+    if lone and words.named(ends, words.WEIGHT):
+        refuse(f'has the column "{lone[0]}", but no other end')
+    ids = [name for name in names[:6] if distinct(table.columns[name]) == len(table)]
+    has_class = words.named(ends, words.CLASS) or (share == 0 and words.named(names, words.CLASS))
+    if ids and (has_class or (share == 0 and words.named(ids, (*words.ID, *words.NAME)))):
+        refuse("looks like a node table: add the file of edges")
+    if len(names) > 4 and len(table) > 2 and all(table.values(n) is not None for n in names[1:9]):
+        is_long = len(table) > 2 * len(names) and share > 0.3
+        if distinct(table.columns[ends[1]]) <= 2 or (len(names) > 6 and not is_long):
+            size = f"{len(table):,} rows and {len(names):,} columns"
+            refuse(f"looks like a matrix, but has {size}. An adjacency matrix is square")
+
+
+def _doubt(table: Table, ends: Pair, names: list[str], share: float) -> str:
+    """Why the guess may be wrong, if there is a reason."""
+    one, other = (table.columns[name] for name in ends)
+    if any(_is_fractional(table, name) for name in ends):
+        return " But they hold fractions, as measurements do and ids do not."
+    are_numbers = table.values(ends[0]) is not None
+    if ends[0] != names[0] and are_numbers and (skipped := table.values(names[0])) is not None:
+        is_time = np.nanmin(skipped) > UNIX_TIME
+        return "" if is_time else f' They share more nodes than "{names[0]}" does with either.'
+    if table.headed and words.are_twins(*ends):
+        return ""
+    if share == 0 and any(table.values(name) is None for name in names if name not in ends):
+        return " But they share no node, so check them."
+    if len(table) >= 8 and distinct(one) == len(one) >= 4 * distinct(other):
+        return " But it may be a table of nodes and their classes, with no file of edges."
+    if table.headed and are_numbers and share > 0 and "column 1" not in ends:
+        return " Equal numbers in them are one node, which is wrong if they count different things."
+    return ""

@@ -1,0 +1,93 @@
+"""Which column of an edge table holds the weights, and what they are."""
+
+import re
+
+import numpy as np
+
+from gcnviz.data.files import words
+from gcnviz.data.files.account import Account, Offer, Refusal
+from gcnviz.data.files.cells import counts_up, distinct, numbers
+from gcnviz.data.files.choices import KEPT
+from gcnviz.data.files.ends import UNIX_TIME
+from gcnviz.data.files.parts import Parts, Table, find, listed
+from gcnviz.graph import MAX_WEIGHT, counted
+
+_NO_WEIGHT = re.compile("time|date|year|type|kind|label|class|dist|length|cost|key|^unnamed")
+
+
+def choose_weight(parts: Parts, ends: tuple[str, str], account: Account) -> str:
+    """The column, or "" for none. The table's other columns are listed as left out."""
+    table, wanted = parts.edges, account.asked.weight
+    assert table is not None
+    others = [name for name in table.columns if name not in ends]
+    if others:
+        account.menu("weight", None, ["", *others])
+    weight = wanted and find(wanted, table.columns, table.name)
+    possible = [name for name in others if _could_weigh(table, name)]
+    if weight is None:
+        weight = _guess(table, others, possible, parts.known.source is None, account)
+    if others:
+        account.menu("weight", weight, ["", *others])
+    if possible and not weight and wanted is None:
+        account.warn(f"Gave every edge weight 1, though {listed(possible)} could be the weight.")
+        others = [name for name in others if name not in possible]
+    if unused := [name for name in others if name != weight]:
+        account.note(f"Left out of the edges: {listed(unused)}.")
+    return weight
+
+
+def _could_weigh(table: Table, name: str) -> bool:
+    if words.is_id(name) or name == "column 1" or _NO_WEIGHT.search(name.lower()):
+        return False
+    values = table.values(name)
+    return values is not None and bool((values < UNIX_TIME).any()) and distinct(values) > 1
+
+
+def _guess(
+    table: Table, others: list[str], possible: list[str], is_bare: bool, account: Account
+) -> str:
+    """By its name. Only in a bare table is a third column taken for want of any other."""
+    if plain := words.named(others, ["weight"]):
+        return plain[0]
+    numeric = [name for name in others if not words.is_id(name) and table.values(name) is not None]
+    named = words.named(numeric, words.WEIGHT) or [n for n in numeric if "weight" in n.lower()]
+    third = [name for name in others if not words.is_id(name)]
+    third = third[:1] if is_bare and (len(third) == 1 or not table.headed) else []
+    guesses = named or [n for n in third if n in possible and not counts_up(table.values(n), 20)]
+    if guesses:
+        is_sure = len(named) == 1 or not (named or table.headed or len(possible) > 1)
+        took = f'Took "{guesses[0]}" as the weight: the larger, the stronger the tie.'
+        account.remark(took, matters=not is_sure)
+    return guesses[0] if guesses else ""
+
+
+def read_weights(table: Table, ends: tuple[str, str], column: str, account: Account) -> np.ndarray:
+    """NaN marks an edge that the user has chosen to leave out."""
+    cells = table.columns[column]
+    if cells.dtype == object and (empty := cells == "").any():
+        # In a graph file, 1 is what no weight means. In a table, the cell may have been lost.
+        gaps = f"Gave weight 1 to {counted(empty.sum(), 'edge')} with none."
+        account.remark(gaps, matters=table.unit != "edge")
+        cells = np.where(empty, "1", cells)
+    weights = numbers(cells, table.decimal)
+    wrong = ~((weights >= 0) & (weights <= MAX_WEIGHT))
+    if not wrong.any():
+        return weights
+    is_huge = np.isfinite(weights) & (weights > MAX_WEIGHT)
+    if account.asked.keep == "positive" and not is_huge.any():
+        account.menu("keep", "positive", KEPT)
+        account.note(f"Left out {counted(wrong.sum(), 'edge')} with no positive weight, as asked.")
+        return np.where(wrong, np.nan, weights)
+    row = (is_huge if is_huge.any() else wrong).argmax()
+    fault = "negative" if weights[row] < 0 else "not a finite number"
+    fault = f"above the limit of {MAX_WEIGHT:g}" if is_huge[row] else fault
+    one, other = (listed([table.columns[end][row]]) for end in ends)
+    place = table.name if table.unit == "entry" else f'{table.place(row)}, column "{column}"'
+    offers = [Offer("Drop the weights", {"weight": ""})]
+    if not is_huge.any() and (weights[~wrong] > 0).any():
+        offers.insert(0, Offer("Keep the edges of positive weight", {"keep": "positive"}))
+    raise Refusal(
+        f"{place}: the weight {listed([cells[row]])} between {one} and {other} is {fault}. "
+        f"In all, {wrong.sum():,} of {counted(len(wrong), 'weight')} cannot be used.",
+        *offers,
+    )
