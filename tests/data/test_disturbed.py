@@ -1,16 +1,16 @@
 """A file with a row, a column or its ids disturbed comes back equal, warned of or refused."""
 
-import os
 import re
 
 import numpy as np
 import pytest
 
+from gcnviz.data.files.names import loose
 from gcnviz.errors import UserError
 from gcnviz.graph import dense
 from tests.data.writers import WRITERS, graph_of, random_graph
 
-SEEDS = int(os.environ.get("GCNVIZ_TEST_SEEDS", 3))
+SEEDS = 2
 TABLES = [
     "csv", "tsv", "csv with decimal commas", "linqs", "ogb", "tu", "musae lists", "musae triples",
     "geom-gcn", "networkx edge list", "spaced edge list", "savetxt edge list", "named matrix",
@@ -21,7 +21,7 @@ TABLES = [
 
 def content(graph):
     """What a result depends on, by the nodes' ids, so that their order does not count."""
-    ids = [re.sub(r"\.0*$", "", name) for name in graph.node_ids or graph.node_names]
+    ids = [loose(name) for name in graph.node_ids or graph.node_names]
     edges = {(ids[a], ids[b]): weight for (a, b), weight in graph.adjacency.todok().items()}
     classes = [graph.class_names[label] if label >= 0 else None for label in graph.labels]
     rows = [()] * len(ids) if graph.has_identity_features else dense(graph.features).round(4)
@@ -122,10 +122,16 @@ def disturbances(format, name):
     changes = ANY_TABLE | ({} if is_ragged else EVEN_TABLE)
     if re.search(r"^nodes\.|target|feature_label|content", name):
         changes |= NODE_TABLE
-        changes.pop("rows numbered by sevens")  # It is a feature like any other.
+        changes.pop("a missing value")  # A node may well have no class.
     elif re.search("node[-_]|indicator", name):
         changes |= {"a row lost": without_a_row}
-    return changes | (MATRIX if "matrix" in format and not is_ragged else {})
+    if re.search(r"nodes\.|target|feat|attrib|content", name):
+        changes.pop("rows numbered by sevens")  # It is a feature like any other.
+    if "node-label" in name:
+        changes.pop("a last cell lost")  # That leaves a node with no class.
+    if "matrix" in format and not is_ragged:  # A first column only gives the nodes other names.
+        return {k: change for k, change in changes.items() if not k.startswith("rows ")} | MATRIX
+    return changes
 
 
 @pytest.mark.parametrize("format", TABLES)

@@ -173,7 +173,7 @@ def from_pairs(
 
 
 def _classes(name: str, labels: Any, names: Any, account: Account) -> np.ndarray | None:
-    check_cells(f"The labels of {name}", labels.shape[0], int(np.prod(labels.shape[1:])))
+    check_cells(f"The array of labels in {name}", labels.shape[0], int(np.prod(labels.shape[1:])))
     labels = dense(labels).reshape(labels.shape[0], -1)
     if labels.shape[1] > 1:
         if ((labels != 0).sum(axis=1) > 1).any():

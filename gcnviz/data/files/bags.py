@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from gcnviz.data.files import words
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.cells import distinct, is_whole, numbers
+from gcnviz.data.files.cells import distinct, filled, is_whole, numbers
 from gcnviz.data.files.parts import Table, check_cells, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import MAX_FEATURES
@@ -87,7 +87,7 @@ def from_feature_lists(
 def _from_triples(table: Table, account: Account) -> Table:
     (name, nodes), (_, features), *rest = table.columns.items()
     values = numbers(rest[0][1], table.decimal) if rest else np.ones(len(table))
-    if (wrong := ~np.isfinite(values) | (nodes == "") | (features == "")).any():
+    if (wrong := ~np.isfinite(values) | (nodes == "") | ~filled(features)).any():
         row = listed(cells[wrong.argmax()] for cells in table.columns.values())
         raise UserError(f"{table.place(wrong.argmax())}: {row} is no node, feature and value.")
     rows, ids = pd.factorize(nodes)

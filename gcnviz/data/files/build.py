@@ -14,7 +14,7 @@ from gcnviz.data.files.choices import ROW_ORDER, Reading
 from gcnviz.data.files.ends import choose_ends
 from gcnviz.data.files.features import read_features
 from gcnviz.data.files.join import Joined, join
-from gcnviz.data.files.names import read_ends
+from gcnviz.data.files.names import doubt_names, read_ends
 from gcnviz.data.files.parts import MATRIX, Parts, find
 from gcnviz.data.files.roles import find_edges
 from gcnviz.data.files.weights import choose_weight, read_weights
@@ -28,6 +28,8 @@ def build(parts: Parts, account: Account, format: str) -> Reading:
     weight = choose_weight(parts, ends, account)
     edges, codes, names = read_ends(parts.edges, ends, account)
     joined = join(parts, edges, codes, names, account)
+    if edges.is_typed:
+        doubt_names(joined.ids, account)
     is_header_sure = bool(asked.source and asked.target) or bool(joined.id_column)
     if edges.doubt and (not is_header_sure or ends[0] in joined.ids):
         account.warn(edges.doubt)

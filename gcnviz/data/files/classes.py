@@ -85,7 +85,10 @@ def read_classes(table: Table, column: str, account: Account) -> tuple[np.ndarra
     if not known.all():
         marks = sorted(MISSING.intersection(cells) - {""})
         marked = f" ({listed(marks)} counts as none)" if marks else ""
-        account.note(f"Left {counted((~known).sum(), 'node')} with no class unlabelled{marked}.")
+        left = f"Left {counted((~known).sum(), 'node')} with no class unlabelled{marked}."
+        # Beside EU and AS, NA is North America.
+        are_codes = all(re.fullmatch("[A-Z]{2,4}", cell) for cell in cells[known][:100])
+        account.remark(left, matters="NA" in marks and are_codes)
     counts, values = Counter(cells[known]), table.values(column)
     found = f'"{column}" has {len(counts):,} different values'
     is_continuous = values is not None and not is_whole(values) and len(counts) > 2
@@ -100,6 +103,10 @@ def read_classes(table: Table, column: str, account: Account) -> tuple[np.ndarra
     suspects = (*_NO_CLASS, "-1") if "0" in names else _NO_CLASS
     if odd := [name for name in names if name.casefold() in suspects]:
         account.warn(f"Read {listed(odd)} as a class. Where a node has none, leave its cell empty.")
+    if several := [
+        n for n in names if len(each := re.split(r"\s*[;|,]\s*", n)) > 1 and {*each} & {*names}
+    ]:
+        account.warn(f"Made one class of {listed(several, 3)}, as a node cannot have several.")
     number = {cell: names.index(name) for cell, name in spelling.items()}
     return mapped(lambda cell: number.get(cell, UNLABELLED), cells, np.int64), names
 

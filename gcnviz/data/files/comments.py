@@ -49,7 +49,8 @@ def without_comments(name: str, text: str, account: Account) -> str:
             if not any(is_like) or bare_cells[0] in known:
                 doubted.append(line)
             return line
-        is_row = len(bare_cells) == width > 1 and all(is_like) and not is_above
+        is_row = all(is_like) if len(bare_cells) == width > 1 else bare in known
+        is_row = not is_above and (is_row or (is_numbered and is_number("".join(bare_cells[:1]))))
         (disabled if is_row else skipped).append(line)
         return ""
 

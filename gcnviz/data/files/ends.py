@@ -7,7 +7,7 @@ import numpy as np
 from gcnviz.data.files import words
 from gcnviz.data.files.account import Account, Offer, Refusal
 from gcnviz.data.files.cells import counts_up, distinct, is_whole
-from gcnviz.data.files.parts import Parts, Table, find, listed
+from gcnviz.data.files.parts import Parts, Table, find
 from gcnviz.errors import UserError
 
 Pair = tuple[str, str]
@@ -44,33 +44,50 @@ def _guess(table: Table, account: Account) -> Pair:
     """The first two columns, unless two others are more alike, as in (time, i, j)."""
     names = [name for name in list(table.columns)[:6] if not _is_filler(table.columns[name])]
     names = names if len(names) > 1 else list(table.columns)[:2]
-    is_numbered = len(names) > 2 and counts_up(table.values(names[0]))
-    if is_numbered and table.headed and (names[0] == "column 1" or words.is_id(names[0])):
-        names, is_numbered = names[1:], False
-    share = {pair: _share(table, pair) for pair in combinations(names, 2)}
-    first, best = (names[0], names[1]), max(share, key=share.__getitem__)
-    is_text = table.values(best[0]) is None
-    moves = (share[first] < 0.05 and share[best] > 0.3) or (
-        is_text and share[best] > 0 == share[first]
-    )
-    ends = best if moves else first
+    is_called_so = table.headed and words.is_row_number(names[0])
+    if len(names) > 2 and is_called_so and counts_up(table.values(names[0])):
+        names = names[1:]
+    first = names[0], names[1]
+    pairs = [first] if table.headed and words.are_twins(*first) else combinations(names, 2)
+    share = {pair: _share(table, pair) for pair in pairs if _could_replace(table, pair, first)}
+    best = max(share, key=share.__getitem__)
+    is_clear = share[best] > (0 if table.values(best[0]) is None and share[first] == 0 else 0.3)
+    ends = best if is_clear and share[first] < 0.05 else first
     _check_is_edge_list(table, ends, share[ends])
-    rivals = [best] if not moves and share[best] > max(0.3, 1.5 * share[first]) else []
-    # A column that counts 0, 1, 2 may number the edges. In a path or a ring, the next counts too.
-    if is_numbered and not moves and distinct(table.columns[names[1]]) < len(table):
-        rivals += [pair for pair in [(names[1], names[2])] if share[pair] > min(share[first], 0.3)]
-    if rivals:
-        pairs = dict.fromkeys([first, *rivals])
+    enough = min(share[first], 0.3) if _may_number(table, names) else max(1.5 * share[first], 0.3)
+    rivals = [pair for pair in share if pair != first and share[pair] > enough]
+    if ends == first and (rivals := [pair for pair in rivals if _is_simple(table, pair)]):
         raise Refusal(
             f"{table.name}: which columns are the ends of each edge? Several pairs could be.",
-            *(Offer(f'Join "{a}" to "{b}"', {"source": a, "target": b}) for a, b in pairs),
+            *(
+                Offer(f'Join "{a}" to "{b}"', {"source": a, "target": b})
+                for a, b in [first, *rivals[:3]]
+            ),
         )
     doubt = _doubt(table, ends, names, share[ends])
-    account.remark(
-        f"Took {listed(ends).replace(', ', ' and ')} as the ends of each edge.{doubt}",
-        matters=doubt,
-    )
+    took = f'Took "{ends[0]}" and "{ends[1]}" as the ends of each edge.{doubt}'
+    account.remark(took, matters=doubt)
     return ends
+
+
+def _may_number(table: Table, names: list[str]) -> bool:
+    """A column with no repeats may number the edges. In a path or a ring, the next has none too."""
+    first, second = (distinct(table.columns[name]) for name in names[:2])
+    return len(names) > 2 and first == len(table) > second
+
+
+def _could_replace(table: Table, pair: Pair, first: Pair) -> bool:
+    """Small whole weights look like nodes too, beside a hub or in place of many more nodes."""
+    if pair == first or table.values(pair[1]) is None:
+        return True
+    hub, passed, taken = (distinct(table.columns[name]) for name in (*first, pair[1]))
+    return taken > 1 and (taken > passed if pair[0] == first[0] else hub > 1)
+
+
+def _is_simple(table: Table, pair: Pair) -> bool:
+    """Whether the pair gives hardly any loops and repeated edges, of which weights give many."""
+    edges = {(a, b) for a, b in zip(*(table.columns[name] for name in pair), strict=True) if a != b}
+    return len(edges) > 0.9 * len(table)
 
 
 def _is_filler(cells: np.ndarray) -> bool:
@@ -103,11 +120,15 @@ def _check_is_edge_list(table: Table, ends: Pair, share: float) -> None:
         refuse(f'has the column "{lone[0]}", but no other end')
     ids = [name for name in names[:6] if distinct(table.columns[name]) == len(table)]
     has_class = words.named(ends, words.CLASS) or (share == 0 and words.named(names, words.CLASS))
-    if ids and (has_class or (share == 0 and words.named(ids, (*words.ID, *words.NAME)))):
+    has_lists = any("," in cell or ";" in cell for cell in table.columns[ends[1]][:20])
+    is_about_nodes = share == 0 and words.named(ids, (*words.ID, *words.NAME))
+    if ids and (has_class or is_about_nodes) and not has_lists:
         refuse("looks like a node table: add the file of edges")
-    if len(names) > 4 and len(table) > 2 and all(table.values(n) is not None for n in names[1:9]):
+    if len(names) > 3 and all(table.values(name) is not None for name in names[1:9]):
+        has_row_names = table.headed and ids[:1] == ["column 1"] and table.values(ids[0]) is None
+        is_binary = len(names) > 4 and len(table) > 2 and distinct(table.columns[ends[1]]) <= 2
         is_long = len(table) > 2 * len(names) and share > 0.3
-        if distinct(table.columns[ends[1]]) <= 2 or (len(names) > 6 and not is_long):
+        if is_binary or ((has_row_names or len(names) > 6) and not is_long):
             size = f"{len(table):,} rows and {len(names):,} columns"
             refuse(f"looks like a matrix, but has {size}. An adjacency matrix is square")
 
@@ -125,6 +146,9 @@ def _doubt(table: Table, ends: Pair, names: list[str], share: float) -> str:
         return ""
     if share == 0 and any(table.values(name) is None for name in names if name not in ends):
         return " But they share no node, so check them."
+    is_apart = share < 0.05 and _may_number(table, names) and not _is_fractional(table, names[2])
+    if is_apart and ends[0] == names[0] and _is_simple(table, (names[1], names[2])):
+        return f' But "{names[0]}" never repeats, so it may only number the edges.'
     if len(table) >= 8 and distinct(one) == len(one) >= 4 * distinct(other):
         return " But it may be a table of nodes and their classes, with no file of edges."
     if table.headed and are_numbers and share > 0 and "column 1" not in ends:

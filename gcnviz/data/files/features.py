@@ -12,7 +12,7 @@ from gcnviz.data.files import words
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import counts_up, distinct, filled, is_whole
 from gcnviz.data.files.parts import MATRIX, Table, find, listed
-from gcnviz.graph import UNLABELLED, counted
+from gcnviz.graph import UNLABELLED, counted, dense
 
 MAX_CATEGORIES = 50
 _MISTYPED = "not plain numbers"
@@ -40,6 +40,8 @@ def read_features(
     own = [name for name in names if name in table.columns and name not in withheld]
     used, blocks = _encode(table, own, wanted is not None, labels, account)
     if table.matrix is not None and MATRIX in names:
+        if counts_up(dense(table.matrix[:, [0]]).ravel(), at_least=8):
+            account.warn("The first feature counts the rows, so it may be the nodes' ids.")
         # A ready matrix has no names, and needs numbers only to stand beside named columns.
         numbers = [f"feature {n + 1}" for n in range(table.matrix.shape[1])] if blocks else []
         used, blocks = [*used, MATRIX], [*blocks, Block(table.matrix, numbers)]
@@ -51,16 +53,20 @@ def _encode(
 ) -> tuple[list[str], list[Block]]:
     """A column that gives the class away is left out even when the user has `chosen` it."""
     quantities, categories = {}, {}
-    left_out, classes = defaultdict(list), distinct(labels)
+    left_out = defaultdict(list)
+    classmate = _classmates(labels)
     for name in names:
         cells, values = table.columns[name], table.values(name)
+        # Most columns of a wide table are settled here: numbers that vary within a class.
+        if values is not None and _is_plain(values, classmate) and not _is_name(name):
+            quantities[name] = values
+            continue
         known = filled(cells) if values is None else ~np.isnan(values)
         codes = np.full(len(table), -1)
         codes[known], kinds = pd.factorize((cells if values is None else values)[known])
-        could_follow = len(kinds) <= classes or UNLABELLED in labels
         if len(kinds) < (2 if known.all() or values is not None else 1):
             left_out["constant or empty"].append(name)
-        elif could_follow and _follows_class(codes, labels):
+        elif _follows_class(codes, labels):
             left_out["recodings of the class"].append(name)
         elif not chosen and _identifies(name, kinds, known.sum()):
             is_mistyped = values is None and not _is_name(name) and _are_mostly_numbers(kinds)
@@ -81,6 +87,18 @@ def _encode(
     return [name for name in names if name in quantities or name in categories], blocks
 
 
+def _classmates(labels: np.ndarray) -> np.ndarray:
+    """For each node, the first of its class. A node with none stands alone, unless all do."""
+    _, first, position = np.unique(labels, return_index=True, return_inverse=True)
+    is_alone = (labels == UNLABELLED) & (len(first) > 1)
+    return np.where(is_alone, np.arange(len(labels)), first[position])
+
+
+def _is_plain(values: np.ndarray, classmate: np.ndarray) -> bool:
+    varies = (values != values[classmate]).any() and not np.isnan(values).any()
+    return bool(varies and values[-1] - values[0] != len(values) - 1)
+
+
 def _is_name(name: str) -> bool:
     return words.is_id(name) or words.word(name).endswith(words.NAME)
 
@@ -94,8 +112,10 @@ def _follows_class(codes: np.ndarray, labels: np.ndarray) -> bool:
     """Whether the class alone fixes the column, as it does a code, a colour or an indicator."""
     both = (codes >= 0) & (labels != UNLABELLED)
     codes, labels = codes[both], labels[both]
-    pairs = distinct(codes * (labels.max(initial=0) + 1) + labels)
-    return distinct(codes) > 1 and pairs == distinct(labels) < len(labels)
+    of_class = np.zeros(labels.max(initial=0) + 1, int)
+    of_class[labels] = codes
+    is_fixed = (of_class[labels] == codes).all()
+    return bool(is_fixed and distinct(codes) > 1 and distinct(labels) < len(labels))
 
 
 def _identifies(name: str, kinds: np.ndarray, cells: int) -> bool:

@@ -9,12 +9,14 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
+from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import mapped, number
 from gcnviz.data.files.header import SAMPLE
-from gcnviz.data.files.parts import check_cells, listed
+from gcnviz.data.files.parts import Table, check_cells, listed
 from gcnviz.errors import UserError
-from gcnviz.graph import MAX_EDGES
+from gcnviz.graph import MAX_EDGES, counted
 
+_WIDE = 500
 _SPACED_PAIR = re.compile(r"^(\d+) +(\d+)$", re.MULTILINE)
 _NUMBERS = re.compile(r"(?:[-+.\deE]++(?:,\d++)?(?:\s++|$)){2,}")
 
@@ -37,6 +39,29 @@ def read_grid(name: str, text: str, separator: str = "") -> np.ndarray:
         text = _SPACED_PAIR.sub(r"\1\t\2", text)
     width = max(_widths(sample, separator))
     check_cells(name, lines, width)
+    # pandas spends more on a column than on a hundred cells, and is needed only for quotes.
+    is_plain = width > _WIDE and '"' not in text
+    grid = (_split if is_plain else _parsed)(name, text, separator, width)
+    may_be_padded = not text.isascii() or any(mark in text for mark in {*' \t"'} - {separator})
+    return np.frompyfunc(str.strip, 1, 1)(grid) if may_be_padded else grid
+
+
+def _split(name: str, text: str, separator: str, width: int) -> np.ndarray:
+    lines = text.removesuffix("\n").split("\n")
+    grid = np.full((len(lines), width), "", object)
+    for row, line in enumerate(lines):
+        cells = line.split(separator.strip(" ") or None)
+        if len(cells) > width:
+            raise UserError(f"{name}: {_too_long(row + 1, len(cells), width)}.")
+        grid[row, : len(cells)] = cells
+    return grid
+
+
+def _too_long(line: int, cells: int, width: int) -> str:
+    return f"line {line:,} has {cells:,} cells, and those above it {width:,}"
+
+
+def _parsed(name: str, text: str, separator: str, width: int) -> np.ndarray:
     try:
         frame = pd.read_csv(
             io.BytesIO(text.encode()),
@@ -53,11 +78,9 @@ def read_grid(name: str, text: str, separator: str = "") -> np.ndarray:
         if unclosed := re.search(r"EOF inside string starting at row (\d+)", cause):
             cause = f"the quote opened on line {int(unclosed[1]) + 1:,} is never closed"
         if longer := re.search(r"Expected (\d+) fields in line (\d+), saw (\d+)", cause):
-            cause = f"line {int(longer[2]):,} has {longer[3]} cells, and those above {longer[1]}"
+            cause = _too_long(int(longer[2]), int(longer[3]), width)
         raise UserError(f"{name}: {cause}.") from error
-    grid = frame.to_numpy(object)
-    may_be_padded = not text.isascii() or any(mark in text for mark in {*' \t"'} - {separator})
-    return np.frompyfunc(str.strip, 1, 1)(grid) if may_be_padded else grid
+    return frame.to_numpy(object)
 
 
 def read_rows(name: str, text: str) -> tuple[np.ndarray, np.ndarray]:
@@ -66,6 +89,17 @@ def read_rows(name: str, text: str) -> tuple[np.ndarray, np.ndarray]:
     used = grid.astype(bool)
     lines = np.flatnonzero(used.any(axis=1))
     return grid[lines][:, used.any(axis=0)], lines + 1
+
+
+def doubt_short_rows(table: Table, text: str, separator: str, account: Account) -> None:
+    """A gap keeps its separators. A row that lacks some may have lost any of its cells."""
+    gaps = table.rows[next(reversed(table.columns.values())) == ""]
+    if len(gaps) and len(gaps) < len(table):
+        lines, width = text.split("\n"), len(table.columns) + (table.matrix is not None)
+        widths = [_widths([lines[line - 1]], separator)[0] for line in gaps[:10_000]]
+        if short := [line for line, n in zip(gaps, widths, strict=False) if n < width]:
+            rows = f"{counted(len(short), 'row')} with too few cells, first on line {short[0]:,}"
+            account.warn(f"{table.name} has {rows}. The last cells were taken to be empty.")
 
 
 def as_numbers(name: str, grid: np.ndarray, lines: np.ndarray, skipped: int = 0) -> np.ndarray:

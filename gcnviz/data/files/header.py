@@ -79,7 +79,10 @@ def _trimmed(
         sizes = f"{unit} {rows[used[0]]:,} of {name} as the numbers of nodes and edges"
         account.warn(f"Took {sizes}, and not as an edge: {listed(filter(None, grid[used[0]]))}.")
         used = used[1:]
-    return grid[np.ix_(used, written[used].any(axis=0))], rows[used]
+    # A large table is slow to copy, and most have nothing to leave out between their rows.
+    columns, is_run = written[used].any(axis=0), used[-1] - used[0] + 1 == len(used)
+    grid = grid[used[0] : used[-1] + 1] if is_run else grid[used]
+    return grid if columns.all() else grid[:, columns], rows[used]
 
 
 def _gives_sizes(top: np.ndarray, ends: np.ndarray) -> bool:
@@ -150,7 +153,7 @@ def _heads_a_matrix(top: np.ndarray, body: np.ndarray) -> bool:
     # The first row of any symmetric matrix equals its first column, so that proves nothing.
     if not is_number(top[0]) or top[-1] == "":
         return True
-    return counts_up(numbers(top[1:])) and not counts_up(numbers(body[0, 1:]))
+    return counts_up(numbers(top[1:])) and {*body[:, 1:].flat} <= {*"01"}
 
 
 def _has_header(grid: np.ndarray) -> bool:

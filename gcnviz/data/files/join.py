@@ -73,6 +73,8 @@ def _choose(table: Table, parts: Parts, ids: np.ndarray, account: Account) -> st
         column = wanted if wanted == ROW_ORDER else find(wanted, table.columns, table.name)
     elif found := _id_column(table, ids):
         column = found
+        is_usual = words.is_id(found) or found == options[0] or table.values(found) is None
+        account.remark(f'Took "{found}" as the ids in {table.name}.', matters=not is_usual)
     elif wanted == ROW_ORDER and ROW_ORDER in options:
         column = ROW_ORDER
     elif not has_ids and _count_rows(ids, len(table)):

@@ -19,7 +19,7 @@ def read_ends(
 ) -> tuple[Table, np.ndarray, np.ndarray]:
     """The table with one edge a row, codes for its ends, and the names that they stand for.
 
-    The names are in order if they are numbers. Only those in a table that people type are doubted.
+    The names are in order if they are numbers.
     """
     check_size(edges.name, 1, len(edges))
     pairs = np.stack([edges.columns[end] for end in ends], axis=1)
@@ -29,8 +29,11 @@ def read_ends(
         raise UserError(f'{edges.place(row)}: the edge has no node in the column "{ends[side]}".')
     check_size(edges.name, max(len(names), 1))
     are_decimal = all(map(str.isdecimal, names))
-    is_typed = edges.unit in ("line", "row")
-    if is_typed and not are_decimal and (spread := _one_target_a_row(edges, ends, names, account)):
+    if (
+        edges.is_typed
+        and not are_decimal
+        and (spread := _one_target_a_row(edges, ends, names, account))
+    ):
         return read_ends(spread, ends, account)
     if not are_decimal and all(map(_WHOLE.fullmatch, names)):
         merged, plain = pd.factorize(mapped(loose, names))
@@ -40,8 +43,6 @@ def read_ends(
     if are_decimal and all(len(name) < 19 for name in names):
         order = np.argsort(names.astype(np.int64), kind="stable")
         codes, names = np.argsort(order)[codes], names[order]
-    if is_typed:
-        _doubt(edges.name, names, account)
     return edges, codes.reshape(-1, 2), names
 
 
@@ -76,18 +77,20 @@ def _one_target_a_row(
     return None
 
 
-def _doubt(where: str, names: np.ndarray, account: Account) -> None:
+def doubt_names(names: np.ndarray, account: Account) -> None:
+    """Warn of nodes that may be slips in a table, and no nodes at all."""
+
     def warn(found: list[str], what: str) -> None:
         if found:
-            account.warn(f"{where} has {counted(len(found), 'node')} {what}: {listed(found, 4)}.")
+            account.warn(f"Kept {counted(len(found), 'node')} {what}: {listed(found, 4)}.")
 
     words = [name for name in names if not name.isdecimal()]
     warn(sorted(MISSING.intersection(words)), "whose name may mean that there is none")
     warn([name for name in words if "\n" in name], "with a line break, as a stray quote gives")
-    if len(words) <= len(names) / 3:
+    if 3 * sum(map(is_number, sample := names[:: len(names) // 100 + 1])) >= 2 * len(sample):
         strays = [name for name in words if not is_number(name) or "E+" in name]
         warn([name for name in strays if name not in MISSING], "unlike the numbered rest")
     plain = pd.Index([name.lstrip("0").casefold() for name in names], object)
     if plain.has_duplicates:
         twins = sorted(names[plain.duplicated(keep=False)], key=loose)
-        warn(twins, "kept apart, though they differ only in capitals or leading zeros")
+        warn(twins, "apart, though only capitals or leading zeros differ")

@@ -44,6 +44,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def is_typed(self) -> bool:
+        """Whether people may have typed it, so that it can hold slips."""
+        return self.unit in ("line", "row")
+
     def place(self, row: int | np.integer) -> str:
         return f"{self.name}, {self.unit} {self.rows[row]:,}"
 

@@ -7,8 +7,9 @@ import numpy as np
 from gcnviz.data.files import lists, words
 from gcnviz.data.files.account import Account, Offer, Refusal, SeveralGraphs
 from gcnviz.data.files.arrays import from_matrix
-from gcnviz.data.files.cells import MISSING, distinct, is_whole, mapped, numbers
+from gcnviz.data.files.cells import MISSING, counts_up, distinct, is_whole, mapped, numbers
 from gcnviz.data.files.choices import LAYOUTS, Choices
+from gcnviz.data.files.names import doubt_names
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
 
@@ -92,7 +93,7 @@ def _is_adjacency_list(table: Table) -> bool:
     if lists.share_known(rows) == 1 and has_no_repeats and lists.is_mutual(rows):
         return True
     nodes, extra = {cell for row in rows for cell in row[:2]}, {c for row in rows for c in row[2:]}
-    is_spread = is_uneven or "" in third or (has_no_repeats and 2 * len(extra) > len(rows))
+    is_spread = is_uneven or "" in third or (has_no_repeats and 2 * len(extra) > len(rows) > 6)
     if is_spread and 2 * len(extra & nodes) > len(extra) and len(rows) > 3:
         raise Refusal(
             f"{table.name}: does each row give one edge, or a node and all its neighbours? The "
@@ -145,7 +146,7 @@ def _adjacency(table: Table, account: Account) -> Parts:
             if absent := sorted({*columns} - {*names}):
                 raise UserError(f"{table.name}: the matrix has no row for {listed(absent)}.")
             columns = names
-    if len(table) != len({*columns}):
+    if len(table) != len({*(names or columns)}):
         raise UserError(f"{table.name}: the matrix names a node in more than one row.")
     values = _entries(table, columns)
     if len(wrong := np.argwhere(~np.isfinite(values))):
@@ -153,6 +154,7 @@ def _adjacency(table: Table, account: Account) -> Parts:
         cell = listed([table.columns[column][row]])
         raise UserError(f'{table.place(row)}, column "{column}": {cell} is not a number.')
     account.note(f"Read {table.name} as an adjacency matrix, with no edge for 0 or a gap.")
+    doubt_names(np.array(names or [], object), account)
     _doubt_matrix(table, values, columns, is_matched, account)
     return from_matrix(
         table.name, values, account, names=np.array(names, object) if names else None
@@ -168,6 +170,10 @@ def _doubt_matrix(
         account.warn(
             f"{table.name} is not symmetric. Its rows and its columns were taken to be the same "
             "nodes in the same order, with edges that have a direction."
+        )
+    elif not table.headed and counts_up(values[0, 1:], 3) and not counts_up(values[1, 2:]):
+        account.warn(
+            f"Took the first row of {table.name} for weights, though it counts up as names do."
         )
     elif not is_matched and table.headed and len(columns) < len(table.columns):
         own = [name for name in _row_names(table) if name not in table.columns]

@@ -26,6 +26,7 @@ UNREAD = (
     _refused("a LEDA file", ".gw .lgr", r"leda\.graph"),
     _refused("a DIMACS file", ".col .clq .gr .dimacs", r"(c( .*)?\n+)*p [a-z]+ \d+ \d+"),
     _refused("in Trivial Graph Format", ".tgf", r"(\d+( [^\d\n].*)?\n)+#\n\d+ \d+"),
+    _refused("a multiline adjacency list", "", r"\S+ \d+\n\S+ \{"),
     _refused("an LGL file", ".lgl"),
     _refused("a METIS file", ".metis"),
     _refused("a graph6 file", ".g6 .s6", r">>(graph|sparse)6<<"),

@@ -28,7 +28,8 @@ def choose_weight(parts: Parts, ends: tuple[str, str], account: Account) -> str:
         weight = _guess(table, others, possible, parts.known.source is None, account)
     if others:
         account.menu("weight", weight, ["", *others])
-    if possible and not weight and wanted is None:
+    possible = [] if weight else [name for name in possible if distinct(table.columns[name]) > 1]
+    if possible and wanted is None:
         account.warn(f"Gave every edge weight 1, though {listed(possible)} could be the weight.")
         others = [name for name in others if name not in possible]
     if unused := [name for name in others if name != weight]:
@@ -37,10 +38,10 @@ def choose_weight(parts: Parts, ends: tuple[str, str], account: Account) -> str:
 
 
 def _could_weigh(table: Table, name: str) -> bool:
-    if words.is_id(name) or name == "column 1" or _NO_WEIGHT.search(name.lower()):
+    if words.is_row_number(name) or _NO_WEIGHT.search(name.lower()):
         return False
     values = table.values(name)
-    return values is not None and bool((values < UNIX_TIME).any()) and distinct(values) > 1
+    return values is not None and bool(((values != 0) & (values < UNIX_TIME)).any())
 
 
 def _guess(
@@ -55,7 +56,8 @@ def _guess(
     third = third[:1] if is_bare and (len(third) == 1 or not table.headed) else []
     guesses = named or [n for n in third if n in possible and not counts_up(table.values(n), 20)]
     if guesses:
-        is_sure = len(named) == 1 or not (named or table.headed or len(possible) > 1)
+        are_years = all(re.fullmatch(r"(19|20)\d\d", str(c)) for c in table.columns[guesses[0]])
+        is_sure = len(named) == 1 or not (named or table.headed or len(possible) > 1 or are_years)
         took = f'Took "{guesses[0]}" as the weight: the larger, the stronger the tie.'
         account.remark(took, matters=not is_sure)
     return guesses[0] if guesses else ""

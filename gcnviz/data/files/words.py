@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 ENDS = (
     ("source", "target"),
+    ("source", "targets"),
     ("from", "to"),
     ("src", "dst"),
     ("src", "dest"),
@@ -26,11 +27,14 @@ ID = ("id", "node", "nodeid", "vertex", "key", "index", "suid")
 NAME = ("label", "name", "idattribute", "title")
 CLASS = ("class", "label", "labels", "y", "category", "community", "group", "modularityclass")
 HEADER = {*WEIGHT, *ID, *NAME, *CLASS, "source", "target", "from", "to"} - {"w", "y"}
+_MARKS = re.compile(r"[\W_]+")
+_OF_A_NODE = re.compile("node|vertex|name|id")
+_ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[dD]$")
 
 
 def word(name: str) -> str:
     """A name without case, spacing or punctuation."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return name.casefold() if name.isalnum() else _MARKS.sub("", name.casefold())
 
 
 def named(names: Iterable[str], words: Collection[str]) -> list[str]:
@@ -43,7 +47,7 @@ def named_ends(names: Iterable[str]) -> tuple[str, str] | None:
     """Two names such as Source and Target, FromNodeId and ToNodeId, or id_1 and id_2."""
     stems: dict[str, str] = {}
     for name in names:
-        stem = re.sub(r"node|vertex|name|id", "", word(name))
+        stem = _OF_A_NODE.sub("", word(name))
         if not word(name).isdigit():
             stems.setdefault(stem, name)
     return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
@@ -60,5 +64,10 @@ def are_twins(one: str, other: str) -> bool:
     return (bare[0] == bare[1] and len(bare[0]) > 1) or other.startswith(f"{one} (")
 
 
+def is_row_number(name: str) -> bool:
+    """Such as "#" or "No.". A column with no name in its header is called "column 1"."""
+    return is_id(name) or word(name) in ("", "column1", "no", "nr", "number", "row", "edge")
+
+
 def is_id(name: str) -> bool:
-    return word(name) in ID or bool(re.search(r"[\W_](?i:id)$|[a-z]I[dD]$", name))
+    return word(name) in ID or bool(_ENDS_IN_ID.search(name))

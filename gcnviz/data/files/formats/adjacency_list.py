@@ -8,8 +8,6 @@ from gcnviz.errors import UserError
 
 
 def read(name: str, text: str, account: Account) -> Parts:
-    if "{'" in text or " {}" in text:
-        raise UserError(f"{name} is a multiline adjacency list. Save it as an edge list.")
     lines = text.split("\n")
     top = next((number for number, line in enumerate(lines) if not line.startswith("#")), 0)
     separator = "\t" if "\t" in text else separator_of(first_lines(text, "[^#\n].*"))

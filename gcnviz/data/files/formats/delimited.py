@@ -6,10 +6,17 @@ import numpy as np
 
 from gcnviz.data.files import lists
 from gcnviz.data.files.account import Account
+from gcnviz.data.files.cells import is_number
 from gcnviz.data.files.comments import without_comments
-from gcnviz.data.files.grid import first_lines, read_grid, separator_of, split_lines
+from gcnviz.data.files.grid import (
+    doubt_short_rows,
+    first_lines,
+    read_grid,
+    separator_of,
+    split_lines,
+)
 from gcnviz.data.files.header import familiar, to_table
-from gcnviz.data.files.parts import Format, Parts
+from gcnviz.data.files.parts import Format, Parts, listed
 
 _NETWORKX_DATA = re.compile(
     r"[ \t,;]\{(?:[^{}\n]*?'weight': ([^,{}\n]+))?[^{}\n]*+\}$", re.MULTILINE
@@ -27,6 +34,7 @@ def read(name: str, text: str, account: Account) -> Parts:
         return parts
     grid = read_grid(name, text, separator)
     table = to_table(name, grid, np.arange(len(grid)) + 1, "line", account, separator)
+    doubt_short_rows(table, text, separator, account)
     if bipartite:
         for side, column in zip(("left ", "right "), table.columns, strict=False):
             table.columns[column] = side + table.columns[column]
@@ -50,9 +58,13 @@ def _adjacency_list(name: str, text: str, separator: str, account: Account) -> P
     found = list(rows.values())
     if not found or (not has_colons and lists.share_known(found) < 0.5):
         return None
+    if len(found) > 1 and {*found[0]}.isdisjoint(cell for row in found[1:] for cell in row):
+        is_title = is_number(found[1][0]) and not is_number(found[0][0])
+        if is_title or familiar(found[0]):
+            account.note(f"Skipped the first row of {name}: {listed(rows.pop(min(rows)), 4)}.")
     account.note(f"Read {name} as an adjacency list: a node, then its neighbours.")
     account.menu("layout", "adjacency-list", ["edges", "adjacency-list"])
-    return lists.from_lists(name, found, list(rows))
+    return lists.from_lists(name, list(rows.values()), list(rows))
 
 
 FORMAT = Format(

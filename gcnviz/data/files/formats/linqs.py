@@ -30,6 +30,8 @@ def read(name: str, files: Mapping[str, str], account: Account) -> Parts:
         return Parts(edges, fixed=True)
     grid, lines = _rows(content[0], files[content[0]])
     nodes = Table(content[0], {"id": grid[:, 0], "class": grid[:, -1]}, lines, "line")
+    if (short := grid[:, -1] == "").any():
+        account.warn(f"{nodes.place(short.argmax())} has no class, or has lost a feature.")
     nodes.matrix = as_numbers(content[0], grid[:, 1:-1], lines, 1) if grid.shape[1] > 2 else None
     return Parts(edges, nodes, known=Choices(node="id", label="class"), fixed=True)
 
