@@ -50,4 +50,5 @@ class Decay:
         values, vectors = eigen.basis(self.laplacian)
         energy = ((vectors.T @ self._rough) ** 2).sum(axis=1)
         energy *= values if self.laplacian.is_normalized else 1
-        return np.zeros_like(energy) if self._is_smooth else energy / energy.sum()
+        # Beside the self-loops, edges can be so light that every eigenvalue rounds to zero.
+        return np.zeros_like(energy) if self._is_smooth else energy / (energy.sum() or 1)

@@ -2,30 +2,37 @@
 
 import torch
 
+from gcnviz.graph import compact
 from gcnviz.nn.sparse import Dropout, Sparse
 from gcnviz.spectral.laplacians import Laplacian, with_loops
 
 
 class EdgeSampler:
-    """Rebuilds the operator offset + slope × L, where `line` is (offset, slope)."""
+    """Rebuilds the operator offset + slope × L, where `line` is (offset, slope).
+
+    Weights stay in float64 until they are normalised, as float32 would make 1e-50 zero.
+    """
 
     def __init__(
         self, laplacian: Laplacian, line: tuple[float, float], rate: float, device: torch.device
     ) -> None:
         self.laplacian, self.line, self.rate = laplacian, line, rate
-        self.pattern = Sparse(with_loops(laplacian.graph.adjacency, 1), device)
+        looped = compact(with_loops(laplacian.graph.adjacency, 1))
+        self.pattern = Sparse(looped.sign(), device)
         self.row, self.column = self.pattern.ends()
-        self.loop, self.upper = (self.row == self.column).float(), self.row < self.column
-        self.ones = torch.ones(laplacian.graph.nodes, 1, device=device)
+        self.loop, self.upper = self.row == self.column, (self.row < self.column).float()
+        self.weights = torch.from_numpy(looped.data).to(device)
+        self.weights[self.loop] = laplacian.self_loop
 
     def sample(self, drop: Dropout) -> Sparse:
-        kept = drop(self.pattern.values * self.upper, self.rate) * (1 - self.rate)
-        matrix = kept + kept.index_select(0, self.pattern.places)
-        matrix = matrix + self.laplacian.self_loop * self.loop
-        degrees = (self.pattern.with_values(matrix, matrix) @ self.ones)[:, 0]
+        kept = drop(self.upper, self.rate) > 0
+        matrix = self.weights * (kept | kept.index_select(0, self.pattern.places) | self.loop)
+        degrees = matrix.new_zeros(self.pattern.shape[0]).index_add_(0, self.row, matrix)
+        degrees = torch.where(degrees > 0, degrees, 1)
         for power, end in zip(self.laplacian.powers, (self.row, self.column), strict=True):
-            matrix = matrix * torch.where(degrees > 0, degrees**-power, 0).index_select(0, end)
+            matrix /= (degrees**power).index_select(0, end)
+        identity = self.loop.double()
         if self.laplacian.is_normalized:
-            matrix = self.loop - matrix
+            matrix = identity - matrix
         offset, slope = self.line
-        return self.pattern.with_values(offset * self.loop + slope * matrix)
+        return self.pattern.with_values((offset * identity + slope * matrix).float())

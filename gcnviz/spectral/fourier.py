@@ -49,7 +49,9 @@ def amplitudes(laplacian: Laplacian, signal: np.ndarray) -> tuple[np.ndarray, np
     """
     values = eigen.basis(laplacian).values
     starts = np.append(0, eigenspace_ends(values)[:-1])
-    return values[starts], np.sqrt(np.add.reduceat(_squares(transform(laplacian, signal)), starts))
+    coefficients = transform(laplacian, signal)
+    unit = np.abs(coefficients).max() or 1  # After a sum over heavy edges, squares would overflow.
+    return values[starts], unit * np.sqrt(np.add.reduceat(_squares(coefficients / unit), starts))
 
 
 def _squares(rows: np.ndarray) -> np.ndarray:
