@@ -27,6 +27,8 @@ class Source:
     build       takes the downloaded paths, if any, then the values of `options`
     defaults    the settings that this graph prefers to the general ones
     title       what a menu calls it, in place of its name
+
+    With `has_word_weights`, its features are bags of words, even if they are not whole numbers.
     """
 
     about: str
@@ -35,6 +37,7 @@ class Source:
     options: tuple[str, ...] = ()
     defaults: Mapping[str, Any] = field(default_factory=dict)
     title: str = ""
+    has_word_weights: bool = False
 
     @property
     def needs_download(self) -> bool:
@@ -51,8 +54,9 @@ def _citations(name: str, title: str, about: str, class_names: str = "") -> Sour
         return read_planetoid(name, files, class_names.split(", ") if class_names else ())
 
     download = Download(PLANETOID, tuple(f"ind.{name}.{part}" for part in PARTS))
+    about = f"{about} (Sen et al. 2008)."
     return Source(
-        f"{about} (Sen et al. 2008).", build, download, defaults={"labels": 20}, title=title
+        about, build, download, defaults={"labels": 20}, title=title, has_word_weights=True
     )
 
 
@@ -122,6 +126,7 @@ GRAPHS: dict[str, Source] = {
         Download(NELL, ("nell_data.tar.gz",)),
         defaults={"hidden": 64, "dropout": 0.1, "weight_decay": 1e-5, "labels": 1},
         title="NELL",
+        has_word_weights=True,
     ),
     "texas": _heterophilous("texas", "A university's web pages, linked across classes"),
     "wisconsin": _heterophilous("wisconsin", "A university's web pages, linked across classes"),

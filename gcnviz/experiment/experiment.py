@@ -146,12 +146,19 @@ class Experiment(SettingFields):
     @property
     def settings(self) -> Settings:
         values = {name: self[name] for name in NETWORK_SETTINGS}
+        source = GRAPHS.get(str(self.graph))
+        values["has_word_weights"] = bool(source and source.has_word_weights)
         return Settings(**values, propagation=self.propagation, architecture=self.architecture)
 
     @property
     def params(self) -> dict[str, str]:
         """The text form for links and flags: only what applies and differs from its default."""
         return {spelled(name): OPTIONS[name].format(value) for name, value in self.chosen.items()}
+
+    @property
+    def in_force(self) -> dict[str, Any]:
+        """Every setting by its name in links, for a table. One that has no effect is None."""
+        return {spelled(name): self[name] if self.applies(name) else None for name in OPTIONS}
 
     @property
     def chosen(self) -> dict[str, Any]:
@@ -217,6 +224,11 @@ class Experiment(SettingFields):
                     "never holds. Start gcnviz with the plugin that defines it."
                 )
         return cls.from_params(settings, data)
+
+    @property
+    def graph_name(self) -> str:
+        """What a person calls the graph. For a user's own, `graph` is only a digest."""
+        return self.data.name if self.data else str(self.graph)
 
     def load_graph(self) -> Graph:
         return edited_graph(self._unedited_graph(), self.edits)

@@ -231,7 +231,8 @@ class SettingFields:
         applies=if_it_reaches_the_layers)
     normalize: bool | None = setting(
         True, "Row-normalise count features", TRAINING,
-        "Scale each row to sum to 1. Other features are left.", applies=if_it_trains)
+        "Scale each row of counts, or of PubMed's or NELL's word weights, to sum to 1. Other "
+        "features are left.", applies=if_it_trains)
     seed: int = setting(
         0, "Seed", TRAINING, "Sets the weights, the dropout and the split.",
         (0, 2**31 - 1), optional=False)

@@ -27,13 +27,14 @@ class Network:
         self.laplacian = self.rule.laplacian(graph, settings)
         self.operator = _operator(graph, settings, self.device)
         if settings.architecture.trains:
-            self.input = input_features(graph, settings.normalize, settings.center)
+            preparation = settings.normalize, settings.center, settings.has_word_weights
+            self.input = input_features(graph, *preparation)
             if (
                 settings.architecture.is_opaque
             ):  # Its layers take a plain tensor, and may write to it.
                 self.x = place(dense(self.input), self.device)
             else:
-                self.x = _features(graph, settings.normalize, settings.center, self.device)
+                self.x = _features(graph, self.device, *preparation)
         else:
             known = np.ones(len(split.train)), (split.train, graph.labels[split.train])
             self.input = compact(sp.coo_array(known, (graph.nodes, graph.classes)))
@@ -72,20 +73,26 @@ class Network:
 
 
 @memoize
-def input_features(graph: Graph, normalize: bool, center: bool) -> Matrix:
-    """The features as the network gets them. Only counts are scaled to rows that sum to 1."""
+def input_features(
+    graph: Graph, normalize: bool, center: bool, has_word_weights: bool = False
+) -> Matrix:
+    """The features as the network gets them.
+
+    Only counts and word weights are scaled to rows that sum to 1. The numbers alone cannot tell
+    word weights from measurements, so the graph's source has to.
+    """
     if center:
-        x = dense(input_features(graph, normalize, False))
+        x = dense(input_features(graph, normalize, False, has_word_weights))
         return x - x.mean(axis=0, dtype=np.float64).astype(np.float32)
-    if not (normalize and graph.has_counts):
+    if not (normalize and (has_word_weights or graph.has_counts)):
         return graph.features
     scale = sp.diags_array(reciprocal(graph.features.sum(axis=1, dtype=np.float64)))
     return (scale @ graph.features).astype(np.float32)
 
 
 @memoize
-def _features(graph: Graph, normalize: bool, center: bool, device: torch.device) -> Sparse | Tensor:
-    return place(input_features(graph, normalize, center), device)
+def _features(graph: Graph, device: torch.device, *preparation: bool) -> Sparse | Tensor:
+    return place(input_features(graph, *preparation), device)
 
 
 def _operator(graph: Graph, settings: Settings, device: torch.device) -> Any:

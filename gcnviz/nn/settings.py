@@ -15,10 +15,12 @@ class Settings(SimpleNamespace):
 
     The settings are declared in experiment/settings.py. `rule` and `model` are names, and
     `propagation` and `architecture` are the Rule and the Model class that they stand for.
+    `has_word_weights` says that the graph's features are known to be bags of words, such as TF-IDF.
     """
 
     propagation: "Rule"
     architecture: "type[Model]"
+    has_word_weights: bool
 
     @property
     def hops(self) -> int:

@@ -323,9 +323,10 @@ def _marks(run: Run, work: Working, layer: int) -> list[str]:
 
 def _preparation(run: Run) -> str:
     """What a reader must know of the network's input."""
-    is_scaled = run.settings.normalize and run.graph.has_counts
+    is_scaled = run.settings.normalize and (run.graph.has_counts or run.settings.has_word_weights)
     scaled = is_scaled and not run.graph.has_identity_features
-    changes = ["Each node's counts are divided by their sum."] if scaled else []
+    kind = "counts" if run.graph.has_counts else "word weights"
+    changes = [f"Each node's {kind} are divided by their sum."] if scaled else []
     changes += ["Each feature marks one node."] if run.graph.has_identity_features else []
     changes += ["Each feature has its mean taken away."] if run.settings.center else []
     return " ".join(changes)

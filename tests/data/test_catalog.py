@@ -4,12 +4,16 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
+from gcnviz import Experiment
 from gcnviz.data import synthetic
 from gcnviz.data.catalog import GRAPHS, at_hand, named_graph, read_nell
 from gcnviz.data.downloads import CHECKSUMS
 from gcnviz.data.files import load
-from gcnviz.data.planetoid import PARTS
+from gcnviz.data.planetoid import PARTS, read_planetoid
+from gcnviz.diagnosis.baselines import smoothed_features
 from gcnviz.graph import UNLABELLED, dense
+from gcnviz.runs.run import Run
+from gcnviz.sweeps.paper import Reproduction
 from tests.data.writers import noted, planetoid, tarred
 
 
@@ -96,6 +100,28 @@ def test_in_nells_layout_each_node_without_a_row_gets_a_feature_of_its_own(tmp_p
     assert graph.features.shape == (800, 20 + 197)
     assert np.array_equal(dense(graph.features)[bare, 20:], np.eye(197))
     assert np.array_equal(dense(graph.features)[test, :20], features[test])
+
+
+@pytest.mark.parametrize("name", ["pubmed", "nell"])
+def test_the_papers_word_weights_are_row_normalised_and_a_users_are_not(name, monkeypatch):
+    _, _, files = generated(800, 600, np.arange(700, 800))
+    graph = read_planetoid(name, files, one_hot=name == "nell")
+    monkeypatch.setattr("gcnviz.experiment.experiment.named_graph", lambda _: graph)
+    features = dense(graph.features)
+    sums = features.sum(axis=1, keepdims=True)
+    scaled = features / np.where(sums > 0, sums, 1)
+    assert not np.allclose(scaled, features)
+    gcn = next(c.experiment for c in Reproduction([name], 1).cells([]) if c.row.title == "GCN")
+    for experiment, expected in [
+        (gcn, scaled),
+        (gcn.change(normalize=False), features),
+        (Experiment(graph), features),
+    ]:
+        network = Run(experiment).network
+        assert np.allclose(dense(network.input), expected)
+        assert np.allclose(network.x.values, expected[expected > 0])
+    controls = (next(smoothed_features(each))[0] for each in (gcn, Experiment(graph)))
+    assert not np.allclose(*controls)
 
 
 def test_every_file_to_download_has_a_checksum():
