@@ -118,6 +118,10 @@ class SweepResults:
         """The same as a table for the package booktabs, with a column for each value of `x`."""
         return tables.to_latex(self._plan, self._results, x, score)
 
+    def to_csv(self) -> str:
+        """A row for each run with every setting, as `gcnviz sweep --csv` writes it."""
+        return self._plan.to_csv(self._results)
+
     def __repr__(self) -> str:
         table = self.table.to_string(index=False, float_format="{:.3f}".format)
         return "\n".join([table, "", *self._plan.summary(self._results)])

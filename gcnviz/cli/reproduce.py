@@ -1,16 +1,24 @@
 """`gcnviz reproduce`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from gcnviz.cli.batches import Scheduler, Seeds, compute, scores, trouble
 from gcnviz.cli.fetch import comma_list, download
-from gcnviz.cli.output import AsJson, emit, say, table
+from gcnviz.cli.output import AsJson, check_writable, emit, say, table, write
 from gcnviz.errors import UserError
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.graph import counted
-from gcnviz.sweeps.paper import PAPER_GRAPHS, PAPER_SEEDS, QUOTED, PaperCell, Reproduction
+from gcnviz.sweeps.paper import (
+    PAPER_GRAPHS,
+    PAPER_SEEDS,
+    QUOTED,
+    PaperCell,
+    Reproduction,
+    footnotes,
+)
 from gcnviz.sweeps.statistics import interval
 
 _GRAPH_HELP = f"Any of {', '.join(PAPER_GRAPHS)}, as a comma list. Without it, the first two."
@@ -22,13 +30,20 @@ def command(
     device: Annotated[str, typer.Option(metavar="NAME", help=OPTIONS["device"].help)] = "auto",
     scheduler: Scheduler = None,
     as_json: AsJson = False,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write one row for each cell of the tables.")
+    ] = None,
 ) -> None:
     paper = Reproduction(comma_list(graph) if graph else PAPER_GRAPHS[:2], seeds, device)
+    check_writable(csv)
     for name in paper.graphs:
         download(name)
-    cells = paper.cells(compute(paper.experiments, scheduler))
+    results = compute(paper.experiments, scheduler)
+    cells = paper.cells(results)
     if not any(cell.scored for cell in cells):
         raise UserError(cells[0].error)
+    if csv:
+        write(csv, paper.to_csv(results))
     tables = {number: [cell for cell in cells if cell.row.table == number] for number in (3, 2)}
     if as_json:
         described = {number: list(map(_described, own)) for number, own in tables.items()}
@@ -38,7 +53,7 @@ def command(
         if own:
             headings = (f"Table {number}", "graph", "measured", "published", "difference", "")
             table(headings, map(_row, sorted(own, key=lambda cell: paper.graphs.index(cell.graph))))
-            say("")
+            say(*footnotes(own), "")
     say(f"Test accuracy, with 95% intervals, over {counted(seeds, 'seed')}.", QUOTED)
     say(*dict.fromkeys(cell.error for cell in cells if cell.error))
 
@@ -51,10 +66,11 @@ def _described(cell: PaperCell) -> dict[str, Any]:
         "order": experiment["order"] if experiment.applies("order") else None,
         **scores(cell),
         "published": cell.published,
+        "remark": cell.remark or None,
     }
 
 
 def _row(cell: PaperCell) -> list[str]:
     difference = "-" if cell.difference is None else f"{100 * cell.difference:+z.1f}"
-    numbers = interval(cell.accuracy, "accuracy"), f"{cell.published:.1%}", difference
+    numbers = interval(cell.accuracy, "accuracy"), cell.quotation, difference
     return [cell.row.title, cell.graph, *numbers, trouble(cell)]

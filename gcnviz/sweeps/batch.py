@@ -103,6 +103,11 @@ class Batch:
         return self.cancelled or self.finished == len(self.experiments)
 
     @property
+    def is_recalling(self) -> bool:
+        """Whether some runs have yet to be looked for among those that finished before."""
+        return bool(self._unseen)
+
+    @property
     def seconds_left(self) -> float:
         return 0.0 if self.done else max(0.0, self._work_left * self._pace)
 

@@ -1,7 +1,5 @@
 """A Sweep: every combination of some settings, repeated over seeds, then ranked."""
 
-import csv
-import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +13,7 @@ from gcnviz.experiment.definitions import Definition, define
 from gcnviz.experiment.settings import EDITS, GRAPH, OPTIONS
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES
+from gcnviz.spreadsheets import csv_text
 from gcnviz.sweeps.result import Result
 from gcnviz.sweeps.statistics import Cell, Estimate, check_repeats, gathered, interval, repeated
 
@@ -71,6 +70,14 @@ class Sweep:
                     "its graph, rules, models and other settings do not use it."
                 )
 
+    @property
+    def title(self) -> str:
+        """'rule (2) × depth (4) on cora, 5 seeds', and any setting that was changed."""
+        axes = " × ".join(f"{spelled(name)} ({len(values)})" for name, values in self.axes.items())
+        changed = {name: value for name, value in self.base.chosen.items() if name != "graph"}
+        words = f"{axes} on {self.base.graph_name}", counted(self.seeds, "seed"), describe(changed)
+        return ", ".join(filter(None, words))
+
     @cached_property
     def experiments(self) -> list[Experiment]:
         return repeated(self._firsts, self.seeds)
@@ -110,22 +117,21 @@ class Sweep:
         return sentences
 
     def to_csv(self, results: Results) -> str:
-        """One row for each finished run. Scores go from 0 to 1."""
-        names = list(dict.fromkeys(["graph", "rule", "model", "depth", *self.axes, "seed"]))
+        """One row for each finished run, with every setting. Scores go from 0 to 1."""
+        first = map(spelled, ["graph", "rule", "model", "depth", *self.axes, "seed", "metric"])
         scores = ("train", "validation", "test", "accuracy")
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        names += [] if "metric" in names else ["metric"]
-        writer.writerow([*map(spelled, names), *scores, "diverged", "error"])
-        for experiment, result in zip(self.experiments, tuple(results), strict=True):
-            if result is None:
-                continue
-            settings = [experiment[name] if experiment.applies(name) else "" for name in names]
-            numbers = ["" if result.error else getattr(result, score) for score in scores]
-            # An error may open with a user's file name, which a spreadsheet must not evaluate.
-            quote = "'" if result.error.startswith(("=", "+", "-", "@", "\t", "\r")) else ""
-            writer.writerow([*settings, *numbers, result.diverged, quote + result.error])
-        return text.getvalue()
+        # Programs read the columns up to "error" by their places.
+        names = [*first, *scores, "diverged", "error", "graph-name", *map(spelled, OPTIONS)]
+        columns = list(dict.fromkeys(names))
+        rows = (
+            experiment.in_force
+            | {score: None if result.error else getattr(result, score) for score in scores}
+            | {"diverged": result.diverged, "error": result.error}
+            | {"graph-name": experiment.graph_name}
+            for experiment, result in zip(self.experiments, tuple(results), strict=True)
+            if result
+        )
+        return csv_text([columns, *([row[name] for name in columns] for row in rows)])
 
     def _contests(self, results: Results) -> list[list[Rank]]:
         rivals: dict[tuple, dict[str, Cell]] = {}

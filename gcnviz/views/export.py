@@ -20,6 +20,7 @@ from gcnviz.graph import UNLABELLED, dense
 from gcnviz.nn.training import Epoch
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps, finish
+from gcnviz.spreadsheets import inert
 from gcnviz.views.playground import PLAYGROUND, training_frames
 from gcnviz.views.reel import Reel
 from gcnviz.views.verdict import diagnosis
@@ -115,12 +116,6 @@ def to_script(
     arguments = ", ".join(f"{name}={value}" for name, value in settings.items())
     lines.append(f"run = gcnviz.train(gcnviz.Experiment({arguments}))")
     return "\n".join([*lines, 'print(f"test accuracy {run.accuracy:.4f}")', ""])
-
-
-def inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    is_number = text.lstrip("+-").replace(".", "", 1).isdigit() and text[1:2] not in ("+", "-")
-    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") and not is_number else text
 
 
 def _layer(run: Run, layer: int) -> np.ndarray:

@@ -91,6 +91,8 @@ class View:
     more       Markdown that folds away under the picture: terms, formulas, sources
     uses       given the knobs' values, the settings that the picture depends on
     batch      it shows runs from the pool and the disk, so it is never answered from memory
+    plan       for a batch that lasts beyond its page: its runs, from the arguments of `reel`
+               without `pressed`. See started.py.
     place      the name under which a link holds the place where its clock is paused. If that
                is "epoch", the reel also takes `only`, to draw that one epoch and no other.
     stops      if `place` is a knob too, the values that the reel has whatever that knob is
@@ -107,6 +109,7 @@ class View:
     place: str = ""
     stops: Collection[float] = ()
     looks: Mapping[str, Knob] = field(default_factory=dict)
+    plan: Callable[..., Any] | None = None
 
     @property
     def remembered(self) -> dict[str, Knob]:

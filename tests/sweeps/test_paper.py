@@ -1,11 +1,19 @@
 """The paper's tables: their protocol, their quoted figures, and a few seeds on the real Cora."""
 
+import csv
+import io
+import json
+
 import pytest
 
+from gcnviz import Experiment
+from gcnviz.cli import main, reproduce
 from gcnviz.errors import UserError
-from gcnviz.sweeps.batch import Batch
+from gcnviz.sweeps.batch import Batch, Result
 from gcnviz.sweeps.paper import Reproduction
 from gcnviz.sweeps.workers import InProcess
+from gcnviz.views.compare.paper import PAPER
+from tests.views.test_every_view import watch
 
 
 def empty_cells(graph):
@@ -32,6 +40,36 @@ def test_nell_is_in_table_2_alone_with_its_own_settings():
     ]
     settings = cells[1].experiment.settings
     assert (settings.hidden, settings.dropout, settings.weight_decay) == (64, 0.1, 1e-5)
+
+
+def test_the_csv_marks_what_is_quoted_and_leaves_unmeasured_cells_empty():
+    paper = Reproduction(["nell"], 2)
+    text = paper.to_csv([None, Result(accuracy=0.25), None, None, Result(accuracy=0.75), None])
+    waiting, gcn, _ = csv.DictReader(io.StringIO(text))
+    assert (waiting["published (quoted)"], waiting["accuracy"]) == ("0.265", "")
+    assert (gcn["accuracy"], gcn["seeds"], gcn["hidden"]) == ("0.5", "2", "64")
+    assert float(gcn["difference"]) == pytest.approx(-0.16)
+    assert gcn["quoted from"].startswith("Kipf and Welling")
+
+
+def test_what_others_get_on_nell_stands_wherever_its_66_percent_does(monkeypatch, capsys, tmp_path):
+    monkeypatch.setattr(reproduce, "download", lambda _: None)
+    monkeypatch.setattr(reproduce, "compute", lambda runs, _: [Result()] * len(runs))
+
+    def printed(*words):
+        with pytest.raises(SystemExit, match=r"^0$"):
+            main(["reproduce", "--seeds", "1", "--graph", *words])
+        return capsys.readouterr().out
+
+    remark = "45 to 58%"
+    table = " ".join(printed("nell", "--csv", str(tmp_path / "a.csv")).split())
+    assert "66.0%*" in table and remark in table and remark not in printed("cora")
+    rows = csv.DictReader(io.StringIO((tmp_path / "a.csv").read_text()))
+    cells = json.loads(printed("nell", "--json"))["table2"]
+    for each in (rows, cells):
+        assert [remark in (cell["remark"] or "") for cell in each] == [False, True, False]
+    (frame,) = (item for item in watch(PAPER, Experiment(), graphs="nell") if "frame" in item)
+    assert [remark in panel["caption"] for panel in frame["panels"]] == [True, True]
 
 
 def test_a_graph_that_the_paper_lacks_is_refused():

@@ -2,15 +2,18 @@
 
 import csv
 import io
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment
+from gcnviz.experiment import Experiment, spelled
+from gcnviz.experiment.settings import OPTIONS
 from gcnviz.sweeps.result import Result
 from gcnviz.sweeps.sweep import Sweep
+from tests.nn.small import small_graph
 
 BASE = Experiment(nodes=100)
 
@@ -133,6 +136,18 @@ def test_the_csv_has_a_row_for_each_finished_run():
     assert (scored["self-loop"], scored["seed"], scored["test"]) == ("0.0", "0", "0.25")
     assert (refused["test"], refused["error"]) == ("", "'=a.csv, is bad")
     assert (diverged["seed"], diverged["diverged"]) == ("1", "True")
+
+
+def test_the_csv_adds_the_graphs_name_and_every_setting_after_its_released_columns():
+    graph = replace(small_graph(), name="=cmd\r\udcff.csv")
+    base = Experiment(graph, hidden=7, rule="gat", cut="0-1")
+    text = Sweep(base, {"dropout": [0.1]}, 1).to_csv([Result()])
+    released = "graph,rule,model,depth,dropout,seed,metric,train,validation,test,accuracy,diverged"
+    assert text.encode().startswith(f"{released},error,graph-name,".encode())
+    (row,) = csv.DictReader(io.StringIO(text, newline=""))
+    assert (row["graph-name"], row["heads"], row["order"]) == ("'=cmd\n?.csv", "8", "")
+    settings = {name: row[spelled(name)] for name in OPTIONS if row[spelled(name)]}
+    assert Experiment(**settings, data=graph).digest == base.change(dropout=0.1).digest
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,14 @@ from collections.abc import Generator
 
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.experiment import Experiment
-from gcnviz.sweeps.paper import PAPER_GRAPHS, PAPER_SEEDS, QUOTED, PaperCell, Reproduction
+from gcnviz.sweeps.paper import (
+    PAPER_GRAPHS,
+    PAPER_SEEDS,
+    QUOTED,
+    PaperCell,
+    Reproduction,
+    footnotes,
+)
 from gcnviz.sweeps.statistics import interval
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
@@ -12,8 +19,12 @@ from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import Knob, View
 
 
+def make_reproduction(experiment: Experiment, graphs: tuple[str, ...], seeds: int) -> Reproduction:
+    return Reproduction(graphs, seeds, experiment.device)
+
+
 def paper(experiment: Experiment, graphs: tuple[str, ...], seeds: int, pressed: str) -> Generator:
-    plan = Reproduction(graphs, seeds, experiment.device)
+    plan = make_reproduction(experiment, graphs, seeds)
 
     def draw(results: Results) -> tuple[list[Panel], Notes]:
         cells = plan.cells(results)
@@ -26,14 +37,17 @@ def paper(experiment: Experiment, graphs: tuple[str, ...], seeds: int, pressed: 
                 f"Table {cell.row.table}",
                 cell.graph,
                 panels.cell(cell.row.title, action=panels.open_run(cell.experiment)),
-                f"{cell.published:.1%}",
+                cell.quotation,
                 interval(cell.accuracy, "accuracy"),
                 "" if cell.difference is None else f"{100 * cell.difference:+z.1f}",
             ]
             for cell in sorted(cells, key=lambda cell: graphs.index(cell.graph))
         ]
         columns = ["", "graph", "model", "published (quoted)", "measured", "difference"]
-        table = panels.table("Test accuracy", columns, rows, help=QUOTED, size="list")
+        caption = " ".join(footnotes(cells))
+        table = panels.table(
+            "Test accuracy", columns, rows, help=QUOTED, size="list", caption=caption
+        )
         errors = {cell.graph: cell.error for cell in cells if cell.error}
         return [*plots, table], Notes(
             [Note(QUOTED), *(Note(text, name) for name, text in errors.items())]
@@ -66,6 +80,7 @@ def _plot(graph: str, cells: list[PaperCell], count: int) -> Panel:
         charts.axis("test accuracy", tickformat=".0%"),
         charts.category_axis("", autorange="reversed"),
         help=f"Means over seeds, with 95% t-intervals. {QUOTED}",
+        caption=" ".join(cell.remark for cell in cells if cell.remark),
         size="full" if count == 1 else "medium",
     )
 
@@ -74,7 +89,7 @@ PAPER = View(
     "The paper's tables",
     "Rerun Tables 2 and 3 of Kipf and Welling (2017) by their protocol: two layers of 16 units, "
     f"early stopping, and the last epoch's test accuracy. They used {PAPER_SEEDS} seeds. "
-    "**Press Start.**",
+    "**Press Start.** It goes on while you use other pages.",
     paper,
     {
         "graphs": Knob(
@@ -89,4 +104,5 @@ PAPER = View(
     },
     uses=lambda _: ("device",),
     batch=True,
+    plan=make_reproduction,
 )
