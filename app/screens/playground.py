@@ -12,7 +12,7 @@ import streamlit as st
 
 from gcnviz.experiment import Experiment
 from gcnviz.views.chosen_node import CHOSEN_NODE
-from gcnviz.views.compare.side_by_side import pinned
+from gcnviz.views.compare.side_by_side import MOST, each_pin, is_pinned, pin_in_words, pinned
 from gcnviz.views.playground import PLAYGROUND
 
 
@@ -25,8 +25,9 @@ def show() -> None:
 def _buttons(experiment: Experiment, values: Mapping[str, Any]) -> None:
     first_step = {"page": "lessons", "set": {"lesson": "first-hop"}}
     st.button("New to this? Start small", on_click=playback.follow, args=[first_step])
-    pins = pinned(address.extras().get("pins", ""), experiment)
-    st.button("Pin for Compare", on_click=_pin, args=[pins])
+    st.button("Pin for Compare", on_click=_pin)
+    if st.session_state.pop("asks-which-pin", False):
+        _ask_which_pin()
     with st.popover("Export", key="export", on_change="rerun"):
         if st.session_state["export"]:
             exports.buttons(experiment, values["layer"])
@@ -41,8 +42,27 @@ def _own_parts(experiment: Experiment, values: Mapping[str, Any]) -> dict[str, A
     return {**parts, "inspector": playback.watch(CHOSEN_NODE, experiment, inspected, "inspector")}
 
 
-def _pin(pins: str) -> None:
-    address.edit({"pins": pins})
-    st.toast(
-        f"Pinned: {pins.count(';') + 1} of 4. Compare plays them on whichever graph is chosen."
-    )
+def _pin(instead_of: str | None = None) -> None:
+    pins, experiment = address.extras().get("pins", ""), address.experiment()
+    if is_pinned(pins, experiment):
+        st.toast("These settings are already pinned.")
+    elif instead_of is None and len(each_pin(pins)) >= MOST:
+        st.session_state["asks-which-pin"] = True
+    else:
+        address.edit({"pins": (pins := pinned(pins, experiment, instead_of))})
+        count = f"{len(each_pin(pins))} of {MOST}"
+        st.toast(f"Pinned: {count}. Compare plays them on whichever graph is chosen.")
+
+
+@st.dialog("Replace a pin?")
+def _ask_which_pin() -> None:
+    experiment = address.experiment()
+    new = address.plain(pin_in_words(pinned("", experiment), experiment))
+    st.markdown(f"Compare has room for four runs. Which one gives way to **{new}**?")
+    for pin in each_pin(address.extras().get("pins", "")):
+        words = address.plain(pin_in_words(pin, experiment))
+        if st.button(f"Replace {words}", f"replace-{pin}", width="stretch"):
+            _pin(instead_of=pin)
+            st.rerun()
+    if st.button("Keep all four", type="primary", width="stretch"):
+        st.rerun()

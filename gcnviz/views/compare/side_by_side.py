@@ -1,6 +1,7 @@
 """Two to four experiments on one clock."""
 
 from collections.abc import Generator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
@@ -23,13 +24,53 @@ SHARED = (*GRAPH_SETTINGS, *SPLIT_SETTINGS, "seed", "metric", "device")
 _SIZES = {1: "low", 2: "low", 3: "low-third", 4: "low-quarter"}
 
 
-def pinned(pins: str, experiment: Experiment) -> str:
-    """`pins` with this experiment added, as text: `rule:sum,depth:4;rule:mlp`."""
+def pinned(pins: str, experiment: Experiment, instead_of: str | None = None) -> str:
+    """`pins` with this experiment added or put in one's place: `rule:sum,depth:4;rule:mlp`."""
     own = {"rule": experiment.rule, **experiment.params}
     pin = ",".join(
         f"{key}:{value}" for key, value in own.items() if key not in map(spelled, SHARED)
     )
-    return ";".join([*(other for other in pins.split(";") if other not in ("", pin)), pin][-MOST:])
+    others = [pin if other == instead_of else other for other in each_pin(pins)]
+    return ";".join(dict.fromkeys([*others, pin]))
+
+
+def each_pin(pins: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, pins.split(";"))))
+
+
+def is_pinned(pins: str, experiment: Experiment) -> bool:
+    """Whether a pin gives this very run, however it is spelled."""
+    for pin in each_pin(pins):
+        with suppress(UserError):
+            if _pinned_run(pin, experiment).digest == experiment.digest:
+                return True
+    return False
+
+
+def pin_in_words(pin: str, experiment: Experiment) -> str:
+    """'Sum, depth 4, dropout 0.2'. A link's faulty pin is given as it is."""
+    try:
+        run = _pinned_run(pin, experiment)
+    except UserError:
+        return pin[:60]
+    named = [name for name in run.chosen if name not in SHARED]
+    return _in_words(run, list(dict.fromkeys(["rule", "depth", *named])))
+
+
+def _pinned_run(pin: str, experiment: Experiment) -> Experiment:
+    shared = {name: getattr(experiment, name) for name in SHARED}
+    own = dict(pair.partition(":")[::2] for pair in pin.split(","))
+    return Experiment.from_params(own | shared, experiment.data)
+
+
+def _in_words(experiment: Experiment, names: Sequence[str]) -> str:
+    return ", ".join(
+        OPTIONS[name].describe(experiment[name]).title
+        if name in ("rule", "model")
+        else f"{spelled(name)} {OPTIONS[name].format(experiment[name])}"
+        for name in names
+        if experiment.applies(name)
+    )
 
 
 def rivals(experiment: Experiment, rules: Sequence[str], pins: str) -> list[Experiment]:
@@ -43,9 +84,7 @@ def rivals(experiment: Experiment, rules: Sequence[str], pins: str) -> list[Expe
         if not 2 <= len(rules) <= MOST:
             raise UserError(f"Choose from 2 to {MOST} rules to compare, not {len(rules)}.")
         return [experiment.change(rule=rule) for rule in rules]
-    shared = {name: getattr(experiment, name) for name in SHARED}
-    pairs = ([pair.partition(":")[::2] for pair in pin.split(",")] for pin in pins.split(";"))
-    found = [Experiment.from_params(dict(each) | shared, experiment.data) for each in pairs]
+    found = [_pinned_run(pin, experiment) for pin in each_pin(pins)]
     return list({each.digest: each for each in [*found, experiment]}.values())[:MOST]
 
 
@@ -101,16 +140,8 @@ def side_by_side(
 ) -> Generator:
     experiments = [each.in_parts() for each in rivals(experiment, rules, pins)]
     differing = differences(experiments) or ["rule"]
-    lanes = []
-    for each in experiments:
-        words = [
-            OPTIONS[name].describe(each[name]).title
-            if name in ("rule", "model")
-            else f"{spelled(name)} {OPTIONS[name].format(each[name])}"
-            for name in differing
-            if each.applies(name)
-        ]
-        lanes.append(Lane(shared_run(each), ", ".join(words), _SIZES[len(experiments)]))
+    size = _SIZES[len(experiments)]
+    lanes = [Lane(shared_run(each), _in_words(each, differing), size) for each in experiments]
     stops = sorted({epoch for lane in lanes for epoch in lane.run.schedule})
     yield Header("epoch", stops, story="".join(each.digest for each in experiments))
     status = f"They differ in {', '.join(map(spelled, differing[:3]))}"
@@ -135,7 +166,7 @@ def side_by_side(
     )
     notes = [Note(text, button="Run a sweep", action=panels.set_knobs(view="sweep"))]
     if pins:
-        text = f"{counted(pins.count(';') + 1, 'run')} pinned."
+        text = f"{counted(len(each_pin(pins)), 'run')} pinned."
         notes.append(Note(text, button="Clear the pins", action=panels.set_knobs(pins="")))
     yield Notes(notes)
 
