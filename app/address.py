@@ -136,9 +136,21 @@ def edit(changes: Mapping[str, str | None]) -> None:
     if changed & {*_UNDER_THE_EDITS} and not changes.keys() & EDITS and any(experiment().edits):
         outdated += EDITS
         st.toast("Your edits belong to the graph as it was. Back returns to them.")
-    merged = {**state.params, **dict.fromkeys(outdated), **changes}
-    state.params = {key: value for key, value in merged.items() if value is not None}
+    amend({**dict.fromkeys(outdated), **changes})
     state.edited = True
+
+
+def amend(changes: Mapping[str, str | None]) -> None:
+    """Set parameters that the page has worked out. Unlike an edit, it hides no link's faults."""
+    state = _state()
+    merged = {**state.params, **changes}
+    state.params = {key: value for key, value in merged.items() if value is not None}
+
+
+def has_switched_view() -> bool:
+    """Whether a click on this page chose the view, and not a link or the Back button."""
+    state = _state()
+    return state.written is not None and state.written.get("view") != state.params.get("view")
 
 
 def take_up(params: Mapping[str, str]) -> None:

@@ -4,7 +4,7 @@ import streamlit as st
 from routes import ROUTES, Arrivals
 from starlette.middleware import Middleware
 from startup import lifespan
-from viewer import ViewerCookie
+from viewer import OpenTabs, ViewerCookie
 
-middleware = [Middleware(ViewerCookie), Middleware(Arrivals)]
+middleware = [Middleware(ViewerCookie), Middleware(OpenTabs), Middleware(Arrivals)]
 app = st.App("shell.py", routes=ROUTES, middleware=middleware, lifespan=lifespan)

@@ -60,40 +60,44 @@ def present(
     experiment: Experiment,
     has_depth_slider: bool = False,
     buttons: Callable[[Experiment, Mapping[str, Any]], None] | None = None,
+    of: Experiment | None = None,
     **playing: Any,
 ) -> dict[str, Any] | None:
     """Depth stands above the picture, where no screen hides it, unless the player has a slider.
 
-    The page's own `buttons` stand beside the view's first sentence.
+    The page's own `buttons` stand beside the view's first sentence. The picture is `of` another
+    experiment where its runs were started before the sidebar's `experiment` last changed.
     """
+    pictured = of or experiment
     # The player has a container of its own, so that it stays mounted whatever stands above it.
     above, edits, stand = st.container(), st.container(key="edits"), st.container()
     try:
         with above:
             if "graph" in view.uses({name: knob.default for name, knob in view.knobs.items()}):
-                playback.fetch_graph(experiment.unedited())
-                with edits:
-                    edit_bar.show(experiment)
-            values = address.knob_values(view, experiment)
-            shown = view.knobs_for(experiment)
+                playback.fetch_graph(pictured.unedited())
+                if pictured.edits == experiment.edits:
+                    with edits:
+                        edit_bar.show(experiment)
+            values = address.knob_values(view, pictured)
+            shown = view.knobs_for(pictured)
             widgets.knobs({name: knob for name, knob in shown.items() if knob.stepper}, values)
             with st.container(horizontal=True, vertical_alignment="center", key="lead"):
                 if "depth" in view.uses(values) and not has_depth_slider:
                     with st.container(width=260):
                         widgets.setting(experiment, "depth")
-                st.container(key="sentence").markdown(view.lead_for(experiment, values))
+                st.container(key="sentence").markdown(view.lead_for(pictured, values))
                 if buttons:
-                    buttons(experiment, values)
+                    buttons(pictured, values)
             if row := {name: k for name, k in shown.items() if not (k.stepper or k.hidden)}:
-                with st.container(horizontal=True, vertical_alignment="bottom"):
+                with st.container(horizontal=True, vertical_alignment="bottom", key="knobs"):
                     widgets.knobs(row, values)
-            if "metric" in view.uses(values) and _offer_communities(experiment):
-                playback.release(playing.get("slot", "main"))
+            if "metric" in view.uses(values) and _offer_communities(pictured):
+                playback.release("main")
                 return None
         with stand:
-            playback.play(view, experiment, values, **playing)
+            playback.play(view, pictured, values, **playing)
     except UserError as error:
-        playback.release(playing.get("slot", "main"))
+        playback.release("main")
         above.error(address.plain(str(error)))
         return None
     return values

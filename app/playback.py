@@ -27,7 +27,8 @@ from gcnviz.views.reel import Reel
 from gcnviz.views.view import View
 
 T = TypeVar("T")
-UNWATCHED_LEASE = 1800.0
+LASTING_LEASE = 300.0
+"""How long a browser's own work goes on after its last tab has closed, in seconds."""
 _CSS = "".join((PLAYER / name).read_text(encoding="utf-8") for name in ("player.css", "slide.css"))
 _JS = Path(__file__).with_name("component.js").read_text(encoding="utf-8")
 _FAILURE = (PLAYER / "failure.js").read_text(encoding="utf-8")
@@ -44,18 +45,24 @@ def play(
     view: View,
     experiment: Experiment,
     values: Mapping[str, Any],
-    slot: str = "main",
     *,
-    lease: float = LEASE,
+    watcher: str | None = None,
+    act: Callable[[dict[str, Any]], None] | None = None,
     more: Callable[[Experiment, Mapping[str, Any]], dict[str, Any]] | None = None,
 ) -> None:
-    """A tab has one job in each `slot`, so a change cancels the work that it replaces.
+    """The work is this tab's, unless the browser has a `watcher` of its own for it.
 
     `more` gives the parts of the player that only this page has: see player.js.
     """
-    url = watch(view, experiment, values, slot, lease)
+    if watcher:
+        job = prepare(
+            view, experiment, values, watcher, LASTING_LEASE, viewer.browser(), lasting=True
+        )
+        url = _reel_url(job, watcher)
+    else:
+        url = watch(view, experiment, values, "main")
     data = view.showing(url, address.remembered(view)) | (more(experiment, values) if more else {})
-    mount(data, view, follow, slot)
+    mount(data, view, act or follow)
 
 
 def mount(
@@ -81,12 +88,16 @@ def mount(
     st.session_state["player"](key=key, data=data, on_action_change=acted)
 
 
-def watch(
-    view: View, experiment: Experiment, values: Mapping[str, Any], slot: str, lease: float = LEASE
-) -> str:
-    """Start a view's work, and give the address of its reel."""
+def watch(view: View, experiment: Experiment, values: Mapping[str, Any], slot: str) -> str:
+    """Start a view's work, and give the address of its reel.
+
+    A tab has one job in each `slot`, so a change cancels the work that it replaces.
+    """
     watcher = f"{viewer.tab()}-{slot}"
-    job = prepare(view, experiment, values, watcher, lease, viewer.browser())
+    return _reel_url(prepare(view, experiment, values, watcher, LEASE, viewer.browser()), watcher)
+
+
+def _reel_url(job: Job, watcher: str) -> str:
     return f"{routes.PREFIX}/reel/{job.token}?watcher={watcher}"
 
 
@@ -97,6 +108,7 @@ def prepare(
     watcher: str,
     lease: float,
     browser: str | None = None,
+    lasting: bool = False,
 ) -> Job:
     """Unless a `browser` waits for it, the work gives way to everybody's live jobs."""
     subject, values = view.subject(experiment, values), view.reel_values(values)
@@ -107,7 +119,7 @@ def prepare(
         return view.reel(subject, **values), Need() if view.batch else need, reel
 
     key = view.title, subject.display_key, plugins.versions(), *values.items()
-    return SCHEDULER.watch(watcher, key, make, lease, reuse=not view.batch, viewer=browser)
+    return SCHEDULER.watch(watcher, key, make, lease, not view.batch, browser, lasting)
 
 
 def prepare_first_screen() -> None:

@@ -1,8 +1,10 @@
-"""Telling browsers apart, so that an upload outlives a reload and stays with its uploader."""
+"""Telling browsers apart, so that uploads and sweeps outlive a reload and stay private."""
 
 import secrets
+from contextlib import nullcontext
 
 import streamlit as st
+from jobs import SCHEDULER
 from routes import BASE
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -31,6 +33,18 @@ class ViewerCookie:
         is_page = scope["type"] == "http" and scope["path"].rpartition("/")[0] == BASE
         is_new = is_page and COOKIE not in HTTPConnection(scope).cookies
         await self.app(scope, receive, with_cookie if is_new else send)
+
+
+class OpenTabs:
+    """Tells the scheduler which browsers have a tab open. Each tab holds one WebSocket."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        token = scope["type"] == "websocket" and HTTPConnection(scope).cookies.get(COOKIE)
+        with SCHEDULER.connected(token) if token else nullcontext():
+            await self.app(scope, receive, send)
 
 
 def tab() -> str:

@@ -11,8 +11,10 @@ import os
 import secrets
 import threading
 import time
-from collections.abc import Callable, Generator, Hashable
+from collections import Counter
+from collections.abc import Callable, Generator, Hashable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum
 from types import SimpleNamespace
@@ -47,11 +49,18 @@ class Progress(NamedTuple):
 
 
 class Lease(NamedTuple):
-    """`viewer` is who waits for the job. Work that is only prepared has none."""
+    """`viewer` is who waits for the job. Work that is only prepared has none.
+
+    A `lasting` lease does not run down while its viewer is connected.
+    """
 
     ends: float
     seconds: float
     viewer: Hashable
+    lasting: bool = False
+
+    def renewed(self) -> "Lease":
+        return self._replace(ends=time.monotonic() + self.seconds)
 
 
 @dataclass(frozen=True)
@@ -106,6 +115,7 @@ class Scheduler:
         self._tokens: WeakValueDictionary[str, Job] = WeakValueDictionary()
         self._lock = threading.Condition()
         self._expects_until = 0.0
+        self._connections: Counter[Hashable] = Counter()
         for _ in range(self.workers):
             threading.Thread(target=self._work, name="gcnviz-worker", daemon=True).start()
 
@@ -117,6 +127,7 @@ class Scheduler:
         lease: float = LEASE,
         reuse: bool = True,
         viewer: Hashable = "",
+        lasting: bool = False,
     ) -> Job:
         """The job under `key`, which replaces the one that `watcher` had.
 
@@ -132,7 +143,7 @@ class Scheduler:
                 self._tokens[job.token] = job
             if not job.done:
                 owner = watcher if viewer == "" else viewer
-                job.leases[watcher] = Lease(time.monotonic() + lease, lease, owner)
+                job.leases[watcher] = Lease(time.monotonic() + lease, lease, owner, lasting)
             self._lock.notify_all()
             return job
 
@@ -156,8 +167,7 @@ class Scheduler:
         with self._lock:
             job = self._tokens.get(token)
             if job and watcher in job.leases:
-                lease = job.leases[watcher]
-                job.leases[watcher] = lease._replace(ends=time.monotonic() + lease.seconds)
+                job.leases[watcher] = job.leases[watcher].renewed()
             return job
 
     def release(self, watcher: Hashable, keep: Hashable = None) -> None:
@@ -167,6 +177,17 @@ class Scheduler:
                 if job.key != keep:
                     job.leases.pop(watcher, None)
             self._lock.notify_all()
+
+    @contextmanager
+    def connected(self, viewer: Hashable) -> Iterator[None]:
+        """For as long as one of the viewer's tabs is open."""
+        with self._lock:
+            self._connections[viewer] += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._connections -= Counter([viewer])
 
     def expect(self, seconds: float) -> None:
         """A page is being loaded or redrawn. That is no job, but work ahead waits for it too."""
@@ -193,6 +214,9 @@ class Scheduler:
     def _next(self) -> Job | None:
         now = time.monotonic()
         for job in list(self._jobs.values()):
+            for who, lease in job.leases.items():
+                if lease.lasting and lease.viewer in self._connections:
+                    job.leases[who] = lease.renewed()
             job.leases = {who: lease for who, lease in job.leases.items() if lease.ends > now}
             if not job.leases and not job.running:
                 del self._jobs[job.key]

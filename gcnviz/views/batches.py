@@ -11,20 +11,24 @@ from gcnviz.serving.scheduler import Pace
 from gcnviz.sweeps import archive
 from gcnviz.sweeps.batch import Batch
 from gcnviz.sweeps.budget import duration
+from gcnviz.sweeps.paper import Reproduction
 from gcnviz.sweeps.result import Result
+from gcnviz.sweeps.sweep import Sweep
 from gcnviz.views import panels
 from gcnviz.views.reel import Frame, Header, Notes, Panel
 from gcnviz.views.view import Knob
 
 Results = Sequence[Result | None]
+Plan = Sweep | Reproduction
 
 REDRAW_SECONDS = 0.4
 LONG_SECONDS = 600
 _OF_PLUGINS = Cache(32 * MB)
+_FAILED = Cache(16 * MB)
 PRESSED = Knob(
     label="Pressed",
-    help="A hash of the experiments that were on screen when Start or Cancel was pressed. Once a "
-    "setting changes, the hash no longer matches, and the press is forgotten.",
+    help="A hash of the experiments that were on screen when Start or Cancel was pressed. The "
+    "press counts for those experiments alone.",
     text=True,
     default="",
     hidden=True,
@@ -34,6 +38,10 @@ PRESSED = Knob(
 def seeds_knob(default: int, most: int = 100) -> Knob:
     about = "Repeats. Each has other weights and, unless the split is public, another split."
     return Knob(label="Seeds", help=about, low=1, high=most, default=default)
+
+
+def batch_name(experiments: Sequence[Experiment]) -> str:
+    return hashlib.sha256("".join(e.digest for e in experiments).encode()).hexdigest()[:8]
 
 
 def filling(
@@ -49,7 +57,7 @@ def filling(
     experiments = [each.with_definitions() for each in experiments]
     batch = Batch(experiments, recall=_recall)
     starts_by_itself = starts_by_itself and batch.seconds_left < LONG_SECONDS
-    name = hashlib.sha256("".join(e.digest for e in experiments).encode()).hexdigest()[:8]
+    name = batch_name(experiments)
     running = (pressed == name) != starts_by_itself
     action = panels.set_knobs(pressed="" if pressed == name else name)
     yield Header()
@@ -73,13 +81,16 @@ def filling(
         yield notes
 
     if not running:
-        results = recalled(experiments)
+        results = list(map(_recall, experiments))
         yield from frame(results, batch.seconds_left * results.count(None) / len(results))
         return
     drawn, when = -1, 0.0
     try:
         while True:
             batch.advance()
+            if batch.is_recalling:  # A frame would show fewer runs than have finished.
+                yield None
+                continue
             if batch.finished != drawn and (batch.done or time.monotonic() - when > REDRAW_SECONDS):
                 drawn, when = batch.finished, time.monotonic()
                 _remember(batch)
@@ -92,8 +103,9 @@ def filling(
         batch.cancel()
 
 
-def recalled(experiments: Sequence[Experiment]) -> list[Result | None]:
-    return list(map(_recall, experiments))
+def finished(experiments: Sequence[Experiment]) -> list[Result | None]:
+    """The runs so far, with those that failed, which the next start tries again."""
+    return [_recall(each) or _FAILED.get(each.digest) for each in experiments]
 
 
 def _recall(experiment: Experiment) -> Result | None:
@@ -101,7 +113,9 @@ def _recall(experiment: Experiment) -> Result | None:
 
 
 def _remember(batch: Batch) -> None:
-    """A plugin's runs never reach the archive. They are kept here until it is saved again."""
-    for experiment, result in zip(batch.experiments, batch.results, strict=True) if PLUGINS else ():
-        if result and not result.error and plugins_of(experiment):
+    """Keep what never reaches the archive: failures, and a plugin's runs until it is saved."""
+    for experiment, result in zip(batch.experiments, batch.results, strict=True):
+        if result and result.error:
+            _FAILED.put(experiment.digest, result)
+        elif result and PLUGINS and plugins_of(experiment):
             _OF_PLUGINS.put(experiment.digest, result)

@@ -196,4 +196,5 @@ SWEEP = View(
     },
     uses=_settings,
     batch=True,
+    plan=make_sweep,
 )
