@@ -55,7 +55,7 @@ def page(source: str, depth: int, items: Iterable[object]) -> str:
         for path in PLAYER.glob("*.js")
     }
     return Template((PLAYER / "page.html").read_text(encoding="utf-8")).substitute(
-        title=escape(source),
+        title=escape(source.encode(errors="replace").decode()),  # UTF-8 has no lone surrogates.
         style=(PLAYER / "player.css").read_text(encoding="utf-8"),
         plotly=PLOTLY.read_text(encoding="utf-8"),
         imports=json.dumps({"imports": modules}),

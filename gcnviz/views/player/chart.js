@@ -2,7 +2,8 @@
 
 import { el, write } from "./dom.js";
 import { Failure, checkScript } from "./failure.js";
-import { INK, escaped } from "./svg.js";
+import { FONT, INK, SIZE, escaped, widthOf, wrapped } from "./lettering.js";
+import { NAME_WIDTH, sheet } from "./svg.js";
 
 /**
  * @typedef {import("./marks.js").Look} Look
@@ -88,16 +89,32 @@ export class Chart {
     return { data, layout: { font, margin, paper_bgcolor: paper, plot_bgcolor: paper, ...layout } };
   }
 
+  /** The legend stands at the side, and the picture grows to hold it. Plotly would make it scroll. */
   async svg() {
     const { data, layout } = this.figure(INK, 14, "white");
-    const subtitle = { text: escaped(`${this.look.source}. ${this.panel.caption ?? ""}`) };
-    const title = { text: escaped(this.panel.title), x: 0.01, y: 0.97, yanchor: "top", subtitle };
-    const titled = { ...layout, title, margin: { ...layout.margin, t: 100 } };
-    const options = { format: "svg", width: 860, height: 520, imageDataOnly: true };
-    return (await plotly()).toImage({ data, layout: titled }, options);
+    const named = layout.showlegend ? data.filter((/** @type {any} */ trace) => trace.name && trace.showlegend !== false) : [];
+    let [across, down] = [0, 0];
+    for (const trace of named) {
+      const lines = wrapped(unescaped(trace.name), NAME_WIDTH);
+      trace.name = lines.map(escaped).join("<br>");
+      [across, down] = [Math.max(across, ...lines.map((line) => 70 + widthOf(line))), down + 1.3 * SIZE * lines.length + 4];
+    }
+    const [width, height] = [800 + across, Math.ceil(Math.max(440, down + 90))];
+    const legend = { x: 1.01, y: 1, font: { size: SIZE } };
+    const whole = { ...layout, legend, font: { ...layout.font, family: FONT }, margin: { ...layout.margin, t: 16, r: 14 + across } };
+    const options = { format: "svg", width, height, imageDataOnly: true };
+    const drawn = await (await plotly()).toImage({ data, layout: whole }, options);
+    // Plotly clips the legend to the widths that this browser's font gives.
+    const svg = drawn.replace(/ clip-path="url\(['"]?#legend[^)]*\)"/g, "");
+    return sheet(this.panel.title, { svg, width, height }, [this.panel.caption, this.look.source]);
   }
 
   close() {
     void loading?.then((Plotly) => Plotly.purge(this.plot), () => {});
   }
+}
+
+/** A label as it was before `charts.text`. @param {string} text */
+function unescaped(text) {
+  return text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
 }

@@ -11,16 +11,18 @@ import { COLOURS } from "./picture.js";
  * @typedef {import("./reel.js").Panel} Panel
  */
 
-/** @param {Panel} panel @param {Look} look @returns {{mark: Mark, text: string}[]} */
-export function legend({ nodes, predicted, colouring = "class", changed, chosen, reach, edges }, look) {
+/** It names the first `most` classes. @param {Panel} panel @param {Look} look @returns {{mark: Mark, text: string}[]} */
+export function legend({ nodes, predicted, colouring = "class", changed, chosen, reach, edges }, look, most = MOST_CLASSES) {
   const grey = classMark(-1, look);
+  const blank = { shape: 0, colour: "transparent" };
   const classes = colouring === "activations" ? [] : nodes.classes;
-  const entries = classes.slice(0, MOST_CLASSES).map((/** @type {string} */ text, /** @type {number} */ i) => {
+  const entries = classes.slice(0, most).map((/** @type {string} */ text, /** @type {number} */ i) => {
     return { mark: classMark(i, look), text };
   });
   /** @type {[unknown, Mark, string][]} */
   const others = [
-    [classes.length > MOST_CLASSES, { shape: 0, colour: "transparent" }, `and ${classes.length - MOST_CLASSES} more`],
+    [classes.length > most, blank, `and ${classes.length - most} more`],
+    [new Set(entries.map((/** @type {{mark: Mark}} */ { mark }) => mark.shape + mark.colour)).size < entries.length, blank, "some classes share a mark"],
     [colouring === "activations", grey, "the average node; alike activations have alike colours"],
     [colouring === "confidence", grey, `a guess: the greyer, the nearer to ${Math.round(100 / classes.length)}%`],
     [predicted && ["class", "predicted"].includes(colouring), { ...grey, hollow: true }, "a mistake"],

@@ -24,7 +24,8 @@ export function nodeLabels(panel, { at, radius, nodes }, font, width, height) {
   const taken = [];
   for (const { index: i, mark, faint } of named.toSorted((one, other) => Number(other.index === chosen) - Number(one.index === chosen))) {
     const [x, y] = [at[2 * i], at[2 * i + 1]];
-    const name = names ? (names[i].length > 16 ? `${names[i].slice(0, 15)}…` : names[i]) : String(ids[i]);
+    const letters = [...(names?.[i] ?? String(ids[i]))]; // An emoji is two of a string's units.
+    const name = letters.length > 16 ? `${letters.slice(0, 15).join("")}…` : letters.join("");
     const size = panel.values ? radius * Math.min(0.75, 2.9 / panel.values[i].length) : Math.min(font, (name.length > 2 ? 0.8 : 1.6) * radius);
     const inside = panel.values?.[i] ?? (name.length <= 3 && size >= 0.75 * font ? name : null);
     const colour = mark.hollow || faint ? undefined : contrasting(mark.colour);

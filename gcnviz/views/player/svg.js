@@ -2,14 +2,36 @@
 
 import { el } from "./dom.js";
 import { legend } from "./key.js";
+import { FONT, INK, legal, widthOf, words, wrapped } from "./lettering.js";
 import { markAsSvg } from "./marks.js";
 import { edgeStyle, layOut } from "./scene.js";
 
-export const INK = "#1c2530";
+const MARGIN = 16;
+const LINE = 17;
+const TITLE = 18;
+/** A longer name in a legend goes on in the next line. */
+export const NAME_WIDTH = 340;
+/** Browsers refuse a canvas that is longer than about this, or larger than its square. */
+const LONGEST_PNG = 16000;
 
-/** @param {string} text */
-export function escaped(text) {
-  return text.replace(/[&<>]/g, (sign) => ({ "&": "&amp;", "<": "&lt;" })[sign] ?? "&gt;");
+/** @typedef {{svg: string, width: number, height: number}} Drawing */
+
+/**
+ * A whole file: the title, the drawing, and the captions under it.
+ * @param {string} title @param {Drawing} drawing @param {(string | undefined)[]} captions
+ */
+export function sheet(title, { svg, width, height }, captions) {
+  const heading = wrapped(title, width, TITLE);
+  const lines = captions.flatMap((text) => (text ? wrapped(text, width) : []));
+  const top = 20 + 24 * heading.length;
+  const parts = [
+    `<rect width="100%" height="100%" fill="white"/>`,
+    ...heading.map((text, i) => words(MARGIN, 22 + 24 * i, text, "start", TITLE)),
+    `<g transform="translate(${MARGIN} ${top})">${svg}</g>`,
+    ...lines.map((text, i) => words(MARGIN, top + height + 12 + LINE * i, text)),
+  ];
+  const size = `width="${width + 2 * MARGIN}" height="${top + height + LINE * lines.length + MARGIN}"`;
+  return legal(`<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="${FONT}">${parts.join("")}</svg>`);
 }
 
 /**
@@ -19,8 +41,8 @@ export function escaped(text) {
  */
 export function toSvg(title, caption, panels, look) {
   const side = panels.length > 1 ? 200 : 640;
-  const entries = panels[0].paint || panels[0].rgb ? [] : legend(panels[0], look);
-  const parts = [words(16, 22, title, "start", 18), words(16, side + 80, caption ?? "", "start"), words(16, side + 100, look.source, "start")];
+  /** @type {string[]} */
+  const parts = [];
   panels.forEach((panel, number) => {
     const scene = layOut(panel, { ...look, font: 17, ink: INK }, side, side);
     const place = (/** @type {number} */ i) => `${scene.at[2 * i].toFixed(1)} ${scene.at[2 * i + 1].toFixed(1)}`;
@@ -29,7 +51,7 @@ export function toSvg(title, caption, panels, look) {
     const { opacity, width } = edgeStyle(scene);
     const lines = scene.widths?.map((own, i) => [ends[2 * i] + ends[2 * i + 1], own]) ?? [[ends.join(""), width]];
     parts.push(
-      `<g transform="translate(${16 + number * side} 44)">`,
+      `<g transform="translate(${number * side} 0)">`,
       `<path d="${scene.guides}" ${stroke} opacity=".35"/>`,
       ...lines.map(([path, own]) => `<path d="${path}" ${stroke} stroke-opacity="${opacity}" stroke-width="${own}"/>`),
       ...scene.accents.map(({ path, colour, width: own, dash }) => {
@@ -44,13 +66,27 @@ export function toSvg(title, caption, panels, look) {
       "</g>",
     );
   });
-  const left = 48 + panels.length * side;
-  entries.forEach(({ mark, text }, i) => {
-    parts.push(markAsSvg(mark, `${left} ${60 + 22 * i}`, 5, INK), words(left + 16, 60 + 22 * i, text, "start"));
+  const entries = panels[0].paint || panels[0].rgb ? [] : legend(panels[0], look, Infinity);
+  const key = inColumns(entries, panels.length * side + 2 * MARGIN);
+  const drawing = { svg: parts.join("") + key.svg, width: key.width, height: Math.max(side + 24, key.height) };
+  return sheet(title, drawing, [caption, look.source]);
+}
+
+/**
+ * A legend that starts at `left`. A long one grows both down and across.
+ * @param {{mark: import("./marks.js").Mark, text: string}[]} entries @param {number} left @returns {Drawing}
+ */
+function inColumns(entries, left) {
+  const names = entries.map(({ text }) => wrapped(text, NAME_WIDTH));
+  const room = Math.max(640, Math.sqrt(names.flat().length * LINE * NAME_WIDTH));
+  let [svg, x, y, width, height] = ["", left, MARGIN, left, 0];
+  names.forEach((lines, i) => {
+    if (y > MARGIN && y + LINE * (lines.length - 1) > room) [x, y] = [width + 2 * MARGIN, MARGIN];
+    svg += markAsSvg(entries[i].mark, `${x} ${y}`, 5, INK) + lines.map((text, n) => words(x + 16, y + LINE * n, text)).join("");
+    y += LINE * lines.length + 5;
+    [width, height] = [Math.max(width, ...lines.map((text) => x + 16 + widthOf(text))), Math.max(height, y)];
   });
-  const size = `width="${left + Math.max(0, ...entries.map(({ text }) => 30 + 7 * text.length))}" height="${Math.max(side + 116, 70 + 22 * entries.length)}"`;
-  const paper = `<rect width="100%" height="100%" fill="white"/>`;
-  return `<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="sans-serif">${paper}${parts.join("")}</svg>`;
+  return { svg, width, height };
 }
 
 /** @param {string} svg @param {string} name @param {string} format "svg" or "png" */
@@ -59,15 +95,10 @@ export async function save(svg, name, format) {
   if (format === "png") {
     const image = el("img", { src: href });
     await image.decode();
-    const canvas = el("canvas", { width: 2 * image.width, height: 2 * image.height });
+    const scale = Math.min(2, LONGEST_PNG / Math.max(image.width, image.height));
+    const canvas = el("canvas", { width: Math.round(scale * image.width), height: Math.round(scale * image.height) });
     canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
     href = canvas.toDataURL();
   }
   el("a", { href, download: `${name.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/-$/, "")}.${format}` }).click();
-}
-
-/** @param {number} x @param {number} y @param {string} text @param {string} anchor */
-function words(x, y, text, anchor, size = 13, colour = INK) {
-  const style = `text-anchor="${anchor}" dominant-baseline="middle" font-size="${size}" fill="${colour}"`;
-  return `<text x="${x}" y="${y}" ${style}>${escaped(text)}</text>`;
 }
