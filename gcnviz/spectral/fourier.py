@@ -29,7 +29,8 @@ def variation_over_edges(laplacian: Laplacian, signal: np.ndarray) -> float:
         isolated = float((y[laplacian.degrees == 0] ** 2).sum())
         y = (y.T * reciprocal(np.sqrt(laplacian.degrees))).T
     edges = sp.triu(laplacian.graph.adjacency, format="coo")
-    return float(edges.data @ _squares(y[edges.row] - y[edges.col])) + isolated
+    steps = (y[edges.row] - y[edges.col]).T * np.sqrt(edges.data)
+    return float((steps**2).sum()) + isolated
 
 
 def variation_over_frequencies(laplacian: Laplacian, signal: np.ndarray) -> float:

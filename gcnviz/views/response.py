@@ -66,6 +66,7 @@ def support(laplacian: Laplacian) -> tuple[float, float]:
     return 0.0, float(density.centres[density.share > 1e-4].max())
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _response(run: Run, laplacian: Laplacian, epoch: int, output: Matrix | None) -> Titled:
     """A title and a line: the fixed response, or else the learned one, or else a measured one."""
     rule, settings = run.network.rule, run.settings
@@ -79,6 +80,8 @@ def _response(run: Run, laplacian: Laplacian, epoch: int, output: Matrix | None)
         is_power = np.array_equal(gain, g**hops) and rule.gain != "1"
         name = f"({rule.gain}){charts.raised(hops)}" if is_power else "response"
         peak = np.abs(gain).max()
+        if not np.isfinite(peak):
+            return "The response overflows", []
         if not 0.2 < peak <= 1.001:
             gain, name = _peaked(gain), f"{name} ÷ {peak:.3g}"
         return "Which frequencies pass", [charts.line(at, gain, name, palette.RESPONSE)]

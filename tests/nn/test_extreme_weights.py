@@ -66,3 +66,9 @@ def test_smoothing_and_filters_are_drawn(weights, rule):
     for name in ("smoothing", "filters"):
         experiment = Experiment(weighted(weights), rule=rule)
         assert isinstance(watch(VIEWS[name], experiment, filter="rule"), list)
+
+
+def test_a_response_beyond_float64_is_said_to_overflow():
+    experiment = Experiment(weighted([1e100]), rule="sum", depth=5, epochs=1)
+    assert "The response overflows" in str(watch(VIEWS["playground"], experiment))
+    assert "overflows at depth 5" in watch(VIEWS["filters"], experiment, filter="rule")

@@ -40,6 +40,12 @@ def chosen_filter(
                 "it learns. Choose a fixed rule, or set a polynomial's coefficients by hand."
             )
         own = rule.laplacian(graph, experiment.settings)
+        peak = np.abs(rule.response(own)(np.array(bands.axis(own)))).max()
+        if peak > 1e300 ** (1 / experiment["depth"]):
+            raise UserError(
+                f"Each layer multiplies by up to {peak:.3g}, so the response overflows at depth "
+                f"{experiment['depth']}. Lower the depth, or choose a rule that normalises."
+            )
         return own, lambda at: rule.response(own)(at) ** experiment["depth"]
     L = signals.laplacian_of(graph, laplacian)
     if filter == "polynomial":
