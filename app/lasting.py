@@ -16,7 +16,7 @@ from jobs import SCHEDULER
 from gcnviz.cache import MB, Cache
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
-from gcnviz.views.batches import finished
+from gcnviz.views.batches import Plan, finished
 from gcnviz.views.started import Started, Work, difference, plan_of
 from gcnviz.views.view import View
 
@@ -28,37 +28,44 @@ def show(name: str, view: View, download: str) -> None:
     work = _STORE.obtain((viewer.browser(), name), lambda: Work(view))
     if _is_returning(name, work):
         address.amend(_replacing(view, work.left))
-    sidebar, started, own = address.experiment(), None, None
-    with suppress(UserError):  # The page says what is wrong.
-        started = work.take_up(sidebar, _link(view), SCHEDULER.release)
-        own = started and _experiment(started)
+    sidebar = address.experiment()
+    started, pictured = _taken_up(work, sidebar)
     # Without this, a press for other runs would start them if their settings came back.
-    address.amend({"pressed": started.link["pressed"] if started and own else None})
+    address.amend({"pressed": started.link["pressed"] if started else None})
     work.left = link = _link(view)
     _STORE.put(viewer.browser(), {"view": name, **link} if started else {})
     notice = st.container(horizontal=True, vertical_alignment="center", key="notice")
     playing: dict[str, Any] = {}
-    if started and own:
+    if started:
         playback.release("main")
-        playing = {"of": own, "watcher": started.watcher, "act": partial(_hear, started)}
-    if not page.show(view, buttons=lambda *_: _offer_others(work, started), **playing):
-        return
-    if own and (words := difference(view, link, own, sidebar)):
-        with notice:
-            st.container(key="difference").markdown(address.plain(words))
-            anew = {"pressed": None}
-            st.button("Set up with the present settings", on_click=address.edit, args=[anew])
-
-    def table() -> str:
-        plan = plan_of(view, own or sidebar, link)
-        return plan.to_csv(finished(plan.experiments))
-
-    st.download_button(download, table, f"{name}.csv", "text/csv", on_click="ignore")
+        playing = {"of": pictured, "watcher": started.watcher, "act": partial(_hear, started)}
+    values = page.show(view, buttons=lambda *_: _offer_others(work, started), **playing)
+    with suppress(UserError):  # The player says what is wrong.
+        if started and (words := difference(view, link, pictured, sidebar)):
+            with notice:
+                st.container(key="difference").markdown(address.plain(words))
+                anew = {"pressed": None}
+                st.button("Set up with the present settings", on_click=address.edit, args=[anew])
+        if values:
+            table = partial(_csv, plan_of(view, pictured, _link(view)))
+            st.download_button(download, table, f"{name}.csv", "text/csv", on_click="ignore")
 
 
 def left_at() -> dict[str, str]:
     """The parameters of the started batch that this browser last had on screen, if any."""
     return dict(_STORE.get(viewer.browser()) or {})
+
+
+def _taken_up(work: Work, sidebar: Experiment) -> tuple[Started | None, Experiment]:
+    """The started batch that the address shows, if any, and the settings of what it shows."""
+    with suppress(UserError):  # A faulty set-up is then shown with its fault.
+        if started := work.take_up(sidebar, _link(work.view), SCHEDULER.release):
+            return started, _experiment(started)
+    return None, sidebar
+
+
+def _csv(plan: Plan) -> str:
+    return plan.to_csv(finished(plan.experiments))
 
 
 def _is_returning(name: str, work: Work) -> bool:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks.driving import choose, drawn, titled
+from benchmarks.driving import choose, drawn, press, titled
 from gcnviz.sweeps.paper import ROWS
 
 
@@ -77,6 +77,50 @@ def test_a_sweep_shows_the_parts_that_it_holds_fixed_and_can_be_cancelled(visit)
     page.get_by_role("button", name="Start").click()
     page.get_by_role("button", name="Cancel").click()
     expect(drawn(page)).to_contain_text(re.compile("of 2,000 runs · about .* to run"))
+
+
+def test_a_started_sweep_belongs_to_its_browser_until_it_is_cancelled(visit, server):
+    page = visit(
+        "/compare?view=sweep&graph=karate&epochs=900&seeds=90&across-values=1,3", 1024, 768
+    )
+    boxes = [page.get_by_role("textbox", name=f"{axis}' values") for axis in ("Rows", "Columns")]
+    press(page, "Start")
+    cancel = page.get_by_role("button", name="Cancel")
+    cancel.wait_for()
+    assert len({box.bounding_box()["y"] for box in boxes}) == 1
+    page.get_by_role("radio", name="Side by side").click()
+    page.get_by_text("under different rules").wait_for()
+    choose(page, "Graph", "Ring")
+    page.get_by_role("radio", name="Sweep").click()
+    expect(page.get_by_text("started with graph karate, epochs 900")).to_be_visible()
+    page.goto(f"{server.url}/spectrum?graph=ring")
+    page.get_by_role("link", name="Compare").click()
+    expect(boxes[1]).to_have_value("1,3")
+    expect(drawn(page)).to_contain_text(re.compile(r"[1-9]\d* of 900 runs"))
+    with page.expect_download() as download:
+        press(page, "Finished runs (CSV)")
+    assert Path(download.value.path()).read_text().splitlines()[1].startswith("karate,")
+    page.goto(f"{server.url}/compare?view=sweep&seeds=1")
+    expect(drawn(page)).to_contain_text("of 20 runs")
+    page.get_by_role("button", name="Started before (1)").click()
+    page.get_by_role("button", name="on karate").click()
+    cancel.click()
+    expect(page).to_have_url(re.compile("cancelled"))
+    page.go_back()
+    page.reload()
+    expect(page.get_by_role("button", name="Start the rest")).to_be_visible()
+
+
+def test_a_fifth_pin_asks_which_one_it_replaces(visit):
+    page = visit("/?graph=karate&epochs=5&pins=rule:sum;rule:mlp;rule:gin;rule:sage")
+    for answer in ("Keep all four", "Replace No edges (MLP), depth 2"):
+        assert "mlp" in page.url
+        press(page, "Pin for Compare")
+        press(page, answer)
+        expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(page).to_have_url(re.compile("sum.*renormalized.*gin.*sage"))
+    press(page, "Pin for Compare")
+    expect(page.get_by_text("already pinned")).to_be_visible()
 
 
 def test_a_pinned_run_plays_beside_the_present_one(visit):

@@ -43,6 +43,16 @@ def scheduler():
         scheduler.release(watcher)
 
 
+def test_a_lasting_lease_runs_down_only_once_its_viewers_last_tab_has_closed(scheduler):
+    with scheduler.connected("ann"):
+        with scheduler.connected("ann"):
+            lasting = watch(scheduler, "a", 1, endless(), lease=0.5, viewer="ann", lasting=True)
+        plain = watch(scheduler, "b", 2, endless(), lease=0.5, viewer="ann")
+        until(lambda: plain.dropped)
+        assert not lasting.dropped
+    until(lambda: lasting.dropped)
+
+
 def test_equal_requests_share_a_job_until_the_last_watcher_leaves(scheduler):
     job = watch(scheduler, "a", "same", endless())
     assert watch(scheduler, "b", "same", endless()) is job
