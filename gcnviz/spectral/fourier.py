@@ -29,7 +29,8 @@ def variation_over_edges(laplacian: Laplacian, signal: np.ndarray) -> float:
         isolated = float((y[laplacian.degrees == 0] ** 2).sum())
         y = (y.T * reciprocal(np.sqrt(laplacian.degrees))).T
     edges = sp.triu(laplacian.graph.adjacency, format="coo")
-    return float(edges.data @ _squares(y[edges.row] - y[edges.col])) + isolated
+    steps = (y[edges.row] - y[edges.col]).T * np.sqrt(edges.data)
+    return float((steps**2).sum()) + isolated
 
 
 def variation_over_frequencies(laplacian: Laplacian, signal: np.ndarray) -> float:
@@ -49,7 +50,9 @@ def amplitudes(laplacian: Laplacian, signal: np.ndarray) -> tuple[np.ndarray, np
     """
     values = eigen.basis(laplacian).values
     starts = np.append(0, eigenspace_ends(values)[:-1])
-    return values[starts], np.sqrt(np.add.reduceat(_squares(transform(laplacian, signal)), starts))
+    coefficients = transform(laplacian, signal)
+    unit = np.abs(coefficients).max() or 1  # After a sum over heavy edges, squares would overflow.
+    return values[starts], unit * np.sqrt(np.add.reduceat(_squares(coefficients / unit), starts))
 
 
 def _squares(rows: np.ndarray) -> np.ndarray:

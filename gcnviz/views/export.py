@@ -21,6 +21,7 @@ from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.training import Epoch
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps, finish
+from gcnviz.spreadsheets import inert
 from gcnviz.views.playground import PLAYGROUND, training_frames
 from gcnviz.views.reel import Reel
 from gcnviz.views.verdict import diagnosis
@@ -55,7 +56,7 @@ def page(source: str, depth: int, items: Iterable[object]) -> str:
         for path in PLAYER.glob("*.js")
     }
     return Template((PLAYER / "page.html").read_text(encoding="utf-8")).substitute(
-        title=escape(source),
+        title=escape(source.encode(errors="replace").decode()),  # UTF-8 has no lone surrogates.
         style=(PLAYER / "player.css").read_text(encoding="utf-8"),
         plotly=PLOTLY.read_text(encoding="utf-8"),
         imports=json.dumps({"imports": modules}),
@@ -116,12 +117,6 @@ def to_script(
     lines.append(f"run = gcnviz.train(gcnviz.Experiment({arguments}))")
     score = f"test {METRIC_NAMES[experiment['metric']]} {{run.score('test'):.4f}}"
     return "\n".join([*lines, f'print(f"{score}")', ""])
-
-
-def inert(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
-    is_number = text.lstrip("+-").replace(".", "", 1).isdigit() and text[1:2] not in ("+", "-")
-    return f"'{text}" if text.lstrip()[:1] in tuple("=+-@") and not is_number else text
 
 
 def _layer(run: Run, layer: int) -> np.ndarray:
