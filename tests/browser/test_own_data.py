@@ -97,3 +97,29 @@ def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
         assert "karate, depth 3, rule renormalized" in svg.read_text(encoding="utf-8")
         png = saved(page, card.get_by_role("button", name="Save PNG"), tmp_path)
         assert len(Image.open(png).getcolors(10**6)) > 20
+
+
+def test_a_refusal_is_no_dead_end_and_later_files_lose_nothing(visit):
+    page = visit("/data")
+    rows = "".join(f"n{i},n{(i + 1) % 12},{i - 2 or 'NA'}\n" for i in range(12))
+    nodes = "id,floor,shift\n" + "".join(f"n{i},{'ab'[i % 2]},{'xyz'[i % 3]}\n" for i in range(12))
+    drop(page, [table("ties.csv", "from,to,trust\n" + rows), table("staff.csv", nodes)])
+    alerts = page.get_by_test_id("stAlert")
+    expect(alerts).to_contain_text('"-2" between "n0" and "n1" is negative')
+    expect(page.get_by_role("combobox", name="Weight")).to_be_visible()
+    page.get_by_role("button", name="Keep the edges of positive weight").click()
+    expect(alerts.last).to_contain_text('Took "trust" as the weight')
+    choose(page, "Class", "shift")
+    expect(page.locator(".gv-legend li")).to_have_text(["x", "y", "z"])
+    corrected = page.url
+
+    drop(page, table("notes.pdf", "%PDF"))
+    expect(alerts.first).to_contain_text("notes.pdf")
+    page.get_by_role("button", name="Remove notes.pdf").click()
+    expect(alerts).to_have_count(1)
+    assert page.url == corrected
+
+    drop(page, table("other.csv", "from,to\na,b\nb,c\n"))
+    expect(page.get_by_text("other.csv: read as")).to_be_visible()
+    choose(page, "Graph", "ties")
+    expect(page).to_have_url(corrected)

@@ -8,6 +8,7 @@ from contextlib import suppress
 import networkx as nx
 import numpy as np
 import pytest
+import scipy.io
 import scipy.sparse as sp
 
 from gcnviz.data.files import load
@@ -23,6 +24,7 @@ from tests.data.writers import (
     noted,
     npz,
     random_graph,
+    reading,
     warned,
     written,
     zipped,
@@ -42,6 +44,19 @@ def test_random_graphs_come_back_as_written(format):
             assert list(graph.labels) == list(map("abc".index, table["class"]))
             for column, feature in zip(("height", "mass"), dense(graph.features).T, strict=True):
                 assert np.corrcoef(table[column], feature)[0, 1] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("format", WRITERS)
+def test_the_choices_that_a_script_passes_read_the_same_graph_again(format):
+    first = reading(files := WRITERS[format](random_graph(1)))
+    assert graph_of(files, **first.choices.keywords).digest == first.graph.digest
+
+
+def test_a_matlab_file_that_crashes_scipy_is_refused():
+    content = bytearray(written(lambda file: scipy.io.savemat(file, {"A": np.eye(3)})))
+    content[176] = 200  # The type of the entries, which SciPy looks up unchecked.
+    with pytest.raises(UserError, match=r"g\.mat"):
+        graph_of({"g.mat": bytes(content)})
 
 
 def damaged(content, random):

@@ -4,15 +4,23 @@ import bz2
 import gzip
 import tracemalloc
 
+import numpy as np
 import pytest
+import scipy.io
 import scipy.sparse as sp
 
 from gcnviz.data.files import load, unpack
 from gcnviz.errors import UserError
-from tests.data.writers import WRITERS, graph_of, npz, random_graph, tarred, zipped
+from tests.data.writers import WRITERS, graph_of, npz, random_graph, tarred, written, zipped
 
 BANNER = "%%MatrixMarket matrix coordinate pattern general\n"
 HUGE = 10**9
+ONE_ENTRY = {"adj_data": [1], "adj_indices": [0], "adj_indptr": [0, 1]}
+
+
+def npy_header(shape):
+    header = {"descr": "<i8", "fortran_order": False, "shape": shape}
+    return written(lambda file: np.lib.format.write_array_header_1_0(file, header))
 
 
 def refusal_peak(attempt, message):
@@ -40,6 +48,13 @@ def test_a_file_over_200_mb_is_refused_unread(tmp_path):
         ("g.csv.bz2", lambda content: bz2.compress(content, 1)),
         ("g.tgz", lambda content: tarred({"g.csv": content})),
         ("g.zip", lambda content: zipped({"g.csv": content})),
+        ("g.zip", lambda content: zipped({"g.csv.gz": gzip.compress(content)})),
+        (
+            "g.mat",
+            lambda c: written(
+                lambda f: scipy.io.savemat(f, {"A": bytearray(c)}, do_compression=True)
+            ),
+        ),
         ("g.npz", lambda content: zipped({"edges.npy": content})),
     ],
 )
@@ -57,6 +72,11 @@ def test_the_size_limit_holds_for_unpacked_content(monkeypatch, name, pack):
         ({"g.mtx": "%%MatrixMarket matrix array real general\n99999 99999\n1\n"}, "cells"),
         ({"g.npz": npz(edge_index=[[0], [HUGE]])}, "nodes. The limit"),
         ({"g.csv": "1," * 20_000 + "\n" * 20_000}, "cells"),
+        ({"g.npz": zipped({"edges.npy": npy_header((HUGE, 2))})}, "declares the shape"),
+        ({"g.npz": npz(**ONE_ENTRY, adj_shape=[1, HUGE])}, "columns. The limit"),
+        ({"g.mtx": f"{BANNER}3 3 1\n{HUGE**4} 1\n"}, "far past the limits"),
+        ({"g.net": f"*Vertices {HUGE}\n"}, "nodes. The limit"),
+        ({"edge.csv": "0,1\n", "num-node-list.csv": f"{HUGE}\n"}, "nodes. The limit"),
         ({"g.csv": "1," * 60_000}, "50,000 columns"),
     ],
 )

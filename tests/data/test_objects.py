@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from gcnviz.data.files import load
+from gcnviz.data.files import ReadingWarning, load
 from gcnviz.errors import UserError
 from gcnviz.graph import dense
-from tests.data.writers import named_edges, noted
+from tests.data.writers import named_edges, noted, warned
 
 
 def test_a_networkx_graph_keeps_its_weights_and_classes():
@@ -70,3 +70,72 @@ def test_a_geometric_data_keeps_its_features_classes_weights_and_split():
     assert np.array_equal(dense(graph.features), data.x.numpy())
     assert list(graph.labels) == [0, 1, 1, -1]
     assert [list(part) for part in graph.splits[0]] == [[0], [1], [2]]
+
+
+def data(**fields):
+    """Twelve nodes in a ring, as PyTorch Geometric holds them. None takes a field away."""
+    geometric = pytest.importorskip("torch_geometric.data")
+    import torch
+
+    ring = np.stack([np.arange(12), (np.arange(12) + 1) % 12])
+    fields = {"x": np.eye(12, 3)[::-1].copy(), "edge_index": ring, "y": np.arange(12) % 2} | fields
+    return geometric.Data(**{k: torch.as_tensor(v) for k, v in fields.items() if v is not None})
+
+
+def mask(start, stop):
+    return np.isin(np.arange(12), range(start, stop))
+
+
+def test_edges_are_read_from_either_shape_of_edge_index_or_from_adj_t():
+    import torch
+
+    ring = data().edge_index
+    matrix = torch.sparse_coo_tensor(ring, torch.ones(12), (12, 12), check_invariants=True)
+    for other in (data(edge_index=ring.T), data(edge_index=None, adj_t=matrix)):
+        assert load(other).digest == load(data()).digest
+
+
+@pytest.mark.parametrize(
+    ("masks", "split", "warning"),
+    [
+        ({"train_mask": mask(0, 4), "valid_mask": mask(4, 8)}, [(0, 4), (4, 8)], ""),
+        ({"train_mask": [3, 0, 1, 2], "val_idx": [4, 5]}, [(0, 4), (4, 6)], ""),
+        ({"train_mask": mask(0, 4)}, [(0, 4), (4, 8)], "no validation mask"),
+        ({"train_mask": mask(0, 4), "val_mask": mask(0, 0)}, [(0, 4), (4, 8)], "no validation"),
+        ({"train_mask": mask(0, 12), "val_mask": mask(6, 9)}, [(0, 6), (6, 8)], "masks overlap"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::gcnviz.data.files.ReadingWarning")
+def test_the_users_test_nodes_stay_the_test_nodes(masks, split, warning):
+    graph = load(data(test_mask=mask(8, 12), **masks))
+    assert [list(part) for part in graph.splits[0]] == [[*range(*r)] for r in (*split, (8, 12))]
+    assert warned(graph, warning) == bool(warning)
+
+
+@pytest.mark.parametrize(
+    ("fields", "warning"),
+    [
+        ({"y": np.linspace(-1, 1, 12)}, "continuous measurement"),
+        ({"y": np.ones((12, 3))}, "can have only one class"),
+        ({"y": [1]}, "for the whole graph"),
+        ({"edge_attr": np.arange(12.0)}, '"edge_attr"'),
+        ({"stopping_mask": mask(0, 4)}, '"stopping_mask"'),
+    ],
+)
+def test_what_a_data_holds_is_used_or_warned_of(fields, warning):
+    with pytest.warns(ReadingWarning, match=warning):
+        load(data(**fields))
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"edge_index": None}, 'no array "edge_index".*It holds "x", "y"'),
+        ({"edge_index": np.ones((3, 5), int)}, r"pairs of node numbers.*not \(3, 5\)"),
+        ({"train_mask": mask(0, 4)[:9]}, r'"train_mask", of shape \(9,\), is no mask'),
+        ({"train_mask": [3, 12]}, "numbers 0 to 11"),
+    ],
+)
+def test_a_data_that_does_not_fit_together_gets_a_message(fields, message):
+    with pytest.raises(UserError, match=message):
+        load(data(**fields))

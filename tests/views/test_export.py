@@ -60,6 +60,33 @@ def test_the_script_repeats_a_run_on_the_users_files(tmp_path, monkeypatch):
     assert names["run"].history == gcnviz.train(experiment).history
 
 
+def test_the_script_prints_the_score_on_screen_for_a_table_with_no_ids(
+    tmp_path, monkeypatch, capsys
+):
+    club = nx.karate_club_graph()
+    files = {"e.txt": "\n".join(nx.generate_edgelist(club, data=False))}
+    files["n.csv"] = "class,x\n" + "".join(f"{n % 5 == 0},{n % 7 / 3}\n" for n in club)
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    reading = read({name: text.encode() for name, text in files.items()})
+    experiment = gcnviz.Experiment(reading.graph, metric="roc-auc", epochs=5)
+    monkeypatch.chdir(tmp_path)
+    exec(export.to_script(experiment, tuple(files), reading.choices), {})
+    run = gcnviz.train(experiment)
+    assert capsys.readouterr().out == f"test ROC AUC {run.score('test'):.4f}\n"
+    assert run.score("test") != run.accuracy
+
+
+def test_predictions_keep_the_ids_of_nodes_that_are_shown_by_name():
+    ring = nx.cycle_graph(["0040", "0007", "0019", "0002", "0300", "0011"])
+    for node, name in zip(ring, "abcdef", strict=True):
+        ring.nodes[node].update({"name": name, "class": name < "d"})
+    run = gcnviz.train(gcnviz.Experiment(gcnviz.load(ring), epochs=2))
+    for text in (export.predictions_csv(run), export.embedding_csv(run)):
+        saved = pd.read_csv(io.StringIO(text), dtype=str)
+        assert dict(zip(saved["node"], saved["name"], strict=True)) == dict(ring.nodes("name"))
+
+
 def test_coras_page_is_under_ten_megabytes(real_data):
     assert len(export.to_html(gcnviz.train(gcnviz.Experiment("cora"))).encode()) < 10_000_000
 
