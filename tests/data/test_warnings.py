@@ -117,7 +117,7 @@ def test_a_symmetric_matrix_keeps_its_first_row(scale):
 @pytest.mark.parametrize("write", [nx.write_graphml, nx.write_gexf, nx.write_gml])
 def test_a_lone_attribute_in_a_graph_file_is_no_weight(write):
     original = nx.Graph([(*pair, {"sign": pair[0] % 2}) for pair in PAIRS])
-    files = {f"g.{write.__name__[6:]}": written(lambda file: write(original, file))}
+    files = {f"g.{write.__name__.split('_')[1]}": written(lambda file: write(original, file))}
     assert graph_of(files).edges == 78 and warned(graph_of(files), '"sign" could be the weight')
 
 
@@ -148,7 +148,7 @@ def test_a_split_in_a_node_table_is_the_split_and_no_feature(header, row):
     ("text", "edges"),
     [
         (lines(*((n, *pair) for n, pair in enumerate(PAIRS))), [77, 78]),
-        (lines(*([n, *((n + step) % 20 for step in (1, 3, 7))] for n in range(20))), [20, 60]),
+        (lines(*([n, *((n + step) % 20 for step in (1, 3, 7))] for n in range(20))), [19, 60]),
         ("source,target,weight\na,b,1\nb,c,NA\nc,d,-2\nd,a,3\n", [2, 4]),
         (lines(*np.where(nx.to_numpy_array(CLUB), 0.5, -0.1)), [78, 561]),
     ],

@@ -45,6 +45,7 @@ def _likeness(table: Table, choices: Choices) -> tuple[int, ...]:
         bool(_matrix_columns(table)),
         bool(re.search("edge|link", name)) - bool(re.search("node|vert|label|attr|feat", name)),
         distinct(first) < len(first),
+        not words.named(table.columns, words.CLASS),
         len(table),
     )
 
