@@ -104,6 +104,36 @@ def test_info_reads_files_or_their_folder_by_the_columns_named(gcnviz):
     assert gcnviz("info --graph edges.csv --json").json["homophily"] is None
 
 
+@pytest.mark.parametrize(
+    "command", ["info", "spectrum", "train --epochs 2 --no-findings", "sweep --epochs 2 --seeds 1"]
+)
+def test_a_warning_is_on_stderr_and_in_the_json(gcnviz, command):
+    line = f"{command} {FILES} --label team --json"
+    clean = gcnviz(line)
+    assert clean.json["warnings"] == [] and "Warning" not in clean.err
+    Path("edges.csv").write_text(Path("edges.csv").read_text() + "n0,stray\n")
+    answer = gcnviz(line)
+    [warning] = answer.json["warnings"]
+    assert warning == 'Kept 1 node with no row in nodes.csv: "stray".'
+    assert answer.err.count(warning) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "edges"),
+    [
+        ("source,target,weight\na,b,1\nb,c,-2\nc,a,NA\nc,d,3\n", '--keep "positive"', 2),
+        ("source,target,weight\na,b,1\nb,c,-2\nc,a,NA\nc,d,3\n", '--weight ""', 4),
+        ("1 2 3\n2 3\n3 4 5\n4 5\n5 1 2\n", '--layout "adjacency-list"', 8),
+        ("1 2 3\n2 3\n3 4 5\n4 5\n5 1 2\n", '--layout "edges"', 5),
+    ],
+)
+def test_the_flags_that_a_refusal_offers_read_the_file(gcnviz, text, flags, edges):
+    Path("own.txt").write_text(text)
+    refused = gcnviz("info --graph own.txt")
+    assert refused.code == 2 and flags in " ".join(refused.err.split())
+    assert gcnviz(f"info --graph own.txt {flags} --json").json["edges"] == edges
+
+
 def test_a_users_brackets_are_printed_as_they_are(gcnviz):
     Path("edges.csv").rename("[bold]edges.csv")
     answer = gcnviz("info --graph [bold]edges.csv --graph nodes.csv --label team")

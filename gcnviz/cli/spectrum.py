@@ -44,6 +44,7 @@ def command(as_json: AsJson = False, **flags: Any) -> None:
                 "laplacian": laplacian.symbol,
                 "eigenvalues": values.tolist(),
                 "response": None if response is None else response.tolist(),
+                "warnings": graph.warnings,
                 "notes": notes,
             }
         )

@@ -41,7 +41,8 @@ def command(
     if as_json:
         ranks = {rank.cell.experiment.digest: rank for rank in ranking}
         described = [_described(cell, ranks.get(cell.experiment.digest)) for cell in cells]
-        emit({"cells": described, "summary": sweep.summary(results)})
+        warnings = sweep.base.data.warnings if sweep.base.data else ()
+        emit({"cells": described, "summary": sweep.summary(results), "warnings": warnings})
         return
     rows = [_row(rank.cell, rank) for rank in ranking]
     rows += [_row(cell, None) for cell in cells if not cell.scored]

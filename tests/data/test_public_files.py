@@ -1,10 +1,12 @@
 """Graph files as people really have them, against their known counts."""
 
 import json
+import warnings
 
 import pytest
 
 import gcnviz
+from gcnviz.data.files import ReadingWarning
 from gcnviz.errors import UserError
 from tests.data.writers import noted
 
@@ -23,10 +25,16 @@ def expected(graph_files):
 
 @pytest.fixture(scope="module")
 def graphs(graph_files, expected):
-    return {
-        case: gcnviz.load(*(graph_files / case / f for f in facts["files"]), label=facts["label"])
-        for case, facts in expected.items()
-    }
+    with warnings.catch_warnings(action="ignore", category=ReadingWarning):
+        return {
+            case: gcnviz.load(*(graph_files / case / f for f in fact["files"]), label=fact["label"])
+            for case, fact in expected.items()
+        }
+
+
+def test_only_a_guessed_weight_is_warned_of(graphs):
+    assert [case for case, graph in graphs.items() if graph.warnings] == ["csv-paris-metro"]
+    assert all("weight" in warning for warning in graphs["csv-paris-metro"].warnings)
 
 
 def test_every_public_file_gives_its_known_counts(graphs, expected):
