@@ -55,15 +55,30 @@ def take(dropped: Sequence[UploadedFile]) -> None:
     new = [file for file in wanted if file.file_id not in state.read]
     with st.spinner("Reading…", show_time=True):
         outcome = _with_corrections(wanted) if wanted else None
-        is_second = isinstance(outcome, Failure) and isinstance(outcome.refusal, SeveralGraphs)
-        if is_second and 0 < len(new) < len(wanted):
+        if outcome and 0 < len(new) < len(wanted) and (second := _second_graph(new, outcome)):
             state.earlier |= state.read
-            wanted, outcome = new, _with_corrections(new)
+            wanted, outcome = new, second
     state.seen, state.failure = ids, None
     if isinstance(outcome, Upload):
         state.read = {file.file_id for file in wanted}
     if outcome:
         show(outcome)
+
+
+def _second_graph(
+    new: Sequence[UploadedFile], together: Upload | Failure
+) -> Upload | Failure | None:
+    """The new files alone, if they do not fit the others and are plainly a graph of their own."""
+    if isinstance(together, Upload) and not together.reading.unjoined:
+        return None
+    alone = _with_corrections(new)
+    if isinstance(together, Failure) and isinstance(together.refusal, SeveralGraphs):
+        return alone
+    if isinstance(alone, Failure):
+        return None
+    # A node table, taken for edges, gives at most one edge a node, and falls into pieces.
+    graph = alone.reading.graph
+    return alone if graph.edges > graph.nodes or graph.components == 1 else None
 
 
 def _with_corrections(dropped: Sequence[UploadedFile]) -> Upload | Failure:

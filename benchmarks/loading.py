@@ -1,6 +1,6 @@
 """How long CSV files take to become a Graph, beside pandas and networkx.
 
-The aim is 2 million edges within 10 seconds, in time that grows linearly with rows and with columns.
+The aim is 2 million edges within 10 seconds, in time that grows linearly with rows and columns.
 """
 
 import tempfile

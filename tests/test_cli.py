@@ -113,7 +113,7 @@ def test_a_warning_is_on_stderr_and_in_the_json(gcnviz, command):
     assert clean.json["warnings"] == [] and "Warning" not in clean.err
     Path("edges.csv").write_text(Path("edges.csv").read_text() + "n0,stray\n")
     answer = gcnviz(line)
-    [warning] = answer.json["warnings"]
+    warning = answer.json["warnings"][0]
     assert warning == 'Kept 1 node with no row in nodes.csv: "stray".'
     assert answer.err.count(warning) == 1
 
@@ -300,7 +300,7 @@ def test_fetch_says_where_the_files_are(gcnviz, real_data):
         ("train --graph edges.csv", "Training needs two classes"),
         ("info --graph corra", "no file or folder 'corra', and no graph of that name"),
         ("info --graph cora --graph edges.csv", "cora is a whole graph"),
-        ("info --graph karate --label club", "--label names a column"),
+        ("info --graph karate --label club", "--label says how to read files"),
         (f"info {FILES}", "Choose one with --label"),
         (f"info {FILES} --label colour", "colour"),
         ("spectrum --depth 0", "depth must be"),

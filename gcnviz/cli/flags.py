@@ -99,6 +99,8 @@ def read_experiment(flags: Mapping[str, Any]) -> Experiment:
         names = own_names(experiment.data) if experiment.data else ()
         if before.startswith(OWN_GRAPH) and before not in names:
             note("This is not the graph that the experiment was saved with.")
+    elif str(experiment.graph).startswith(OWN_GRAPH):
+        raise UserError("This experiment uses a graph from your own files: pass them with --graph.")
     download(str(experiment.graph))
     return experiment
 

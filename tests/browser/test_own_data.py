@@ -119,7 +119,10 @@ def test_a_refusal_is_no_dead_end_and_later_files_lose_nothing(visit):
     expect(alerts).to_have_count(1)
     assert page.url == corrected
 
-    drop(page, table("other.csv", "from,to\na,b\nb,c\n"))
-    expect(page.get_by_text("other.csv: read as")).to_be_visible()
-    choose(page, "Graph", "ties")
+    drop(page, table("other.csv", "source,target\na,b\nb,c\n"))
+    expect(page.get_by_text("other.csv: read as delimited text.", exact=True)).to_be_visible()
+    drop(page, table("ages.csv", "person,age\nx,31\ny,27\nz,45\n"))
+    expect(alerts).to_contain_text("ages.csv has no column that holds the graph's nodes")
+    page.get_by_role("combobox", name="Graph", exact=True).click()
+    page.get_by_role("option").filter(has_text="ties (shift").click()
     expect(page).to_have_url(corrected)

@@ -100,11 +100,14 @@ def test_what_may_be_a_slip_in_a_node_table_is_named(header, row, words):
     assert warned(graph_of(with_nodes(header, row)), words)
 
 
-def test_rows_that_begin_like_comments_are_rows():
-    nodes = "id,class\n% fat,x\nage,y\n# of kids,x\npay,y\n"
+@pytest.mark.parametrize(("last", "is_doubted"), [("x", False), ("y", True)])
+def test_rows_that_begin_like_comments_are_rows(last, is_doubted):
+    """They are doubted only if they share no cell with the plain rows."""
+    nodes = f"id,class\n% fat,x\nage,y\n# of kids,x\npay,{last}\n"
     graph = graph_of({"e.csv": "% fat,age\nage,pay\n# of kids,age\n", "n.csv": nodes})
     assert graph.node_names == ("% fat", "age", "# of kids", "pay")
-    assert (graph.edges, list(graph.labels), graph.warnings) == (3, [0, 1, 0, 1], ())
+    assert (graph.edges, list(graph.labels)) == (3, [0, 1, 0, "xy".index(last)])
+    assert ["like comments" in warning for warning in graph.warnings] == [True] * is_doubted
 
 
 @pytest.mark.parametrize("scale", [1, 0.01])

@@ -15,12 +15,14 @@ class Account:
     warnings   guesses and losses that could change a result
     notes      all else that was done
     menus      for each field of Choices that can be changed, its value and its options
+    unjoined   the tables that were left out, for holding none of the graph's nodes
     """
 
     asked: Choices = field(default_factory=Choices)
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     menus: dict[str, Menu] = field(default_factory=dict)
+    unjoined: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:
         self.notes.append(text)

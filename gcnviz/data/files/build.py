@@ -85,6 +85,7 @@ def build(parts: Parts, account: Account, format: str) -> Reading:
         tuple(candidates),
         label is None,
         account.menus,
+        tuple(account.unjoined),
     )
 
 

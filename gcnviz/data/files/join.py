@@ -89,6 +89,7 @@ def _choose(table: Table, parts: Parts, ids: np.ndarray, account: Account) -> st
         raise Refusal(f"{table.name} {fault}.{own}", *offers)
     else:
         account.warn(f"Left out {table.name}, which {fault}.")
+        account.unjoined.append(table.name)
         account.menus = before
         return None
     if column == ROW_ORDER and has_ids:
