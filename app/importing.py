@@ -18,12 +18,16 @@ from gcnviz.runs.steps import Steps
 
 
 class Failure(NamedTuple):
-    """Files that were refused. `graph` is the one that stayed on screen."""
+    """Files that were refused. `graph` is the one that stayed on screen.
+
+    `added` is that graph with these files, if they turn out to be its node tables.
+    """
 
     files: dict[str, bytes]
     asked: Choices
     refusal: Refusal
     graph: str
+    added: Upload | None = None
 
 
 @dataclass
@@ -58,6 +62,8 @@ def take(dropped: Sequence[UploadedFile]) -> None:
         if outcome and 0 < len(new) < len(wanted) and (second := _second_graph(new, outcome)):
             state.earlier |= state.read
             wanted, outcome = new, second
+        if isinstance(outcome, Failure):
+            outcome = outcome._replace(added=_added_to_graph(outcome))
     state.seen, state.failure = ids, None
     if isinstance(outcome, Upload):
         state.read = {file.file_id for file in wanted}
@@ -79,6 +85,15 @@ def _second_graph(
     # A node table, taken for edges, gives at most one edge a node, and falls into pieces.
     graph = alone.reading.graph
     return alone if graph.edges > graph.nodes or graph.components == 1 else None
+
+
+def _added_to_graph(failed: Failure) -> Upload | None:
+    """The uploader forgets its files when the page is left, so a node table may come alone."""
+    shown = uploads.find(failed.graph)
+    if shown is None or shown.files.items() <= failed.files.items():
+        return None
+    outcome = attempt(shown.files | failed.files, shown.asked)
+    return outcome if isinstance(outcome, Upload) and not outcome.reading.unjoined else None
 
 
 def _with_corrections(dropped: Sequence[UploadedFile]) -> Upload | Failure:

@@ -73,6 +73,11 @@ def show() -> None:
 
 def _why_it_was_refused(failure: Failure) -> None:
     refusal = failure.refusal
+    if failure.added:
+        name = failure.added.reading.graph.name
+        st.info(address.plain(f"{', '.join(failure.files)} fits the nodes of {name}."))
+        add = address.plain(f"Add it to {name}")
+        st.button(add, type="primary", on_click=importing.show, args=[failure.added])
     st.error(address.plain(str(refusal)))
     if refusal.offers:
         with st.container(horizontal=True):

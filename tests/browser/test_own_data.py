@@ -126,3 +126,15 @@ def test_a_refusal_is_no_dead_end_and_later_files_lose_nothing(visit):
     page.get_by_role("combobox", name="Graph", exact=True).click()
     page.get_by_role("option").filter(has_text="ties (shift").click()
     expect(page).to_have_url(corrected)
+
+
+def test_a_node_table_can_be_added_after_leaving_the_page(visit):
+    page = visit("/data")
+    drop(page, SAMPLES[0])
+    page.get_by_role("button", name="Train on it").click()
+    expect(page.get_by_text("no classes to learn")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("sample-edges.csv: read as")).to_be_visible()
+    drop(page, SAMPLES[1])
+    page.get_by_role("button", name="Add it to sample-edges").click()
+    expect(page.locator(".gv-legend li")).to_have_count(3)

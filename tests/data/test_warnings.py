@@ -271,3 +271,90 @@ def test_a_table_of_twelve_thousand_columns_is_read(quote):
     nodes = table.to_csv(index_label="id", quoting=3)
     graph = graph_of({"e.csv": "source,target\n0,1\n2,3\n4,5\n", "n.csv": nodes}, label="")
     assert graph.features.shape == values.shape
+
+
+def shuffled_students(**columns):
+    order = np.random.default_rng(0).permutation(34)
+    return pd.DataFrame({**columns, "student": order, "class": order % 2})
+
+
+@pytest.mark.parametrize("index", [None, "index", "rank"])
+def test_a_row_index_that_could_be_the_ids_is_asked_about(index):
+    files = {"e.csv": lines(*PAIRS), "n.csv": shuffled_students().to_csv(index_label=index)}
+    offers = [offer.choices["node"] for offer in refusal_of(files).offers]
+    assert offers == [index or "column 1", "student"]
+    graph = graph_of(files, node="student")
+    assert list(graph.labels) == [int(name) % 2 for name in graph.node_names]
+
+
+def test_a_row_index_beside_a_column_called_id_is_passed_over():
+    nodes = shuffled_students().rename(columns={"student": "id"}).to_csv()
+    graph = graph_of({"e.csv": lines(*PAIRS), "n.csv": nodes})
+    assert list(graph.labels) == [int(name) % 2 for name in graph.node_names] and not graph.warnings
+
+
+def test_a_column_called_id_wins_with_a_warning_if_another_holds_the_nodes_too():
+    nodes = shuffled_students(id=range(34)).to_csv(index=False)
+    assert warned(graph_of({"e.csv": lines(*PAIRS), "n.csv": nodes}), '"student" could be them')
+
+
+@pytest.mark.parametrize("name", ["p{}x", "{}"])
+def test_a_survey_of_friends_is_asked_about(name):
+    rows = [[name.format((n + step) % 9 + 1) for step in (0, 1, 3)] for n in range(9)]
+    files = {"g.csv": lines(("name", "friend1", "friend2"), *rows)}
+    graphs = [graph_of(files, **offer.choices) for offer in refusal_of(files).offers]
+    assert [graph.edges for graph in graphs] == [9, 18] and graphs[1].warnings == ()
+
+
+def test_a_third_column_of_nodes_is_warned_of():
+    text = "from,to,cc\nann,bo,cy\nann,cy,di\nbo,di,ann\n"
+    assert warned(graph_of({"g.csv": text}), 'the nodes that are named in "cc"')
+
+
+@pytest.mark.parametrize("name", ["p{}", "1{:02}"])
+def test_pandas_default_header_is_no_edge(name):
+    table = pd.DataFrame([[name.format(node) for node in pair] for pair in PAIRS])
+    graph = graph_of({"g.csv": table.to_csv(index=False)})
+    assert (graph.nodes, graph.edges) == (34, 78)
+
+
+@pytest.mark.parametrize("features", [np.eye(34, 5, dtype=int), np.eye(34, 5) + 0.5])
+def test_pandas_default_header_is_no_node(features):
+    files = {"e.csv": lines(*PAIRS), "x.csv": pd.DataFrame(features).to_csv(index=False)}
+    graph = graph_of(files, label="")
+    assert graph.features.shape == (34, 5)
+
+
+def test_tables_as_r_writes_them_need_no_warning():
+    numbered = [(f'"{n + 1}"', *pair) for n, pair in enumerate(PAIRS)]
+    matrix = nx.to_numpy_array(CLUB, weight=None).astype(bool)
+    named = [[f'"n{n}"', *(str(cell).upper() for cell in row)] for n, row in enumerate(matrix)]
+    for text in (
+        lines(('""', '"V1"', '"V2"'), *numbered),
+        lines(('"V1"', '"V2"'), *numbered, separator=" "),
+        lines([row[0] for row in named], *named, separator=" "),
+    ):
+        graph = graph_of({"g.txt": text})
+        assert (graph.nodes, graph.edges, graph.warnings) == (34, 78, ())
+
+
+def test_names_cut_at_their_spaces_are_warned_of():
+    text = "\n".join(nx.generate_adjlist(nx.grid_2d_graph(3, 3)))
+    assert warned(graph_of({"g.adjlist": text}), "half a bracket")
+
+
+def test_pajek_keeps_the_attributes_that_networkx_writes():
+    graph = graph_of({"g.net": "\n".join(nx.generate_pajek(CLUB))})
+    assert graph.class_names == ("Mr. Hi", "Officer") and graph.warnings == ()
+
+
+def test_a_matrix_of_distances_is_warned_of():
+    places = np.random.default_rng(0).random(8)
+    assert warned(graph_of({"d.csv": lines(*abs(places - places[:, None]))}), "may hold distances")
+
+
+def test_a_split_in_codes_is_no_feature_and_a_second_class_is_named():
+    files = with_nodes(("id", "class", "label", "split"), lambda n: (n, n % 2, n // 17, n % 3))
+    graph = graph_of(files)
+    assert warned(graph, 'Left out "split"') and warned(graph, '"label" could be it too')
+    assert not any("split" in name for name in graph.feature_names)

@@ -143,7 +143,12 @@ def from_pairs(
     """`ends` is (2, edges)."""
     check_size(name, nodes, ends.shape[1])
     if (outside := ((ends < 0) | (ends >= nodes) | (ends != np.rint(ends))).any(axis=0)).any():
-        raise UserError(f"{name}, edge {outside.argmax() + 1:,}: the nodes are 0 to {nodes - 1:,}.")
+        fault = f"{name}, edge {outside.argmax() + 1:,}: the nodes are 0 to {nodes - 1:,}."
+        if ends.min() == 1 and ends.max() == nodes:
+            fault += " Its edges seem to count them from 1."
+        elif features is not None:
+            fault += f" Each has a row of the features, whose shape is {features.shape}."
+        raise UserError(fault)
     for what, values in {"weights": weights, "features": features}.items():
         if values is not None and values.dtype.kind not in "biuf":
             raise UserError(f"{name}: the {what} are not real numbers.")

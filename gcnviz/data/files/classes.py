@@ -61,7 +61,10 @@ def choose_label(table: Table, candidates: list[str], account: Account) -> str |
         account.note(f"Left the nodes unlabelled: the class could be any of {listed(likely)}.")
         return None
     if likely:
-        account.note(f'Took "{likely[0]}" as the class.')
+        plain = words.named(candidates, ("label", "labels", "y", "target"))
+        rivals = [name for name in plain if name != likely[0] and _says_class(name, table)]
+        though = f", though {listed(rivals)} could be it too" if rivals else ""
+        account.remark(f'Took "{likely[0]}" as the class{though}.', matters=rivals)
     # "Label" is passed over in silence, as Gephi and others keep a node's name there.
     said = [
         name

@@ -7,7 +7,7 @@ import numpy as np
 from gcnviz.data.files import words
 from gcnviz.data.files.account import Account, Offer, Refusal
 from gcnviz.data.files.cells import counts_up, distinct, is_whole
-from gcnviz.data.files.parts import Parts, Table, find
+from gcnviz.data.files.parts import Parts, Table, find, listed
 from gcnviz.errors import UserError
 
 Pair = tuple[str, str]
@@ -58,7 +58,8 @@ def _guess(table: Table, account: Account) -> Pair:
     rivals = [pair for pair in share if pair != first and share[pair] > enough]
     if ends == first and (rivals := [pair for pair in rivals if _is_simple(table, pair)]):
         raise Refusal(
-            f"{table.name}: which columns are the ends of each edge? Several pairs could be.",
+            f"{table.name}: which columns are the ends of each edge? Several pairs could be. "
+            f"The first row is {listed((cells[0] for cells in table.columns.values()), 6)}.",
             *(
                 Offer(f'Join "{a}" to "{b}"', {"source": a, "target": b})
                 for a, b in [first, *rivals[:3]]

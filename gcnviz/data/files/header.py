@@ -137,9 +137,16 @@ def _first_row(grid: np.ndarray) -> int:
         if widths[row] + (cells[0] == "" and widths[row] > 1) >= usual
         or sum(map(is_number, cells[:2])) == 2
         or familiar(cells) > 1
+        or (widths[row] == usual - 1 > 1 and _is_above_row_names(cells, grid[row + 1 :, 0]))
     ] or [0]
     best = max(full, key=lambda row: familiar(grid[row]))
     return best if familiar(grid[best]) > 1 and not familiar(grid[full[0]]) else full[0]
+
+
+def _is_above_row_names(header: np.ndarray, first: np.ndarray) -> bool:
+    """R's write.table has no header for its row names: 1, 2, 3, or a matrix's own nodes."""
+    is_counted = header[0] == "V1" and distinct(first) == len(first)
+    return len(first) > 1 and (is_counted or all(map(str.__eq__, header[:-1], first)))
 
 
 def _heads_a_matrix(top: np.ndarray, body: np.ndarray) -> bool:
@@ -156,11 +163,19 @@ def _heads_a_matrix(top: np.ndarray, body: np.ndarray) -> bool:
     return counts_up(numbers(top[1:])) and {*body[:, 1:].flat} <= {*"01"}
 
 
+def _numbers_columns(top: np.ndarray, body: np.ndarray) -> bool:
+    """Whether the row is pandas' 0, 1, 2, above cells that it does not fit in with."""
+    if not len(body) or any(cell != str(place) for place, cell in enumerate(top)):
+        return False
+    is_binary = len(top) > 2 and {*body[:SAMPLE].flat} <= {"0", "1", "0.0", "1.0"}
+    return is_binary or not any(cell in body[:, :2] for cell in "012")
+
+
 def _has_header(grid: np.ndarray) -> bool:
     top, body = grid[0], grid[1:]
     if familiar(top) > 1 or (top[0] == "" and "" not in top[1:] and "" not in body[:SAMPLE, 0]):
         return True
-    if _heads_a_matrix(top, body):
+    if _heads_a_matrix(top, body) or _numbers_columns(top, body):
         return True
     texts = [i for i, cell in enumerate(top) if cell not in MISSING and not is_number(cell)]
     if not texts or not len(body):

@@ -1,6 +1,7 @@
 """Matching the ends of edges to the rows of node tables."""
 
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,12 @@ def _choose(table: Table, parts: Parts, ids: np.ndarray, account: Account) -> st
     elif found := _id_column(table, ids):
         column = found
         is_usual = words.is_id(found) or found == options[0] or table.values(found) is None
-        account.remark(f'Took "{found}" as the ids in {table.name}.', matters=not is_usual)
+        took = f'Took "{found}" as the ids in {table.name}'
+        if rivals := _rivals(table, found, ids):
+            _ask_unless_named(table, found, rivals)
+        if rivals := [name for name in rivals if not words.is_row_number(name)]:
+            took, is_usual = f"{took}, though {listed(rivals)} could be them too", False
+        account.remark(f"{took}.", matters=not is_usual)
     elif wanted == ROW_ORDER and ROW_ORDER in options:
         column = ROW_ORDER
     elif not has_ids and _count_rows(ids, len(table)):
@@ -117,6 +123,37 @@ def _id_column(table: Table, nodes: np.ndarray) -> str | None:
     best = max(found, key=found.__getitem__, default="")
     enough = 1 if words.is_id(best) else max(min(len(known), len(table)) / 2, 1)
     return best if found.get(best, 0) >= enough else None
+
+
+def _rivals(table: Table, column: str, nodes: np.ndarray) -> list[str]:
+    """Columns that hold the nodes as well as `column` does, but in other rows."""
+    own = table.columns[column]
+    known = {*own}
+    alike = {
+        name: mapped(loose, cells)
+        for name, cells in islice(table.columns.items(), _MOST_TRIED)
+        if name != column and 2 * len(known.intersection(cells[:50])) > len(cells[:50])
+    }
+    if not alike:
+        return []
+    own, known = mapped(loose, own), {*map(loose, nodes)}
+    held = len(known.intersection(own))
+    return [
+        name
+        for name, cells in alike.items()
+        if distinct(cells) == len(cells) and len(known & {*cells}) >= held and (cells != own).any()
+    ]
+
+
+def _ask_unless_named(table: Table, column: str, rivals: list[str]) -> None:
+    """pandas and R number a table's rows, and those numbers can pass for the nodes' own."""
+    columns = [column, *rivals[:3]]
+    if [name for name in columns if words.is_id(name) and words.word(name) != "index"] != [column]:
+        starts = (f'"{name}" begins {listed(table.columns[name][:3])}' for name in columns)
+        raise Refusal(
+            f"{table.name}: which column holds the nodes' ids? {'; '.join(starts)}.",
+            *(Offer(f'The ids are in "{name}"', {"node": name}) for name in columns),
+        )
 
 
 def _count_rows(ids: np.ndarray, rows: int) -> bool:

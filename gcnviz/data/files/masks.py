@@ -42,8 +42,11 @@ def take_columns(table: Table, account: Account) -> Masks:
         truths = {n: mapped(lambda cell: _TRUTH.get(cell.lower()), table.columns[n]) for n in marks}
         masks = {name: truth.astype(bool) for name, truth in truths.items() if None not in truth}
         columns = list(masks)
-    for name in columns:
+    coded = words.named(names, ("split", "fold")) if not masks and len(names) < 20 else []
+    for name in columns + coded:
         del table.columns[name]
+    if coded:
+        account.warn(f"Left out {listed(coded)}. A split is read only from train, val and test.")
     if columns:
         account.note(f"Took the split from {listed(columns)}.")
     return masks

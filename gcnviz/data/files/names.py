@@ -87,6 +87,8 @@ def doubt_names(names: np.ndarray, account: Account) -> None:
     words = [name for name in names if not name.isdecimal()]
     warn(sorted(MISSING.intersection(words)), "whose name may mean that there is none")
     warn([name for name in words if "\n" in name], "with a line break, as a stray quote gives")
+    halves = [name for name in words if ("(" in name) != (")" in name)]
+    warn(halves, "with half a bracket, as a name that was cut at a space has")
     if 3 * sum(map(is_number, sample := names[:: len(names) // 100 + 1])) >= 2 * len(sample):
         strays = [name for name in words if not is_number(name) or "E+" in name]
         warn([name for name in strays if name not in MISSING], "unlike the numbered rest")

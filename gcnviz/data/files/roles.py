@@ -13,7 +13,7 @@ from gcnviz.data.files.names import doubt_names
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
 
-_GAPS = MISSING | {"-"}
+_NUMBER_FOR = dict.fromkeys([*MISSING, "-", "False", "FALSE"], "0") | {"True": "1", "TRUE": "1"}
 
 
 def find_edges(parts: Parts, account: Account) -> Parts:
@@ -55,7 +55,7 @@ def _in_its_layout(table: Table, account: Account) -> Parts:
     is_square = width > 2 and width - len(table) in (0, 1)
     could_be = {
         "edges": True,
-        "adjacency-list": width > 2 and not table.headed,
+        "adjacency-list": width > 2 and not _names_an_edge(table),
         "matrix": is_square,
     }
     options = [name for name in LAYOUTS if could_be[name] or name == layout]
@@ -69,11 +69,24 @@ def _in_its_layout(table: Table, account: Account) -> Parts:
     if len(options) > 1:
         account.menu("layout", layout or "edges", options)
     if layout == "adjacency-list":
-        if table.headed:
+        if table.headed and not _numbers_neighbours(table):
             account.warn(f"Left out the first row of {table.name}, as a header.")
         account.note(f"Read {table.name} as an adjacency list: a node, then its neighbours.")
         return lists.from_lists(table.name, _rows(table), table.rows)
     return _adjacency(table, account) if layout == "matrix" else Parts(table)
+
+
+def _names_an_edge(table: Table) -> bool:
+    """Whether the header speaks against a node and its neighbours in each row."""
+    is_numeric = table.values(list(table.columns)[2]) is not None
+    is_named = is_numeric or bool(words.named_ends(table.columns))
+    return table.headed and is_named and not _numbers_neighbours(table)
+
+
+def _numbers_neighbours(table: Table) -> bool:
+    """As the header name, friend1, friend2 does."""
+    stems = [re.sub(r"\d+$", "", words.word(name)) for name in table.columns]
+    return table.headed and len(stems) > 2 and {*stems[1:]} == {stems[1]} - {"", "v"}
 
 
 def _rows(table: Table) -> list[list[str]]:
@@ -94,7 +107,8 @@ def _is_adjacency_list(table: Table) -> bool:
     if lists.share_known(rows) == 1 and has_no_repeats and lists.is_mutual(rows):
         return True
     nodes, extra = {cell for row in rows for cell in row[:2]}, {c for row in rows for c in row[2:]}
-    is_spread = is_uneven or "" in third or (has_no_repeats and 2 * len(extra) > len(rows) > 6)
+    is_spread = is_uneven or "" in third or values is None or _numbers_neighbours(table)
+    is_spread = is_spread or (has_no_repeats and 2 * len(extra) > len(rows) > 6)
     if is_spread and 2 * len(extra & nodes) > len(extra) and len(rows) > 3:
         raise Refusal(
             f"{table.name}: does each row give one edge, or a node and all its neighbours? The "
@@ -132,7 +146,7 @@ def _row_names(table: Table) -> list[str]:
 def _entries(table: Table, columns: list[str]) -> np.ndarray:
     """A matrix's values. Gaps are 0, and what is no number is NaN."""
     cells = np.stack([table.columns[name] for name in columns], axis=1)
-    return numbers(mapped(lambda cell: "0" if cell in _GAPS else cell, cells), table.decimal)
+    return numbers(mapped(lambda cell: _NUMBER_FOR.get(cell, cell), cells), table.decimal)
 
 
 def _adjacency(table: Table, account: Account) -> Parts:
@@ -157,9 +171,19 @@ def _adjacency(table: Table, account: Account) -> Parts:
     account.note(f"Read {table.name} as an adjacency matrix, with no edge for 0 or a gap.")
     doubt_names(np.array(names or [], object), account)
     _doubt_matrix(table, values, columns, is_matched, account)
+    if _are_distances(values):
+        account.warn(f"{table.name} may hold distances, but its largest numbers tie most strongly.")
     return from_matrix(
         table.name, values, account, names=np.array(names, object) if names else None
     )
+
+
+def _are_distances(values: np.ndarray) -> bool:
+    """Whether every pair is apart, and no way through one of the first nodes is shorter."""
+    apart = values[~np.eye(len(values), dtype=bool)]
+    if len(values) < 5 or values.diagonal().any() or not 0 < apart.min() < apart.max():
+        return False
+    return all((values <= 1.05 * (row + row[:, None])).all() for row in values[:5])
 
 
 def _doubt_matrix(

@@ -34,7 +34,20 @@ def choose_weight(parts: Parts, ends: tuple[str, str], account: Account) -> str:
         others = [name for name in others if name not in possible]
     if unused := [name for name in others if name != weight]:
         account.note(f"Left out of the edges: {listed(unused)}.")
+    is_chosen = account.asked.target or account.asked.layout
+    if not is_chosen and (lost := _holding_nodes(table, ends, unused)):
+        account.warn(f"Made no edges to the nodes that are named in {listed(lost)}.")
     return weight
+
+
+def _holding_nodes(table: Table, ends: tuple[str, str], names: list[str]) -> list[str]:
+    """The columns that mostly name a third node. Numbers look like nodes by chance."""
+    if not (texts := [name for name in names[:20] if table.values(name) is None]):
+        return []
+    one, other = (table.columns[end][:20_000] for end in ends)
+    nodes, columns = {*one, *other}, {name: table.columns[name][:20_000] for name in texts}
+    thirds = {name: {*cells[(cells != one) & (cells != other)]} for name, cells in columns.items()}
+    return [name for name, third in thirds.items() if 2 * len(third & nodes) > len(third)]
 
 
 def _could_weigh(table: Table, name: str) -> bool:
@@ -52,7 +65,8 @@ def _guess(
         return plain[0]
     numeric = [name for name in others if not words.is_id(name) and table.values(name) is not None]
     named = words.named(numeric, words.WEIGHT) or [n for n in numeric if "weight" in n.lower()]
-    third = [name for name in others if not words.is_id(name)]
+    is_no_data = words.is_row_number if table.headed else words.is_id
+    third = [name for name in others if not is_no_data(name)]
     third = third[:1] if is_bare and (len(third) == 1 or not table.headed) else []
     guesses = named or [n for n in third if n in possible and not counts_up(table.values(n), 20)]
     if guesses:

@@ -19,8 +19,9 @@ ENDS = (
     ("1", "2"),
 )
 _PAIRS = (
-    "u v, i j, home away, user friend, user follower, follower followee, follower followed, "
-    "citing cited, caller callee, winner loser, ego alter, employee manager, sender recipient"
+    "u v, i j, v1 v2, home away, user friend, user follower, follower followee, "
+    "follower followed, citing cited, caller callee, winner loser, ego alter, employee manager, "
+    "sender recipient"
 )
 WEIGHT = ("weight", "weights", "value", "strength", "count", "w")
 ID = ("id", "node", "nodeid", "vertex", "key", "index", "suid")

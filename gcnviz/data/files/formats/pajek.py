@@ -6,8 +6,10 @@ neighbour in an *Edgeslist for a weight.
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import dropwhile
 
 from gcnviz.data.files.account import Account
+from gcnviz.data.files.cells import is_number
 from gcnviz.data.files.grid import split_lines
 from gcnviz.data.files.parts import Format, Parts
 from gcnviz.data.files.records import Edge, from_records
@@ -17,6 +19,8 @@ from gcnviz.graph import check_size
 Rows = list[tuple[int, list[str]]]
 
 _OF_EDGES = ("*edges", "*arcs", "*edgeslist", "*arcslist", "*matrix")
+_SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")
+_STYLE = re.compile(r"[ibl]c|bw|[xy]_fact|s_size|l?phi|l?r|q|la|fos|font|shape|url")
 
 
 def read(name: str, text: str, account: Account) -> Parts:
@@ -29,9 +33,9 @@ def read(name: str, text: str, account: Account) -> Parts:
             check_size(name, int(heading[1]))
             nodes = {str(number + 1): {} for number in range(int(heading[1]))}
             _check_vertices(name, rows, slice(1), nodes)
-            nodes |= {row[0]: {"label": row[1]} for _, row in rows if len(row) > 1}
+            nodes |= {row[0]: _attributes(row[1:]) for _, row in rows if len(row) > 1}
             if any(len(row) > 2 for _, row in rows):
-                account.note(f"Left out the places and shapes of the vertices in {name}.")
+                account.note(f"Left out the places, shapes and colours of the vertices in {name}.")
         elif section in _OF_EDGES:
             edges += _edges(name, section, rows, nodes)
         elif section != "*network":
@@ -49,6 +53,13 @@ def _sections(text: str) -> list[Rows]:
                 sections.append([])
             sections[-1].append((line, row))
     return sections
+
+
+def _attributes(cells: list[str]) -> dict[str, str]:
+    """A label, a place and a shape come first. Pairs of a name and a value may follow."""
+    rest = list(dropwhile(lambda cell: is_number(cell) or cell in _SHAPES, cells[1:]))
+    pairs = zip(rest[::2], rest[1::2], strict=False)
+    return {key: value for key, value in pairs if not _STYLE.fullmatch(key)} | {"label": cells[0]}
 
 
 def _check_vertices(name: str, rows: Rows, ends: slice, nodes: Collection[str]) -> None:
