@@ -49,7 +49,9 @@ def show() -> None:
         # Not in a callback, which any click during a long read would cut off for good.
         importing.take(files)
         upload, failure = uploads.find(str(address.experiment().graph)), importing.failure()
-        if failure:
+        if failure and failure.added:
+            _offer_to_add(failure, failure.added)
+        elif failure:
             _why_it_was_refused(failure)
         if upload and not (failure and failure.refusal.menus):
             _how_it_was_read(upload)
@@ -71,13 +73,17 @@ def show() -> None:
             st.error(address.plain(problem))
 
 
+def _offer_to_add(failure: Failure, added: Upload) -> None:
+    name = added.reading.graph.name
+    st.info(address.plain(f"{', '.join(failure.files)} fits the nodes of the graph {name}."))
+    add = address.plain(f"Add it to {name}")
+    st.button(add, type="primary", on_click=importing.show, args=[added])
+    with st.expander("Why it is no graph by itself"):
+        _why_it_was_refused(failure)
+
+
 def _why_it_was_refused(failure: Failure) -> None:
     refusal = failure.refusal
-    if failure.added:
-        name = failure.added.reading.graph.name
-        st.info(address.plain(f"{', '.join(failure.files)} fits the nodes of {name}."))
-        add = address.plain(f"Add it to {name}")
-        st.button(add, type="primary", on_click=importing.show, args=[failure.added])
     st.error(address.plain(str(refusal)))
     if refusal.offers:
         with st.container(horizontal=True):
