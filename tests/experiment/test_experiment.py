@@ -140,7 +140,7 @@ def test_a_link_to_someones_own_graph_opens_with_that_graph_alone():
     assert link == {"graph": f"file-{small_graph().digest}"}
     assert Experiment.from_params(link, small_graph()).load_graph() is small_graph()
     for other in (None, small_graph(sparse=True)):
-        with pytest.raises(UserError, match="Load the same files"):
+        with pytest.raises(UserError, match="Drop the same files on the Data page"):
             Experiment.from_params(link, other).load_graph()
 
 
