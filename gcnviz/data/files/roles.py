@@ -180,8 +180,11 @@ def _adjacency(table: Table, account: Account) -> Parts:
 
 def _are_distances(values: np.ndarray) -> bool:
     """Whether every pair is apart, and no way through one of the first nodes is shorter."""
-    apart = values[~np.eye(len(values), dtype=bool)]
-    if len(values) < 5 or values.diagonal().any() or not 0 < apart.min() < apart.max():
+    nodes = len(values)
+    if nodes < 5 or values.diagonal().any() or np.count_nonzero(values) < nodes * (nodes - 1):
+        return False
+    apart = values[~np.eye(nodes, dtype=bool)]
+    if not 0 < apart.min() < apart.max():
         return False
     return all((values <= 1.05 * (row + row[:, None])).all() for row in values[:5])
 
