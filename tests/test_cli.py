@@ -173,7 +173,7 @@ def test_the_score_is_printed_before_the_diagnosis_starts(gcnviz, monkeypatch, c
     def examined(run):
         printed.append(capsys.readouterr().out)
 
-    monkeypatch.setattr("gcnviz.cli.diagnosis.examined", examined)
+    monkeypatch.setattr("gcnviz.cli.work.diagnosis.examined", examined)
     gcnviz(f"train {QUICK}")
     assert "Test accuracy" in printed[0]
 

@@ -21,6 +21,11 @@ from gcnviz.graph import Graph
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
+Seeds = Annotated[int, typer.Option(metavar="NUMBER", help="Repeats, each with the next seed.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Train on this Dask cluster, not on this machine."),
+]
 SETTINGS = tuple(name for name in OPTIONS if name != "graph")
 COLUMNS = {
     "label": 'The column that holds the class, or "" for none.',
@@ -82,7 +87,7 @@ def _metavar(option: Option) -> str:
 
 def _help(name: str) -> str:
     option = OPTIONS[name]
-    default = option.format(Experiment().default(name))
+    default = option.format(Experiment().default_for_its_graph(name))
     allowed = option.allowed[0].upper() + option.allowed[1:]
     return f"{option.help} {allowed} (usually {default or 'none'})."
 
@@ -105,12 +110,14 @@ def read_experiment(flags: Mapping[str, Any]) -> Experiment:
     return experiment
 
 
-def note_unused(names: Iterable[str], experiments: Iterable[Experiment]) -> None:
+def note_unused(
+    names: Iterable[str], experiments: Iterable[Experiment], may_train: bool = True
+) -> None:
     experiments = list(experiments)
     for name in names:
         if not any(experiment.applies(name) for experiment in experiments):
             note(f"--{spelled(name)} has no effect with this graph, rule, model and training.")
-    if len(experiments) == 1 and experiments[0].idle_note:
+    if len(experiments) == 1 and may_train and experiments[0].idle_note:
         note(experiments[0].idle_note)
 
 

@@ -11,7 +11,7 @@ GRAPH_SETTINGS = ("nodes", "degree", "homophily", "noise", "classes", "cut", "jo
 @with_flags(GRAPH_SETTINGS, starts=False)
 def command(as_json: AsJson = False, **flags: Any) -> None:
     experiment = read_experiment(flags)
-    note_unused(given_settings(flags), [experiment])
+    note_unused(given_settings(flags), [experiment], may_train=False)
     graph = experiment.load_graph()
     counts = {
         "nodes": graph.nodes,

@@ -10,8 +10,6 @@ from gcnviz.cli.fetch import download
 from gcnviz.cli.lessons import LessonFolder, checked
 from gcnviz.cli.output import note, progress, say, writing
 from gcnviz.errors import UserError
-from gcnviz.lessons import all_lessons
-from gcnviz.publishing import site
 
 
 def command(
@@ -23,6 +21,9 @@ def command(
 ) -> None:
     if app_url and not app_url.lower().startswith(("https://", "http://")):
         raise UserError("--app-url must start with https:// or http://.")
+    from gcnviz.lessons import all_lessons
+    from gcnviz.publishing import site
+
     with writing(folder):
         site.check_folder(folder)
     chosen = all_lessons() | (checked(lessons) if lessons else {})

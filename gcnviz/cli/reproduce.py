@@ -1,25 +1,15 @@
 """`gcnviz reproduce`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from gcnviz.cli.batches import Scheduler, Seeds, compute, scores, trouble
-from gcnviz.cli.fetch import comma_list, download
-from gcnviz.cli.output import AsJson, check_writable, emit, say, table, write
-from gcnviz.errors import UserError
-from gcnviz.experiment.settings import OPTIONS
-from gcnviz.graph import counted
-from gcnviz.sweeps.paper import (
-    PAPER_GRAPHS,
-    PAPER_SEEDS,
-    QUOTED,
-    PaperCell,
-    Reproduction,
-    footnotes,
-)
-from gcnviz.sweeps.statistics import interval
+from gcnviz.cli.fetch import comma_list
+from gcnviz.cli.flags import Scheduler, Seeds
+from gcnviz.cli.output import AsJson, check_writable
+from gcnviz.experiment.presets import PAPER_GRAPHS, PAPER_SEEDS, paper_graphs
+from gcnviz.experiment.settings import OPTIONS, SEEDS
 
 _GRAPH_HELP = f"Any of {', '.join(PAPER_GRAPHS)}, as a comma list. Without it, the first two."
 
@@ -34,43 +24,10 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Write one row for each cell of the tables.")
     ] = None,
 ) -> None:
-    paper = Reproduction(comma_list(graph) if graph else PAPER_GRAPHS[:2], seeds, device)
+    graphs = paper_graphs(comma_list(graph) if graph else PAPER_GRAPHS[:2])
+    OPTIONS["device"].parse("device", device)
+    SEEDS.parse("seeds", seeds)
     check_writable(csv)
-    for name in paper.graphs:
-        download(name)
-    results = compute(paper.experiments, scheduler)
-    cells = paper.cells(results)
-    if not any(cell.scored for cell in cells):
-        raise UserError(cells[0].error)
-    if csv:
-        write(csv, paper.to_csv(results))
-    tables = {number: [cell for cell in cells if cell.row.table == number] for number in (3, 2)}
-    if as_json:
-        described = {number: list(map(_described, own)) for number, own in tables.items()}
-        emit({"cells": described[3], "table2": described[2], "source": QUOTED})
-        return
-    for number, own in tables.items():
-        if own:
-            headings = (f"Table {number}", "graph", "measured", "published", "difference", "")
-            table(headings, map(_row, sorted(own, key=lambda cell: paper.graphs.index(cell.graph))))
-            say(*footnotes(own), "")
-    say(f"Test accuracy, with 95% intervals, over {counted(seeds, 'seed')}.", QUOTED)
-    say(*dict.fromkeys(cell.error for cell in cells if cell.error))
+    from gcnviz.cli.work.reproduce import reproduce
 
-
-def _described(cell: PaperCell) -> dict[str, Any]:
-    experiment = cell.experiment
-    return {
-        "title": cell.row.title,
-        **{name: experiment[name] for name in ("graph", "rule", "model", "split")},
-        "order": experiment["order"] if experiment.applies("order") else None,
-        **scores(cell),
-        "published": cell.published,
-        "remark": cell.remark or None,
-    }
-
-
-def _row(cell: PaperCell) -> list[str]:
-    difference = "-" if cell.difference is None else f"{100 * cell.difference:+z.1f}"
-    numbers = interval(cell.accuracy, "accuracy"), cell.quotation, difference
-    return [cell.row.title, cell.graph, *numbers, trouble(cell)]
+    reproduce(graphs, seeds, device, scheduler, csv, as_json)

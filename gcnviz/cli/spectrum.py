@@ -2,88 +2,20 @@
 
 from typing import Any
 
-import numpy as np
-
 from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
 from gcnviz.cli.info import GRAPH_SETTINGS
-from gcnviz.cli.output import AsJson, emit, say, table
-from gcnviz.nn.cost import check_combination
-from gcnviz.nn.settings import Settings
-from gcnviz.spectral import bands, eigen
-from gcnviz.spectral.laplacians import Laplacian
+from gcnviz.cli.output import AsJson
 
 FILTER_SETTINGS = (
     *("rule", "depth", "model", "self_loop", "order", "alpha", "propagating"),
     *("left_power", "right_power", "heads", "norm", "skip", "root", "dense_ends"),
 )
-QUANTILES = 1000
-_SHOWN = 11
 
 
 @with_flags((*FILTER_SETTINGS, *GRAPH_SETTINGS))
 def command(as_json: AsJson = False, **flags: Any) -> None:
     experiment = read_experiment(flags)
     note_unused(given_settings(flags), [experiment])
-    graph, settings = experiment.load_graph(), experiment.settings
-    laplacian = settings.propagation.laplacian(graph, settings)
-    exact = eigen.is_exact(laplacian)
-    values = eigen.eigenvalues(laplacian) if exact else _quantiles(laplacian)
-    response, about = _response(laplacian, values, settings)
-    notes = [
-        f"The {graph.nodes:,} eigenvalues of {laplacian.symbol} are exact."
-        if exact
-        else f"These are estimates: {QUANTILES:,} even quantiles of the estimated density of the "
-        f"{graph.nodes:,} eigenvalues of {laplacian.symbol}. "
-        f"They are exact for up to {eigen.MAX_EXACT_NODES:,} nodes.",
-        about,
-    ]
-    if as_json:
-        emit(
-            {
-                "exact": exact,
-                "laplacian": laplacian.symbol,
-                "eigenvalues": values.tolist(),
-                "response": None if response is None else response.tolist(),
-                "warnings": graph.warnings,
-                "notes": notes,
-            }
-        )
-        return
-    rows = [
-        (
-            f"{place / max(len(values) - 1, 1):.0%}",
-            f"{values[place]:.4f}",
-            "-" if response is None else f"{response[place]:.4g}",
-        )
-        for place in np.unique(np.linspace(0, len(values) - 1, _SHOWN).round().astype(int))
-    ]
-    table(("quantile", "eigenvalue" if exact else "eigenvalue (estimate)", "response"), rows)
-    say("", *notes)
+    from gcnviz.cli.work.spectrum import describe
 
-
-def _quantiles(laplacian: Laplacian) -> np.ndarray:
-    centres, share, _ = bands.density(laplacian, False)
-    half = (centres[1] - centres[0]) / 2
-    edges = np.append(centres - half, centres[-1] + half)
-    wanted = (np.arange(QUANTILES) + 0.5) / QUANTILES
-    return np.interp(wanted, np.append(0, share.cumsum()), edges).clip(*eigen.extremes(laplacian))
-
-
-def _response(
-    laplacian: Laplacian, values: np.ndarray, settings: Settings
-) -> tuple[np.ndarray | None, str]:
-    """The propagation's gain at each eigenvalue if it has a fixed one, and a sentence about it."""
-    rule, model = settings.propagation, settings.architecture
-    check_combination(settings)
-    if not rule.has_response:
-        return None, f"{settings.rule} has no fixed response. The app shows a measured one."
-    if not rule.has_fixed_response:
-        return None, f"{settings.rule} learns its response, so it has none before training."
-    with np.errstate(over="ignore", invalid="ignore"):
-        response = model.response(rule.response(laplacian)(values), settings)
-    if response is None:
-        return None, f"The model {settings.model} has no fixed response with these settings."
-    return response, (
-        f"One hop has the response {rule.gain}. This is the response at depth {settings.depth} "
-        "of the propagation alone, without weights or activations."
-    )
+    describe(experiment, as_json)

@@ -21,9 +21,7 @@ from weakref import WeakKeyDictionary
 
 import cloudpickle
 
-from gcnviz.nn.models import BUILT_IN_MODELS, MODELS
-from gcnviz.nn.own.module import model_for
-from gcnviz.nn.rules import BUILT_IN_RULES, RULES
+from gcnviz.experiment.tables import BUILT_IN_MODELS, BUILT_IN_RULES, MODELS, RULES
 from gcnviz.users_code import is_users_file
 
 TABLES: Mapping[str, MutableMapping[str, Any]] = {"rule": RULES, "model": MODELS}
@@ -74,6 +72,8 @@ def look_up(setting: str, name: str) -> Definition:
 
 def define(build: Any, taken: Collection[str] = ()) -> Definition:
     """A new identity for a user's function, under its own name unless another model has that."""
+    from gcnviz.nn.own.module import model_for
+
     model = model_for(build)
     names = (model.__name__.lower() + (f"-{n}" if n > 1 else "") for n in count(1))
     name = next(name for name in names if name not in MODELS and name not in taken)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gcnviz.data.catalog import GRAPHS, named_graph
 from gcnviz.data.edits import Edits, edited_graph, edited_split
@@ -17,10 +17,13 @@ from gcnviz.experiment.settings import (
     OWN_GRAPH,
     SettingFields,
 )
+from gcnviz.experiment.tables import RULES
 from gcnviz.graph import Graph, Split
-from gcnviz.nn.model import Model
-from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import Settings
+
+if TYPE_CHECKING:
+    from gcnviz.nn.model import Model
+    from gcnviz.nn.rules import Rule
 
 FORMAT, FORMAT_VERSION = "gcnviz-experiment", 1
 
@@ -65,8 +68,15 @@ class Experiment(SettingFields):
         return self.default(name) if value is None or not self.applies(name) else value
 
     def default(self, name: str) -> Any:
-        if name in self.architecture.defaults:
+        if self.network_has_a_say(name) and name in self.architecture.defaults:
             return self.architecture.defaults[name]
+        return self.default_for_its_graph(name)
+
+    def network_has_a_say(self, name: str) -> bool:
+        """No built-in rule or model has one in a graph's settings, so graphs need no torch."""
+        return RULES.is_loaded or name in NETWORK_SETTINGS
+
+    def default_for_its_graph(self, name: str) -> Any:
         default = OPTIONS[name].default
         if source := GRAPHS.get(str(self.graph)):
             default, has_public = source.defaults.get(name, default), source.has_public_split
@@ -105,12 +115,12 @@ class Experiment(SettingFields):
         )
 
     @property
-    def propagation(self) -> Rule:
+    def propagation(self) -> "Rule":
         """What the name `rule` stands for, unless the model brings a rule of its own."""
         return self.architecture.own_rule or self._meaning("rule")
 
     @property
-    def architecture(self) -> type[Model]:
+    def architecture(self) -> "type[Model]":
         """What the name `model` stands for."""
         return self._meaning("model")
 

@@ -1,13 +1,24 @@
 """Well-known experiments by name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from gcnviz.errors import UserError
 from gcnviz.experiment.experiment import Experiment
 
+PAPER_GRAPHS = ("citeseer", "cora", "pubmed", "nell")
+PAPER_SEEDS = 100
 # The rest of Kipf and Welling's protocol is the general defaults, and for NELL that graph's own.
 PROTOCOL: Mapping[str, Any] = {"stopping": "paper"}
+
+
+def paper_graphs(names: Sequence[str]) -> tuple[str, ...]:
+    """The checked names, each once."""
+    graphs = tuple(dict.fromkeys([names] if isinstance(names, str) else names))
+    if wrong := [name for name in graphs or [""] if name not in PAPER_GRAPHS]:
+        raise UserError(f"The paper's graphs are {', '.join(PAPER_GRAPHS)}, not {wrong[0][:40]!r}.")
+    return graphs
 
 
 @dataclass(frozen=True)

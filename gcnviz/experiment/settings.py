@@ -16,13 +16,8 @@ from gcnviz.data.splits import SPLITS
 from gcnviz.errors import UserError
 from gcnviz.experiment import node_lists
 from gcnviz.experiment.option import Option
+from gcnviz.experiment.tables import ACTIVATIONS, INITS, METRICS, MODELS, NORMS, RULES, SKIPS
 from gcnviz.graph import Graph, is_graph_object
-from gcnviz.nn.activations import ACTIVATIONS
-from gcnviz.nn.metrics import METRICS
-from gcnviz.nn.model import INITS
-from gcnviz.nn.models import MODELS
-from gcnviz.nn.parts import NORMS, SKIPS
-from gcnviz.nn.rules import RULES
 from gcnviz.nn.settings import MAX_DEPTH
 
 if TYPE_CHECKING:
@@ -41,7 +36,9 @@ def always(experiment: "Experiment", name: str) -> bool:
 
 def if_listed(experiment: "Experiment", name: str) -> bool:
     """Whether the experiment's own graph, rule or model lists the setting among its options."""
-    entries = GRAPHS.get(str(experiment.graph)), experiment.propagation, experiment.architecture
+    entries: list[Any] = [GRAPHS.get(str(experiment.graph))]
+    if experiment.network_has_a_say(name):
+        entries += experiment.propagation, experiment.architecture
     return any(entry and name in entry.options for entry in entries)
 
 
@@ -260,8 +257,8 @@ class SettingFields:
         "Relabel", "Training nodes that are given another class.", node_lists.CLASSES)
 
     device: str = setting(
-        "auto", "Device", TRAINING, "auto takes a GPU if there is one.",
-        {"auto": Choice("Automatic", "A GPU if there is one, or else the CPU."),
+        "auto", "Device", TRAINING, "auto takes a GPU if there is one that works.",
+        {"auto": Choice("Automatic", "A GPU if one works, or else the CPU."),
          "cpu": Choice("CPU", "The processor, even if there is a GPU."),
          "cuda": Choice("GPU (CUDA)", "An NVIDIA GPU. It needs a CUDA build of PyTorch.")},
         optional=False)
@@ -271,6 +268,7 @@ class SettingFields:
 OPTIONS: dict[str, Setting] = {
     each.name: each.metadata["setting"] for each in fields(SettingFields)
 }
+SEEDS = Option("Seeds", "", "Repeats, each with the next seed.", low=1, high=10**9)
 EDIT_SETTINGS = {name: option for name, option in OPTIONS.items() if isinstance(option, Edit)}
 NETWORK_SETTINGS = tuple(
     name

@@ -5,16 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.experiment.presets import PROTOCOL
+from gcnviz.experiment.presets import PAPER_GRAPHS, PAPER_SEEDS, PROTOCOL, paper_graphs
 from gcnviz.graph import counted
 from gcnviz.spreadsheets import csv_text
 from gcnviz.sweeps.result import Result
 from gcnviz.sweeps.statistics import Cell, check_repeats, gathered, repeated
 
-PAPER_GRAPHS = ("citeseer", "cora", "pubmed", "nell")
-PAPER_SEEDS = 100
 CITATION = (
     "Kipf and Welling, Semi-Supervised Classification with Graph Convolutional Networks (ICLR 2017)"
 )
@@ -85,11 +82,7 @@ class Reproduction:
         seeds: int = PAPER_SEEDS,
         device: str = "auto",
     ) -> None:
-        self.graphs = tuple(dict.fromkeys([graphs] if isinstance(graphs, str) else graphs))
-        if wrong := [name for name in self.graphs or [""] if name not in PAPER_GRAPHS]:
-            raise UserError(
-                f"The paper's graphs are {', '.join(PAPER_GRAPHS)}, not {wrong[0][:40]!r}."
-            )
+        self.graphs = paper_graphs(graphs)
         self._entries = [
             (row, graph, round(row.published[column] / 100, 3))
             for row in ROWS

@@ -11,14 +11,11 @@ from scipy.special import stdtrit
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment.settings import OPTIONS, SEEDS
 from gcnviz.nn.metrics import show_score
 from gcnviz.sweeps.budget import MAX_RUNS, check_size, price
 from gcnviz.sweeps.result import Result
 from gcnviz.sweeps.workers import POOL
-
-SEEDS = Option("Seeds", "", "Repeats, each with the next seed.", low=1, high=10**9)
 
 
 @dataclass(frozen=True)

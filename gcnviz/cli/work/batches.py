@@ -1,9 +1,7 @@
 """What the commands that train many runs share: workers, progress and scores in JSON."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 from gcnviz.cli.output import note, progress
 from gcnviz.experiment import Experiment
@@ -11,12 +9,6 @@ from gcnviz.graph import counted
 from gcnviz.sweeps.batch import Batch, Result, workers_for
 from gcnviz.sweeps.budget import duration
 from gcnviz.sweeps.statistics import Cell, Estimate
-
-Seeds = Annotated[int, typer.Option(metavar="NUMBER", help="Repeats, each with the next seed.")]
-Scheduler = Annotated[
-    str | None,
-    typer.Option(metavar="ADDRESS", help="Train on this Dask cluster, not on this machine."),
-]
 
 
 def compute(experiments: Sequence[Experiment], scheduler: str | None = None) -> list[Result | None]:

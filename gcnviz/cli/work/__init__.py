@@ -1,0 +1,1 @@
+"""What the commands do once their flags are checked. Only these modules wait for torch."""
