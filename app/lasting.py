@@ -13,14 +13,14 @@ import uploads
 import viewer
 from jobs import SCHEDULER
 
-from gcnviz.cache import MB, Cache
+from gcnviz.cache import Belongings
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.views.batches import Plan, finished
 from gcnviz.views.started import Started, Work, difference, plan_of
 from gcnviz.views.view import View
 
-_STORE = Cache(64 * MB)
+_STORE = Belongings(share=0.05)
 
 
 def show(name: str, view: View, download: str) -> None:

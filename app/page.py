@@ -5,6 +5,7 @@ from typing import Any
 
 import address
 import edit_bar
+import long_work
 import playback
 import sidebar
 import streamlit as st
@@ -13,6 +14,7 @@ import widgets
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
+from gcnviz.nn.device import fallback_note
 from gcnviz.views.view import View
 
 
@@ -81,18 +83,25 @@ def present(
             values = address.knob_values(view, pictured)
             shown = view.knobs_for(pictured)
             widgets.knobs({name: knob for name, knob in shown.items() if knob.stepper}, values)
+            waiting = long_work.waiting(view, pictured, values)
             with st.container(horizontal=True, vertical_alignment="center", key="lead"):
-                if "depth" in view.uses(values) and not has_depth_slider:
+                if "depth" in view.uses(values) and (waiting or not has_depth_slider):
                     with st.container(width=260):
                         widgets.setting(experiment, "depth")
                 st.container(key="sentence").markdown(view.lead_for(pictured, values))
-                if buttons:
+                if buttons and not waiting:
                     buttons(pictured, values)
             if row := {name: k for name, k in shown.items() if not (k.stepper or k.hidden)}:
                 with st.container(horizontal=True, vertical_alignment="bottom", key="knobs"):
                     widgets.knobs(row, values)
             if "metric" in view.uses(values) and _offer_communities(pictured):
                 playback.release("main")
+                return None
+            if "device" in view.uses(values) and (note := fallback_note(pictured["device"])):
+                st.caption(address.plain(note))
+            if waiting:
+                playback.release("main")
+                long_work.offer_start(waiting)
                 return None
         with stand:
             playback.play(view, pictured, values, **playing)

@@ -188,4 +188,5 @@ def need_of(experiment: Experiment) -> Need:
     # A run that cannot fit is let through, so that it is refused at once and not left to queue.
     if memory > cost.available_memory():
         return Need()
-    return Need(memory, heavy=graph.nodes > 30_000 or seconds > 0.2)
+    is_heavy = graph.nodes > 30_000 or seconds > 0.2
+    return Need(memory, is_heavy, cost.held(graph, experiment.settings))

@@ -10,6 +10,7 @@ from typing import Any
 
 from jobs import SCHEDULER
 
+from gcnviz.cache import BUDGET
 from gcnviz.sweeps.workers import POOL
 
 # Idle BLAS threads would spin for a tenth of a second after each product, on the browser's core.
@@ -29,7 +30,8 @@ def _warm_up() -> None:
     try:
         playback = import_module("playback")
         import_module("screens")
-        SCHEDULER.memory = import_module("gcnviz.nn.cost").available_memory() // 2
+        available = import_module("gcnviz.nn.cost").available_memory()
+        SCHEDULER.memory, BUDGET.limit = available // 2, min(BUDGET.limit, available // 4)
     finally:
         IMPORTED.set()
     gc.freeze()  # Full collections need not walk the libraries' objects again and again.

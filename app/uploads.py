@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import viewer
 
-from gcnviz.cache import MB, Cache
+from gcnviz.cache import Belongings
 from gcnviz.data.files import Choices, Reading
 from gcnviz.experiment import own_name, own_names
 
-_STORE = Cache(768 * MB)
+_STORE = Belongings(share=0.75)
 MOST_LISTED = 12
 
 

@@ -1,14 +1,16 @@
-"""Caches bounded in bytes, and the folder for what is kept on disk."""
+"""Caches that share one budget of bytes, and the folder for what is kept on disk."""
 
 import os
 import sys
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
+from itertools import count
+from math import inf
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar
-from weakref import WeakValueDictionary
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+from weakref import WeakSet, WeakValueDictionary
 
 from platformdirs import user_cache_dir
 
@@ -35,34 +37,84 @@ def weigh(value: Any) -> int:
     return sys.getsizeof(value)
 
 
+class Budget:
+    """The bytes that some caches may hold together. What was used longest ago goes first."""
+
+    def __init__(self, limit: float) -> None:
+        self.limit = limit
+        self.caches: WeakSet[Cache] = WeakSet()
+        self.lock = threading.RLock()
+        self.clock = count()
+
+    @property
+    def weight(self) -> int:
+        with self.lock:
+            return sum(cache.weight for cache in self.caches)
+
+
+BUDGET = Budget(1024 * MB)
+
+
+class _Entry(NamedTuple):
+    value: Any
+    weight: int
+    used: int
+
+
 class Cache:
-    """Drops the least recently used values once they weigh more than `limit` bytes.
+    """Values that can be made again. A `limit`, in bytes, bounds it within the shared budget.
 
     The newest value always stays, so one that is over the limit is not made again at every use.
+
+    >>> cache = Cache()
+    >>> cache.obtain("answer", lambda: 6 * 7), cache.get("answer"), cache.get("question")
+    (42, 42, None)
     """
 
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
+    def __init__(self, limit: float = inf, budget: Budget = BUDGET) -> None:
+        self.limit, self.budget = limit, budget
         self.weight = 0
-        self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
+        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
         self._makers: WeakValueDictionary[Hashable, Any] = WeakValueDictionary()
-        self._lock = threading.Lock()
+        self._lock = budget.lock
+        with self._lock:
+            budget.caches.add(self)
 
     def get(self, key: Hashable) -> Any:
         """The value under `key`, or None."""
         with self._lock:
-            if key not in self._entries:
+            if (entry := self._entries.pop(key, None)) is None:
                 return None
-            self._entries.move_to_end(key)
-            return self._entries[key][0]
+            self._entries[key] = _Entry(entry.value, entry.weight, next(self.budget.clock))
+            return entry.value
 
     def put(self, key: Hashable, value: Any) -> None:
-        weight = weigh(value) + 1024  # the key and the bookkeeping
+        weight, budget = weigh(value) + 1024, self.budget  # The key and the bookkeeping weigh too.
         with self._lock:
-            self.weight += weight - self._entries.pop(key, (None, 0))[1]
-            self._entries[key] = (value, weight)
-            while self.weight > self.limit and len(self._entries) > 1:
-                self.weight -= self._entries.popitem(last=False)[1][1]
+            if key in self._entries:
+                self._drop(key)
+            self._entries[key] = _Entry(value, weight, next(budget.clock))
+            self.weight += weight
+            while self._is_full() and len(self._entries) > 1:
+                self._drop(self._least_wanted())
+            while budget.weight > budget.limit:
+                oldest = min(budget.caches, key=lambda cache: cache._idle_since())
+                if oldest._idle_since() == inf:
+                    return
+                oldest._drop(oldest._least_wanted())
+
+    def _is_full(self) -> bool:
+        return self.weight > self.limit
+
+    def _least_wanted(self) -> Hashable:
+        return next(iter(self._entries))
+
+    def _idle_since(self) -> float:
+        """When the value that it would give up was last used, or inf if it gives up none."""
+        return self._entries[self._least_wanted()].used if len(self._entries) > 1 else inf
+
+    def _drop(self, key: Hashable) -> None:
+        self.weight -= self._entries.pop(key).weight
 
     def obtain(self, key: Hashable, make: Callable[[], T]) -> T:
         """The value under `key`. Of many threads that miss it, one makes it and the rest wait."""
@@ -76,7 +128,33 @@ class Cache:
             return value
 
 
-DERIVED = Cache(768 * MB)
+class Belongings(Cache):
+    """Values that cannot be made again, such as uploads. A key is its owner, or starts with it.
+
+    They may fill a `share` of the budget, and other caches make room for them. Past that, the
+    owner who has the most loses their largest value.
+    """
+
+    def __init__(self, share: float, budget: Budget = BUDGET) -> None:
+        super().__init__(budget=budget)
+        self.share = share
+
+    def _is_full(self) -> bool:
+        return self.weight > self.share * self.budget.limit
+
+    def _least_wanted(self) -> Hashable:
+        owners = {key: key[0] if isinstance(key, tuple) else key for key in self._entries}
+        held: Counter[Hashable] = Counter()
+        for key, entry in self._entries.items():
+            held[owners[key]] += entry.weight
+        *older, _ = self._entries
+        return max(older, key=lambda key: (held[owners[key]], self._entries[key].weight))
+
+    def _idle_since(self) -> float:
+        return inf
+
+
+DERIVED = Cache()
 
 
 def memoize(function: Callable[P, T]) -> Callable[P, T]:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from gcnviz.cache import MB, Cache, cache_folder, memoize, weigh
+from gcnviz.cache import MB, Belongings, Budget, Cache, cache_folder, memoize, weigh
 from gcnviz.graph import Graph
 
 
@@ -23,6 +23,43 @@ def test_the_least_recently_used_value_goes_first():
     cache.put("c", block())
     assert [key for key in "abc" if cache.get(key) is not None] == ["a", "c"]
     assert cache.weight <= cache.limit
+
+
+def kept(cache, keys):
+    return [key for key in keys if cache.get(key) is not None]
+
+
+def test_caches_share_one_budget_and_its_oldest_value_goes_first():
+    budget = Budget(4.5 * MB)
+    one, other = Cache(budget=budget), Cache(budget=budget)
+    for cache, key in ((one, "a"), (other, "x"), (one, "b"), (other, "y")):
+        cache.put(key, block())
+    one.get("a")
+    one.put("c", block())
+    assert kept(one, "abc") + kept(other, "xy") == ["a", "b", "c", "y"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_budget_holds_whatever_is_put_where(seed):
+    random, budget = np.random.default_rng(seed), Budget(100_000)
+    caches = [Cache(budget=budget), Cache(30_000, budget), Belongings(0.5, budget)]
+    for _ in range(300):
+        key = tuple(random.integers(6, size=2))
+        caches[random.integers(3)].put(key, np.zeros(random.integers(9000), np.uint8))
+        assert budget.weight <= budget.limit
+
+
+def test_runs_never_push_an_upload_out_and_the_largest_owner_makes_room_for_another():
+    budget = Budget(10 * MB)
+    runs, uploads = Cache(budget=budget), Belongings(0.75, budget)
+    keys = [("bob", "only"), ("ann", 1), ("ann", 2), ("cy", "new")]
+    for key, size in zip(keys, (3, 2, 2), strict=False):
+        uploads.put(key, block(size))
+    for key in range(20):
+        runs.put(key, block())
+    assert kept(uploads, keys) == keys[:3] and kept(runs, range(20)) == [18, 19]
+    uploads.put(keys[3], block())
+    assert [owner for owner, _ in kept(uploads, keys)] == ["bob", "ann", "cy"]
 
 
 def test_a_replaced_value_no_longer_weighs():

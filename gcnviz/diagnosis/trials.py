@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from gcnviz.analysis import smoothness
-from gcnviz.cache import MB, Cache
+from gcnviz.cache import Cache
 from gcnviz.diagnosis.layer_measures import dead_units, distance_from_collapse
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -31,7 +31,7 @@ BUDGET_SECONDS = 60
 OWN_RUNS = 3
 """A user's module may instead add this many times its own training, as its user came for this."""
 
-_MEASURED = Cache(8 * MB)
+_MEASURED = Cache()
 
 
 class Dead(NamedTuple):

@@ -9,6 +9,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.cost import check_combination
+from gcnviz.nn.device import choose_device
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.view import View
 
@@ -100,4 +101,10 @@ def experiment_of(view: View, params: Mapping[str, str]) -> Experiment:
     if unknown := [name for name in params if name not in names]:
         raise UserError(f"{unknown[0][:40]!r} is not a setting. This view has {', '.join(names)}.")
     knobs = list(map(spelled, (*view.knobs, *view.remembered)))
-    return Experiment.from_params({key: text for key, text in params.items() if key not in knobs})
+    return on_the_cpu({key: text for key, text in params.items() if key not in knobs})
+
+
+def on_the_cpu(params: Mapping[str, str]) -> Experiment:
+    """A lesson's words were checked against the CPU's runs, and a GPU draws other dropout."""
+    has_gpu = choose_device("auto").type != "cpu"
+    return Experiment.from_params({"device": "cpu", **params} if has_gpu else params)

@@ -71,17 +71,28 @@ def estimate(graph: Graph, settings: Settings) -> Cost:
     return Cost(_memory(sizes), _seconds(sizes))
 
 
+def held(graph: Graph, settings: Settings) -> int:
+    """The bytes that a run keeps between two steps: its operator, its weights and a few layers."""
+    s = _Sizes(graph, settings)
+    layers = min(4 * s.activations, 40 * s.nodes * s.first)
+    return 50 * (s.entries + s.attended) + 16 * s.stored + _weights(s) + layers
+
+
+def _weights(s: _Sizes) -> int:
+    """With their gradients, Adam's moments and the copies of the key epochs."""
+    weights = 4 * (s.terms * s.features * s.first + s.later_weights)
+    return 8 * weights + min(40 * weights, 96 * MB)
+
+
 def _memory(s: _Sizes) -> int:
     graph = 110 * s.entries + (80 + 28 * s.depth) * s.attended + 16 * s.stored
-    weights = 4 * (s.terms * s.features * s.first + s.later_weights)
-    key_frames = min(40 * weights, 96 * MB)
     layers = (14 + 6 * s.parts) * s.activations + 8 * s.terms * (s.nodes * s.first + s.scores)
     layers += 12 * s.messages
     # These are made one after the other, in float64.
     squares = 40 if s.layer.per_eigenvector else 16
     spectrum = squares * s.nodes**2 if s.nodes <= MAX_EXACT_NODES else 0
     smoothed_features = 24 * min(s.nodes * s.features, 15_000_000)
-    return 50 * MB + graph + 8 * weights + key_frames + layers + max(spectrum, smoothed_features)
+    return 50 * MB + graph + _weights(s) + layers + max(spectrum, smoothed_features)
 
 
 def _seconds(s: _Sizes) -> float:

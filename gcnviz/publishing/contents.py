@@ -6,8 +6,8 @@ from typing import Any
 
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment
 from gcnviz.lessons import Step, controls, slides
+from gcnviz.lessons.lesson import on_the_cpu
 from gcnviz.lessons.slides import WHOLE, Lessons, Place, Shot
 from gcnviz.publishing.recordings import Recordings
 from gcnviz.views import stops
@@ -85,7 +85,7 @@ def of_the_playground(recordings: Recordings) -> dict[str, Any]:
     graphs, sliders = playground_graphs(), {}
     for graph in graphs:
         for remedy, (_, settings) in REMEDIES.items():
-            experiment = Experiment.from_params({"graph": graph, **settings})
+            experiment = on_the_cpu({"graph": graph, **settings})
             files = {n: recordings.of_stop(experiment.change(depth=n)) for n in stops.STOPS}
             slider = stops.describe(experiment, experiment.digest)
             sliders[f"{graph},{remedy}"] = slider | {"recorded": files}

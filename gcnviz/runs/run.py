@@ -266,7 +266,7 @@ class Run:
         return f"Run({self.experiment!r})"
 
 
-RUNS = Cache(384 * MB)
+RUNS = Cache()
 
 
 def shared_run(experiment: Experiment) -> Run:

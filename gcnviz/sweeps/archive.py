@@ -20,6 +20,7 @@ import torch
 
 from gcnviz.cache import MB, cache_folder
 from gcnviz.experiment import Experiment
+from gcnviz.nn.device import choose_device
 from gcnviz.sweeps.result import Result
 
 MAX_BYTES = 128 * MB
@@ -41,9 +42,9 @@ def source_version(left_out: tuple[str, ...] = _ONLY_SHOWS_RESULTS) -> str:
 
 @cache
 def code_version() -> str:
-    """The source, the libraries that compute or draw at random, and what device auto means."""
+    """The source, and the libraries that compute or draw at random."""
     libraries = map(version, ("numpy", "scipy", "numba", "networkx", "scikit-learn"))
-    return repr([source_version(), torch.__version__, *libraries, torch.cuda.is_available()])
+    return repr([source_version(), torch.__version__, *libraries])
 
 
 def key(experiment: Experiment) -> str:
@@ -52,7 +53,8 @@ def key(experiment: Experiment) -> str:
     It covers the graph's content without loading it: a user's graph is named by its digest, a
     downloaded one is pinned by its checksums, and a generated one by its source and options.
     """
-    return hashlib.sha256((code_version() + experiment.digest).encode()).hexdigest()[:32]
+    auto = choose_device("auto").type if experiment["device"] == "auto" else ""
+    return hashlib.sha256((code_version() + auto + experiment.digest).encode()).hexdigest()[:32]
 
 
 def recall(experiment: Experiment) -> Result | None:
@@ -89,7 +91,7 @@ def keep_picture(subject: tuple, text: str) -> None:
 
 def picture_key(subject: tuple) -> str:
     """A picture also depends on the code that draws it."""
-    content = code_version() + source_version(()) + repr(subject)
+    content = code_version() + source_version(()) + choose_device("auto").type + repr(subject)
     return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
@@ -105,8 +107,11 @@ def _write(name: str, text: str) -> None:
     partial = _folder() / f"{secrets.token_hex(8)}.partial"
     with suppress(OSError):
         partial.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_text(text, encoding="utf-8")
-        partial.replace(partial.with_name(f"{name}.json"))
+        try:
+            partial.write_text(text, encoding="utf-8")
+            partial.replace(partial.with_name(f"{name}.json"))
+        finally:
+            partial.unlink(missing_ok=True)
         if next(_writes) % TRIM_EVERY == 0:
             trim(MAX_BYTES)
 

@@ -111,6 +111,11 @@ class Batch:
     def seconds_left(self) -> float:
         return 0.0 if self.done else max(0.0, self._work_left * self._pace)
 
+    @property
+    def seconds_waited(self) -> float:
+        """Since the last run finished. `seconds_left` was estimated then."""
+        return time.monotonic() - self._clock if self._clock else 0.0
+
     def advance(self) -> None:
         """Collect what has finished and start what comes next. It never waits for a run."""
         with self._lock:
@@ -136,7 +141,7 @@ class Batch:
             raise
 
     def cancel(self) -> None:
-        """Start no more runs. Those under way end by themselves, and other batches go on."""
+        """Start no more runs, and end those under way. Other batches go on."""
         with self._lock:
             if self.done:
                 return
@@ -170,7 +175,7 @@ class Batch:
         while self._waiting and len(self._flying) <= self._workers.count:
             key = self._waiting[0]
             place = self._places[key][0]
-            # A dying worker takes its neighbours' runs with it, so the last try runs alone.
+            # A worker that dies may have lacked memory, so the last try runs alone.
             memory = inf if self._losses[key] == TRIES - 1 else self._prices[place].memory
             future = self._workers.submit(self.experiments[place], memory)
             if future is None:

@@ -16,6 +16,8 @@ from gcnviz.nn import cost
 
 MAX_RUNS = 5000
 MAX_SECONDS = 6 * 3600
+LONG_SECONDS = 180
+"""In the app, work that is estimated to take longer than this waits for Start."""
 _SETUP_SECONDS = 0.02
 
 

@@ -2,14 +2,19 @@
 
 import logging
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.nn.device import reproducible
 from gcnviz.runs.run import Run
+from gcnviz.runs.steps import Steps, finish
 from gcnviz.users_code import located
+
+TURN = 0.25
 
 
 @dataclass(frozen=True)
@@ -49,9 +54,22 @@ def result_of(run: Run) -> Result:
 
 def attempt(experiment: Experiment) -> Result:
     """Train one experiment. Whatever goes wrong is in the Result, and is not raised."""
-    start = time.perf_counter()
+    return finish(attempting(experiment))
+
+
+def attempting(experiment: Experiment) -> Steps[Result]:
+    """The same in turns of about TURN seconds, between which a worker can serve others."""
+    steps, seconds = _training(experiment), 0.0
     try:
-        return replace(result_of(Run(experiment).train()), seconds=time.perf_counter() - start)
+        while True:
+            start = time.perf_counter()
+            with reproducible():
+                while (found := next(steps)) is None and time.perf_counter() < start + TURN:
+                    pass
+            seconds += time.perf_counter() - start
+            if found:
+                return replace(found, seconds=seconds)
+            yield None
     except UserError as error:
         return Result(error=str(error))
     except Exception as error:
@@ -59,3 +77,7 @@ def attempt(experiment: Experiment) -> Result:
             return Result(error=place)
         logging.getLogger(__name__).exception("%r crashed", experiment)
         return Result(error=f"The run crashed with {type(error).__name__}: {str(error)[:300]}")
+
+
+def _training(experiment: Experiment) -> Iterator[Result | None]:
+    yield result_of((yield from Run(experiment).training()))

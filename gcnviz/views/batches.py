@@ -4,13 +4,13 @@ import hashlib
 import time
 from collections.abc import Callable, Generator, Sequence
 
-from gcnviz.cache import MB, Cache
+from gcnviz.cache import Cache
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.plugins import PLUGINS, plugins_of
 from gcnviz.serving.scheduler import Pace
 from gcnviz.sweeps import archive
 from gcnviz.sweeps.batch import Batch
-from gcnviz.sweeps.budget import duration
+from gcnviz.sweeps.budget import LONG_SECONDS, duration
 from gcnviz.sweeps.paper import Reproduction
 from gcnviz.sweeps.result import Result
 from gcnviz.sweeps.sweep import Sweep
@@ -22,9 +22,9 @@ Results = Sequence[Result | None]
 Plan = Sweep | Reproduction
 
 REDRAW_SECONDS = 0.4
-LONG_SECONDS = 600
-_OF_PLUGINS = Cache(32 * MB)
-_FAILED = Cache(16 * MB)
+STATUS_SECONDS = 2.0
+_OF_PLUGINS = Cache()
+_FAILED = Cache()
 PRESSED = Knob(
     label="Pressed",
     help="A hash of the experiments that were on screen when Start or Cancel was pressed. The "
@@ -62,27 +62,25 @@ def filling(
     action = panels.set_knobs(pressed="" if pressed == name else name)
     yield Header()
 
-    def frame(results: Results, seconds: float) -> Generator:
-        shown, notes = draw(results)
-        done, total = len(results) - results.count(None), len(results)
+    def frame(shown: list[Panel], done: int, seconds: float) -> Frame:
+        total = len(experiments)
         status, button = f"{done:,} of {total:,} runs", None
         if done < total:
-            status += f" · about {duration(seconds)} {'left' if running else 'to run'}"
+            status += " · " + (
+                _time_left(seconds) if running else f"about {duration(seconds)} to run"
+            )
             button = {
                 "text": "Cancel" if running else "Start the rest" if done else "Start",
                 "action": action,
             }
-        yield Frame(
-            shown,
-            status=status,
-            progress=done / total if running and button else None,
-            button=button,
-        )
-        yield notes
+        progress = done / total if running and button else None
+        return Frame(shown, status=status, progress=progress, button=button)
 
     if not running:
         results = list(map(_recall, experiments))
-        yield from frame(results, batch.seconds_left * results.count(None) / len(results))
+        (shown, notes), missing = draw(results), results.count(None)
+        yield frame(shown, len(results) - missing, batch.seconds_left * missing / len(results))
+        yield notes
         return
     drawn, when = -1, 0.0
     try:
@@ -91,16 +89,30 @@ def filling(
             if batch.is_recalling:  # A frame would show fewer runs than have finished.
                 yield None
                 continue
-            if batch.finished != drawn and (batch.done or time.monotonic() - when > REDRAW_SECONDS):
+            quiet, left = time.monotonic() - when, batch.seconds_left - batch.seconds_waited
+            if batch.finished != drawn and (batch.done or quiet > REDRAW_SECONDS):
                 drawn, when = batch.finished, time.monotonic()
                 _remember(batch)
-                yield from frame(list(batch.results), batch.seconds_left)
+                shown, notes = draw(list(batch.results))
+                yield frame(shown, drawn, left)
+                yield notes
                 yield Pace.BACKGROUND
+            elif quiet > STATUS_SECONDS:
+                when = time.monotonic()
+                yield frame(shown, drawn, left)
             if batch.done:
                 return
             yield Pace.WAIT
     finally:
         batch.cancel()
+
+
+def _time_left(seconds: float) -> str:
+    """
+    >>> _time_left(300), _time_left(-5)
+    ('about 5 minutes left', 'taking longer than estimated')
+    """
+    return f"about {duration(seconds)} left" if seconds > -1 else "taking longer than estimated"
 
 
 def finished(experiments: Sequence[Experiment]) -> list[Result | None]:

@@ -18,11 +18,13 @@ OFFERED = 3
 
 
 def diagnosis(run: Run) -> Iterator[Notes | Pace | None]:
-    """The end of a reel. Control runs wait for everybody's live work."""
+    """The end of a reel. Its control runs give way to pictures, and its remedies to verdicts."""
     yield Notes([Note("Training control runs to compare this one with…")], is_busy=True)
     yield Pace.BACKGROUND
     for evidence in examining(run):
         yield notes(evidence, _ending(run)) if evidence else None
+        if evidence and not evidence.is_complete:
+            yield Pace.SPARE
 
 
 def _ending(run: Run) -> str:

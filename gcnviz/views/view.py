@@ -96,6 +96,7 @@ class View:
     place      the name under which a link holds the place where its clock is paused. If that
                is "epoch", the reel also takes `only`, to draw that one epoch and no other.
     stops      if `place` is a knob too, the values that the reel has whatever that knob is
+    trains     the runs that it trains, from the arguments of `reel`, if not just the experiment
     looks      the player's other choices that a link holds. The reel does not depend on them.
     """
 
@@ -110,6 +111,7 @@ class View:
     stops: Collection[float] = ()
     looks: Mapping[str, Knob] = field(default_factory=dict)
     plan: Callable[..., Any] | None = None
+    trains: Callable[..., list[Experiment]] | None = None
 
     @property
     def remembered(self) -> dict[str, Knob]:
@@ -151,6 +153,13 @@ class View:
         used = {name: getattr(experiment, name) for name in self.uses(values)}
         whole = Experiment(**used, data=experiment.data, definitions=experiment.definitions)
         return whole.with_definitions()
+
+    def runs(self, experiment: Experiment, values: Mapping[str, Any]) -> list[Experiment]:
+        """What it trains before the viewer's eyes. A batch has a Start button of its own."""
+        if self.batch or "epochs" not in self.uses(values):
+            return []
+        subject = self.subject(experiment, values)
+        return self.trains(subject, **values) if self.trains else [subject]
 
     def seen(self, experiment: Experiment, values: Mapping[str, Any]) -> Experiment:
         """A user's module has no rule, but a view that ignores the model may need one."""

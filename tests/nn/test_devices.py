@@ -1,5 +1,7 @@
 """What can be known about the GPU's code path without a GPU."""
 
+import re
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -7,13 +9,17 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from gcnviz import Experiment, train
 from gcnviz.errors import UserError
-from gcnviz.nn import sparse
-from gcnviz.nn.device import choose_device, reproducible
+from gcnviz.lessons import all_lessons
+from gcnviz.nn import device, sparse
+from gcnviz.nn.device import choose_device, fallback_note, reproducible
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.training import Trainer
+from gcnviz.sweeps import archive
+from gcnviz.users_code import blamed
 from tests.nn.small import PARTS, SPLIT, assert_close, network, small_graph, trained
 
 pytestmark = pytest.mark.filterwarnings("ignore:Sparse (CSR tensor support|invariant checks)")
@@ -83,9 +89,61 @@ def test_auto_falls_back_to_the_cpu_and_a_missing_gpu_is_explained(monkeypatch):
         choose_device("cuda")
 
 
-def test_running_out_of_gpu_memory_offers_the_cpu():
-    with pytest.raises(UserError, match="Set device to cpu"), reproducible():
-        raise torch.OutOfMemoryError
+@pytest.fixture
+def card(monkeypatch):
+    """A GPU that torch lists. The test says what happens when it is tried."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    device._gpu_fault.cache_clear()
+    yield lambda trial: monkeypatch.setattr(device, "_try_gpu", trial)
+    device._gpu_fault.cache_clear()
+
+
+def test_a_card_without_kernels_gives_the_cpu_and_one_note(card, caplog):
+    def no_kernels():
+        raise RuntimeError("CUDA error: no kernel image is available\nFor debugging consider...")
+
+    card(no_kernels)
+    assert train(Experiment("karate", epochs=2)).network.device.type == "cpu"
+    assert ["no kernel image" in each.message for each in caplog.records] == [True]
+    assert re.search(r"no kernel image is available\)\. The CPU", fallback_note("auto"))
+    assert not fallback_note("cpu")
+    with pytest.raises(UserError, match=r"no kernel image.*Set device to cpu"):
+        choose_device("cuda")
+
+
+def test_a_working_card_is_tried_once_and_never_for_a_run_on_the_cpu(card):
+    trials = []
+    card(lambda: trials.append(1))
+    on_cpu = archive.key(train(Experiment("karate", epochs=2, device="cpu")).experiment)
+    assert not trials
+    assert [choose_device("auto").type for _ in range(2)] == ["cuda"] * 2
+    assert trials == [1] and not fallback_note("auto")
+    assert archive.key(Experiment("karate", epochs=2)) != on_cpu
+
+
+def test_a_lesson_stays_on_the_cpu_that_its_words_were_checked_on(card):
+    card(lambda: None)
+    steps = [step for lesson in all_lessons().values() for step in lesson.steps]
+    assert {step.scene().experiment.device for step in steps} == {"cpu"}
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        torch.OutOfMemoryError(),
+        getattr(torch, "AcceleratorError", RuntimeError)("CUDA error: out of memory\nSearch for"),
+        RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+    ],
+)
+@pytest.mark.parametrize("within", [nullcontext, lambda: blamed("The module failed")])
+def test_running_out_of_gpu_memory_offers_the_cpu(error, within):
+    with pytest.raises(UserError, match="Set device to cpu"), reproducible(), within():
+        raise error
+
+
+def test_another_error_of_the_gpu_is_not_called_a_lack_of_memory():
+    with pytest.raises(RuntimeError, match="illegal"), reproducible():
+        raise RuntimeError("CUDA error: an illegal memory access was encountered")
 
 
 def test_reproducible_uses_one_thread_and_then_restores_the_callers_settings():

@@ -6,6 +6,7 @@ import pytest
 
 from gcnviz.cache import MB
 from gcnviz.errors import UserError
+from gcnviz.fairness import OWNER
 from gcnviz.serving.scheduler import Need, Pace, Progress, Scheduler
 
 
@@ -95,28 +96,85 @@ def answering(answer):
     return answer
 
 
-def test_background_work_waits_for_live_work():
+def test_a_closed_tab_ends_its_work_and_an_open_one_keeps_its_own(scheduler, monkeypatch):
+    monkeypatch.setattr("gcnviz.serving.scheduler.CLOSING_LEASE", 1.0)
+    monkeypatch.setattr("gcnviz.serving.scheduler.LEASE", 600)
+    with scheduler.connected("ann"):
+        closed, kept = (watch(scheduler, w, w, endless(), lease=600, viewer="ann") for w in "ab")
+        other = watch(scheduler, "c", "c", endless(), lease=600, viewer="bob")
+    until(lambda: scheduler.find(kept.token, "b") and closed.dropped)
+    assert not kept.dropped and not other.dropped
+
+
+@pytest.mark.parametrize("pace", [Pace.BACKGROUND, Pace.SPARE])
+def test_background_work_finishes_beside_an_endless_live_job(pace):
     scheduler = Scheduler(MB, workers=1)
-    background = watch(scheduler, "a", 1, endless(Pace.BACKGROUND))
-    until(lambda: background.output)
-    live = watch(scheduler, "b", 2, endless())
+    live = watch(scheduler, "a", 1, endless(), lease=60)
     until(lambda: live.output)
-    seen = len(background.output)
-    until(lambda: len(live.output) > 100)
-    assert len(background.output) == seen
-    scheduler.release("b")
-    until(lambda: len(background.output) > seen)
+    background = watch(scheduler, "b", 2, few(pace, *range(19)), lease=60)
+    until(lambda: background.done)
     scheduler.release("a")
+    assert background.output == list(range(19))
 
 
-def test_jobs_that_do_not_fit_together_take_turns(scheduler):
-    first = watch(scheduler, "a", 1, endless(), Need(700 * MB))
+def test_large_jobs_that_do_not_fit_together_take_turns_step_by_step(scheduler):
+    def alone():
+        inside.append(1)
+        time.sleep(0.04)
+        return inside.pop() and not inside
+
+    inside = []
+    first = watch(scheduler, "a", 1, (alone() for _ in count()), Need(700 * MB))
+    second = watch(scheduler, "b", 2, (alone() for _ in range(5)), Need(700 * MB))
+    until(lambda: second.done and len(first.output) > 1)
+    assert second.output == [True] * 5 and all(first.output)
+
+
+def test_a_job_over_the_whole_budget_leaves_room_for_small_ones(scheduler):
+    stuck = threading.Event()
+    need = Need(3500 * MB, heavy=True, held=1200 * MB)
+    huge = watch(scheduler, "a", 1, (stuck.wait(60) for _ in "x"), need, lease=60)
+    until(lambda: huge.started)
+    assert scheduler.result(2, answering(7), Need(200 * MB, held=20 * MB)) == 7
+    assert not huge.done
+    stuck.set()
+
+
+def test_a_job_that_cannot_be_held_waits_a_while_and_is_then_told_why(scheduler, monkeypatch):
+    first = watch(scheduler, "a", 1, endless(), Need(held=700 * MB))
     until(lambda: first.output)
-    second = watch(scheduler, "b", 2, few("done"), Need(700 * MB))
+    second = watch(scheduler, "b", 2, few("done"), Need(held=700 * MB))
     until(lambda: len(first.output) > 50)
     assert not second.started
-    scheduler.release("a")
+    monkeypatch.setattr("gcnviz.serving.scheduler.PATIENCE", 0)
     until(lambda: second.done)
+    assert "Other large runs" in second.error
+    scheduler.release("a")
+    until(lambda: first.dropped)
+    again = watch(scheduler, "b", 2, few("done"), Need(held=700 * MB))
+    until(lambda: again.done)
+    assert again.output == ["done"]
+
+
+def test_a_retry_at_the_moment_of_failure_is_not_deleted_by_the_job_that_failed(scheduler):
+    def failing():
+        yield None
+        raise UserError("No.")
+
+    for key in range(200):
+        bad = watch(scheduler, "a", key, failing())
+        while not bad.error:
+            time.sleep(0)
+        retry = watch(scheduler, "a", key, few("fine"))
+        assert retry is not bad
+        until(lambda: retry.done)  # noqa: B023
+        assert retry.output == ["fine"]
+
+
+def test_the_pool_is_told_whose_step_it_is(scheduler):
+    job = watch(scheduler, "a", 1, (OWNER.get() for _ in "x"), viewer="ann")
+    until(lambda: job.done)
+    assert job.output == [("ann", job.token)]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +208,7 @@ def test_finished_jobs_are_kept_up_to_a_size():
     assert watch(scheduler, "a", 0, few()) is not jobs[0]
 
 
-def test_work_ahead_stands_still_while_any_other_job_is_unfinished(scheduler):
+def test_work_ahead_stands_still_while_another_job_is_young(scheduler):
     ahead = watch(scheduler, "a", 1, endless(Pace.AHEAD), Need(900 * MB))
     until(lambda: len(ahead.output) > 5)
     asked = watch(scheduler, "b", 2, endless(Pace.BACKGROUND), Need(900 * MB))
@@ -160,6 +218,13 @@ def test_work_ahead_stands_still_while_any_other_job_is_unfinished(scheduler):
     assert len(ahead.output) == before
     scheduler.release("b")
     until(lambda: len(ahead.output) > before)
+
+
+def test_work_ahead_goes_on_beside_a_job_that_never_ends(scheduler, monkeypatch):
+    monkeypatch.setattr("gcnviz.serving.sharing.YOUNG", 0.2)
+    watch(scheduler, "a", 1, endless())
+    ahead = watch(scheduler, "b", 2, few(Pace.AHEAD, "stop"))
+    until(lambda: ahead.output == ["stop"])
 
 
 def test_work_ahead_also_waits_for_a_page_that_is_loading(scheduler):

@@ -6,17 +6,20 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future
+from contextvars import copy_context
 from dataclasses import replace
 from math import inf
 
 import numpy as np
 import psutil
 import pytest
+import torch
 from loky.process_executor import TerminatedWorkerError
 
 from gcnviz import train
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.fairness import OWNER, Owner
 from gcnviz.sweeps import archive, budget, cluster, result
 from gcnviz.sweeps.batch import TRIES, Batch, Result
 from gcnviz.sweeps.cluster import Cluster
@@ -143,26 +146,63 @@ def test_a_dask_worker_with_other_source_refuses_to_train():
 
 
 def test_pool_workers_give_way_and_use_one_thread(pool):
-    assert pool._submit(os.getenv, "OMP_NUM_THREADS").result() == "1"
+    assert pool.call(os.getenv, "OMP_NUM_THREADS").result() == "1"
     if sys.platform != "win32":
-        assert pool._submit(os.nice, 0).result() >= 10
+        assert pool.call(os.nice, 0).result() >= 10
 
 
 def test_killing_a_worker_loses_no_run(pool):
     experiments = seeds(8)
-    victim = psutil.Process(pool._submit(os.getpid).result())
+    victim = psutil.Process(pool.call(os.getpid).result())
     batch = Batch(experiments, pool)
     until(lambda: batch.advance() or batch.finished)
     victim.kill()
     assert batch.wait() == [result.attempt(experiment) for experiment in experiments]
-    assert pool._submit(os.getpid).result() != victim.pid
+    assert pool.call(os.getpid).result() != victim.pid
 
 
 def test_runs_that_do_not_fit_in_memory_together_take_turns(pool):
     first = pool.submit(SMALL.change(epochs=200), inf)
-    assert pool.submit(SMALL, 1) is None or first.done()
-    first.result()
     assert pool.submit(SMALL, 1).result() == result.attempt(SMALL)
+    assert first.done()
+
+
+def as_viewer(name, function, *arguments):
+    def owned():
+        OWNER.set(Owner(name, "job"))
+        return function(*arguments)
+
+    return copy_context().run(owned)
+
+
+def test_another_viewers_run_passes_endless_ones_and_cancelling_ends_those(pool):
+    endless = Experiment(nodes=20_000, depth=64, epochs=2000, device="cpu")
+    long = [as_viewer("ann", pool.submit, each, 1) for each in seeds(3, endless)]
+    until(lambda: sum(bool(task.worker) for task in pool._turns._tasks) == 2)
+    assert as_viewer("bob", pool.submit, SMALL, 1).result(120) == result.attempt(SMALL)
+    assert all(future.cancel() for future in long)
+    until(lambda: not pool._turns._tasks)
+
+
+def test_a_run_in_many_turns_gives_the_numbers_of_one(monkeypatch, mixed):
+    monkeypatch.setattr(result, "TURN", 0)
+    experiments, expected = mixed
+    workers = InProcess()
+    futures = [as_viewer(n, workers.submit, each, 1) for n, each in enumerate(experiments)]
+    assert_same([future.result() for future in futures], expected)
+
+
+def test_only_one_worker_can_see_a_gpu_and_runs_on_a_gpu_go_to_it(pool, monkeypatch):
+    tasks = []
+    turns = pool._started()
+    first, second = turns.workers
+    assert second.call(os.getenv, "CUDA_VISIBLE_DEVICES") == "-1"
+    assert first.call(os.getenv, "CUDA_VISIBLE_DEVICES") == os.getenv("CUDA_VISIBLE_DEVICES")
+    monkeypatch.setattr(turns, "add", tasks.append)
+    monkeypatch.setattr("gcnviz.nn.device.choose_device", lambda _: torch.device("cuda"))
+    for device in ("auto", "cuda", "cpu"):
+        pool.submit(SMALL.change(device=device), 1)
+    assert [task.needs_gpu for task in tasks] == [True, True, False]
 
 
 def test_a_killed_sweep_resumes_and_leaves_no_workers(kept):
@@ -291,6 +331,12 @@ def test_a_damaged_file_is_a_run_to_repeat(kept, damage):
 def test_a_batch_works_where_nothing_can_be_kept(kept):
     kept.write_text("a file in the folder's place")
     assert not Batch([SMALL], InProcess()).wait()[0].error
+
+
+def test_a_failed_write_leaves_no_partial_file(kept):
+    (kept / f"{archive.key(SMALL)}.json").mkdir(parents=True)
+    archive.keep(SMALL, DONE)
+    assert [path.suffix for path in kept.iterdir()] == [".json"]
 
 
 def test_the_archive_drops_the_least_recently_used_runs(kept):

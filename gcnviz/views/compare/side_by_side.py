@@ -237,4 +237,5 @@ SIDE_BY_SIDE = View(
     },
     uses=lambda values: [name for name in OPTIONS if name != "rule" or values["pins"]],
     place="epoch",
+    trains=rivals,
 )

@@ -1,0 +1,42 @@
+"""Asking before training that would take more than a few minutes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+import viewer
+
+from gcnviz.cache import Cache
+from gcnviz.experiment import Experiment
+from gcnviz.sweeps.budget import LONG_SECONDS, duration, price
+from gcnviz.views.view import View
+
+_STARTED = Cache()
+
+
+def waiting(view: View, experiment: Experiment, values: Mapping[str, Any]) -> list[Experiment]:
+    """The view's runs that this browser has not started, if they are long enough to ask about."""
+    runs = [run for run in view.runs(experiment, values) if not _STARTED.get(_key(run))]
+    return runs if _seconds(runs) > LONG_SECONDS else []
+
+
+def offer_start(runs: list[Experiment]) -> None:
+    def start() -> None:
+        for run in runs:
+            _STARTED.put(_key(run), True)
+
+    subject = "This run" if len(runs) == 1 else f"These {len(runs)} runs"
+    st.info(
+        f"**{subject} would train for roughly {duration(_seconds(runs))}** on one CPU core, "
+        "judging by size alone. Training goes on only while this view is open. Fewer epochs, "
+        "layers or nodes make it shorter."
+    )
+    st.button("Start", type="primary", on_click=start)
+
+
+def _seconds(runs: list[Experiment]) -> float:
+    return sum(price(run).seconds for run in runs)
+
+
+def _key(run: Experiment) -> tuple[str, str]:
+    return viewer.browser(), run.in_parts().digest

@@ -1,0 +1,46 @@
+"""Whose turn it is. The scheduler and the pool both serve whoever has had the least time lately."""
+
+import time
+from collections.abc import Hashable
+from contextvars import ContextVar
+from typing import NamedTuple
+
+HALF_LIFE = 10.0
+"""The seconds after which half of what somebody has had is forgotten."""
+_NEGLIGIBLE = 1e-3
+
+
+class Owner(NamedTuple):
+    """Whom some work is done for: a viewer, and one of that viewer's jobs."""
+
+    viewer: Hashable = None
+    job: Hashable = None
+
+
+OWNER: ContextVar[Owner] = ContextVar("owner", default=Owner())  # noqa: B039
+"""The scheduler sets it around each step, so that the pool knows whose runs it is given."""
+
+
+class Ledger:
+    """The seconds that each account has had lately. Its user must hold a lock.
+
+    >>> ledger = Ledger()
+    >>> ledger.charge("ada", 2.0)
+    >>> min(["ada", "bob"], key=ledger.used)
+    'bob'
+    """
+
+    def __init__(self) -> None:
+        self._seconds: dict[Hashable, float] = {}
+        self._faded = time.monotonic()
+
+    def used(self, account: Hashable) -> float:
+        return self._seconds.get(account, 0.0)
+
+    def charge(self, account: Hashable, seconds: float) -> None:
+        if (passed := time.monotonic() - self._faded) > HALF_LIFE / 10:
+            share = 0.5 ** (passed / HALF_LIFE)
+            faded = ((name, used * share) for name, used in self._seconds.items())
+            self._seconds = {name: used for name, used in faded if used > _NEGLIGIBLE}
+            self._faded += passed
+        self._seconds[account] = self.used(account) + seconds

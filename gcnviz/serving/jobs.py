@@ -1,0 +1,133 @@
+"""A job: a generator whose steps the scheduler takes, with what it needs and who waits for it."""
+
+import logging
+import secrets
+import time
+from collections.abc import Generator, Hashable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple
+
+from gcnviz.errors import UserError
+from gcnviz.experiment.plugins import fault_in_plugin
+from gcnviz.fairness import OWNER, Owner
+
+NAP = 0.05
+_OPENING_ITEMS = 2  # A reel's header and its first frame.
+
+
+class Pace(Enum):
+    """What a job yields to change how it is run. None only marks a step; all else is output."""
+
+    BACKGROUND = "The pictures are there, so the rest gets less of the processor."
+    SPARE = "The answer is there too, and the rest only adds to it."
+    AHEAD = "Nobody has asked for the rest."
+    WAIT = "Other processes are working for it, so there is nothing to do for a moment."
+
+
+class Progress(NamedTuple):
+    """What a job yields to say how far it has come. Its `share` runs from 0 to 1, if it knows."""
+
+    text: str
+    share: float | None = None
+
+
+class Lease(NamedTuple):
+    """`viewer` is who waits for the job. Work that is only prepared has none.
+
+    A `lasting` lease does not run down while its viewer is connected.
+    """
+
+    ends: float
+    seconds: float
+    viewer: Hashable
+    lasting: bool = False
+
+    def renewed(self) -> "Lease":
+        return self._replace(ends=time.monotonic() + self.seconds)
+
+
+@dataclass(frozen=True)
+class Need:
+    """A job's bytes during a step, whether a step may take seconds, and its bytes between steps."""
+
+    memory: int = 0
+    heavy: bool = False
+    held: int = 0
+
+
+class Job:
+    """`token` is its unguessable name. `changed` completes at its next output or its end."""
+
+    def __init__(self, key: Hashable, steps: Generator, need: Need, output: Any) -> None:
+        self.key, self.steps, self.output = key, steps, output
+        self.token = secrets.token_hex(16)
+        self.memory, self.heavy, self.held = need.memory, need.heavy, need.held
+        self.leases: dict[Hashable, Lease] = {}
+        self.born = time.monotonic()
+        self.served = self.wakes = 0.0
+        self.pace: Pace | None = None
+        self.running = self.started = self.done = self.dropped = False
+        self.error = ""
+        self.progress: Progress | None = None
+        self.changed: Future = Future()
+        self._items = 0
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.output.nbytes)
+
+    @property
+    def viewers(self) -> set[Hashable]:
+        return {lease.viewer for lease in self.leases.values()} - {None}
+
+    @property
+    def is_live(self) -> bool:
+        """Whether somebody is waiting for its pictures."""
+        return self.pace is None and bool(self.viewers)
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether somebody is waiting for its first picture."""
+        return self._items < _OPENING_ITEMS and self.is_live
+
+    @property
+    def ahead(self) -> bool:
+        return self.pace is Pace.AHEAD
+
+    def announce(self) -> None:
+        changed, self.changed = self.changed, Future()
+        changed.set_result(None)
+
+    def advance(self, seconds: float, viewer: Hashable) -> str | None:
+        """Take steps for about so long. If the job ends, the answer is its error or ""."""
+        OWNER.set(Owner(viewer, self.token))
+        try:
+            return None if self._goes_on(time.monotonic() + seconds) else ""
+        except UserError as error:
+            return str(error)
+        except MemoryError:
+            return "The server ran out of memory. Choose a smaller graph, width or depth."
+        except Exception as error:
+            logging.getLogger("gcnviz").exception("A job crashed")
+            crash = f"This view crashed ({type(error).__name__}). The server's log has details."
+            return fault_in_plugin(error) or crash
+
+    def _goes_on(self, until: float) -> bool:
+        for item in self.steps:
+            if item is Pace.WAIT:
+                self.wakes = time.monotonic() + NAP
+            elif isinstance(item, Pace):
+                self.pace = item
+            elif isinstance(item, Progress):
+                self.progress = item
+            elif item is not None:
+                self.output.add(item)
+                self._items += 1
+                self.announce()
+                if self._items == _OPENING_ITEMS:
+                    return True
+            if isinstance(item, Pace) or time.monotonic() > until:
+                return True
+        return False

@@ -1,0 +1,74 @@
+"""Whose turn it is, on a clock that the test moves."""
+
+from collections import Counter
+
+import pytest
+
+from gcnviz.cache import MB
+from gcnviz.fairness import HALF_LIFE, Ledger
+from gcnviz.serving.jobs import Job, Lease, Need, Pace
+from gcnviz.serving.sharing import PRICES, Shares, has_room
+
+
+@pytest.fixture(autouse=True)
+def clock(monkeypatch):
+    now = [0.0]
+    for module in ("gcnviz.fairness", "gcnviz.serving.jobs", "gcnviz.serving.sharing"):
+        monkeypatch.setattr(f"{module}.time", type("time", (), {"monotonic": lambda: now[0]}))
+    return now
+
+
+def job(*viewers, pace=None, is_opening=False, held=0):
+    made = Job(viewers, None, Need(held=held), None)
+    made.leases = {who: Lease(0, 0, who) for who in viewers}
+    made.pace, made._items = pace, 0 if is_opening else 9
+    return made
+
+
+def served(clock, shares, jobs, turns=4000):
+    """Each job's share of the turns."""
+    counts = Counter()
+    for _ in range(turns):
+        chosen = shares.next(jobs, MB, 1, True)
+        clock[0] += 0.03
+        shares.charge(chosen, chosen.pace, 0.03)
+        counts[chosen] += 1
+    return [counts[each] / turns for each in jobs]
+
+
+def test_ten_tabs_get_no_more_than_one(clock):
+    shares = served(clock, Shares(), [job("bob"), *(job("ann") for _ in range(10))])
+    assert shares == pytest.approx([0.5] + [0.05] * 10, abs=0.005)
+
+
+@pytest.mark.parametrize("pace", [Pace.BACKGROUND, Pace.SPARE])
+@pytest.mark.parametrize("viewer", ["ann", "bob"])
+def test_a_slower_pace_gets_a_smaller_share_and_never_none(clock, pace, viewer):
+    live, slow = served(clock, Shares(), [job("ann"), job(viewer, pace=pace)])
+    assert live / slow == pytest.approx(PRICES[pace], rel=0.1)
+
+
+def test_a_job_that_three_viewers_share_gets_the_time_of_three(clock):
+    shares = served(clock, Shares(), [job("ann", "bob", "cy"), job("dan")])
+    assert shares == pytest.approx([0.75, 0.25], abs=0.01)
+
+
+def test_a_first_picture_goes_first_but_cannot_keep_the_others_waiting(clock):
+    shares, jobs = Shares(), [job("ann"), job("bob", is_opening=True)]
+    assert served(clock, shares, jobs, 30) == [0, 1]
+    assert served(clock, shares, jobs) == pytest.approx([0.5, 0.5], abs=0.05)
+
+
+def test_past_use_is_forgotten_by_halves(clock):
+    ledger = Ledger()
+    ledger.charge("ann", 8)
+    clock[0] += 3 * HALF_LIFE
+    ledger.charge("bob", 1)
+    assert ledger.used("ann") == pytest.approx(1)
+
+
+def test_one_viewers_large_jobs_leave_half_the_memory_to_the_others():
+    first = job("ann", held=300 * MB)
+    first.started = True
+    fits = (has_room(job(who, held=300 * MB), [first], 1000 * MB) for who in ("ann", "bob"))
+    assert list(fits) == [False, True]
