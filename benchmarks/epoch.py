@@ -1,5 +1,7 @@
 """An epoch (a training step and an evaluation) on Cora, beside PyTorch Geometric."""
 
+from itertools import product
+
 import torch
 
 from benchmarks.peers import (
@@ -17,6 +19,10 @@ from gcnviz.experiment import Experiment
 from gcnviz.nn.network import Network
 
 DEPTHS = (2, 16, 64)
+OTHERS = {
+    "with BatchNorm and residual skips": {"norm": "batch", "skip": "residual"},
+    "of gat, with 8 heads of 8 units": {"rule": "gat", "hidden": 8},
+}
 
 
 def bare_products(network: Network) -> Work:
@@ -49,6 +55,12 @@ def measure() -> list[Row]:
             row(f"{name} PyG's tutorial", ours, tutorial),
             row(f"{name} its own sparse products alone", ours, bare),
         ]
+    for (words, settings), depth in product(OTHERS.items(), DEPTHS):
+        experiment = Experiment("cora", depth=depth, device="cpu", **settings)
+        task = experiment.load_graph(), experiment.load_split(), experiment.settings
+        ours, *variants = fastest([our_epoch(*task), *peer_variants(*task)], seconds=2.4, rounds=6)
+        name = f"An epoch on Cora at depth {depth} {words}, beside PyG at its best"
+        rows.append(row(name, ours, min(variants)))
     return rows
 
 

@@ -28,21 +28,35 @@ warnings.filterwarnings("ignore", module="torch_geometric")
 
 
 class PeerGCN(nn.Module):
+    """Of the settings it reads the rule gat, the norm batch and the skip residual."""
+
     def __init__(self, graph: Graph, settings: Settings, cached: bool) -> None:
-        from torch_geometric.nn import GCNConv
+        from torch_geometric.nn import GATConv, GCNConv
 
         super().__init__()
-        widths = [graph.features.shape[1], *[settings.hidden] * (settings.depth - 1), graph.classes]
-        self.rate = settings.dropout
-        self.layers = nn.ModuleList(
-            GCNConv(*ends, cached=cached, bias=settings.bias) for ends in pairwise(widths)
-        )
+        heads = settings.propagation.layer.heads(settings)
+        hidden = [settings.hidden * heads] * (settings.depth - 1)
+        self.rate, self.has_skips = settings.dropout, settings.skip == "residual"
+        self.layers, self.norms = nn.ModuleList(), nn.ModuleList()
+        for number, (inputs, outputs) in enumerate(
+            pairwise([graph.features.shape[1], *hidden, graph.classes])
+        ):
+            if settings.rule == "gat":  # Its edges come with their self-loops.
+                count = heads if number < len(hidden) else 1
+                options = {"add_self_loops": False, "bias": settings.bias}
+                self.layers.append(GATConv(inputs, outputs // count, count, **options))
+            else:
+                self.layers.append(GCNConv(inputs, outputs, cached=cached, bias=settings.bias))
+        for width in hidden:
+            norm = nn.BatchNorm1d(width, track_running_stats=False)
+            self.norms.append(norm if settings.norm == "batch" else nn.Identity())
 
     def forward(self, x: Tensor, edges: Tensor) -> Tensor:
         *hidden, output = self.layers
         h = self.drop(x)
-        for layer in hidden:
-            h = layer(h, edges).relu()
+        for number, (layer, norm) in enumerate(zip(hidden, self.norms, strict=True)):
+            z = norm(layer(h, edges)).relu()
+            h = z + h if number and self.has_skips else z
         return output(self.drop(h), edges)
 
     def drop(self, x: Tensor) -> Tensor:
@@ -72,15 +86,17 @@ def peer_epoch(
     features = input_features(graph, settings.normalize, settings.center, settings.has_word_weights)
     sparse_features = sp.issparse(features) and not tutorial
     x = (_csr(features) if sparse_features else torch.tensor(dense(features))).to(device)
+    loops = sp.eye_array(graph.nodes, format="csr")
+    adjacency = graph.adjacency + loops if settings.rule == "gat" else graph.adjacency
     if sparse_adjacency and not tutorial:
-        edges = _csr(graph.adjacency).to(device)
+        edges = _csr(adjacency).to(device)
     else:
-        edges = torch.tensor(np.stack(graph.adjacency.nonzero())).long().to(device)
+        edges = torch.tensor(np.stack(adjacency.nonzero())).long().to(device)
     labels = torch.tensor(graph.labels, device=device)
     parts = [torch.tensor(part, device=device).long() for part in split[:2]]
     model = PeerGCN(graph, settings, cached=not tutorial).to(device)
     groups = [{"params": model.layers[0].parameters(), "weight_decay": settings.weight_decay}]
-    groups.append({"params": model.layers[1:].parameters()})
+    groups.append({"params": [*model.layers[1:].parameters(), *model.norms.parameters()]})
     optimizer = torch.optim.Adam(groups, settings.learning_rate, fused=not tutorial)
 
     def epoch() -> list[float]:

@@ -7,69 +7,16 @@ contiguous float32, and their shapes are trusted: `sparse.py` checks them.
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import extending, njit, types, uint32, uint64
-from numba.extending import models, register_model
+from numba import njit, uint32, uint64
 
-LANES = 16
+from gcnviz.nn.lanes import LANES, add_scaled, exp, load, spread, store
+
+PAGE = 4096  # bytes, at least
 STRETCH = 128  # rows that stay in the nearest cache
-
-# Its annotations count the typing context, which callers do not pass.
-intrinsic: Any = extending.intrinsic
-
-
-# A row of the product is summed in registers, LANES columns at a time. numba's loop vectoriser
-# would store the sum after every neighbour, so the vector type is spelled out for LLVM.
-class _Lanes(types.Type):
-    pass
-
-
-_lanes = _Lanes("lanes")
-_FLOATS = ir.VectorType(ir.FloatType(), LANES)
-_INT = ir.IntType(32)
-_INTS = ir.VectorType(_INT, LANES)
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
-
-
-def _broadcast(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.VectorType(value.type, LANES)(None), value, _INT(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
-
-
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
-    start = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(start, [offset]), _FLOATS.as_pointer())
-
-
-@intrinsic
-def _zeros(_: Any) -> Any:
-    return _lanes(), lambda *_: _FLOATS(None)
-
-
-@intrinsic
-def _add_scaled(_: Any, total: Any, scale: Any, array: Any, offset: Any) -> Any:
-    """total + scale * array[offset : offset + LANES]"""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        row = builder.load(_address(context, builder, array, *values[2:]), align=4, typ=_FLOATS)
-        scaled = builder.fmul(_broadcast(builder, values[1]), row, flags=["contract"])
-        return builder.fadd(values[0], scaled, flags=["contract"])
-
-    return _lanes(total, scale, array, offset), build
-
-
-@intrinsic
-def _store(_: Any, total: Any, array: Any, offset: Any) -> Any:
-    """array[offset : offset + LANES] = total"""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[0], _address(context, builder, array, *values[1:]), align=4)
-
-    return types.none(total, array, offset), build
 
 
 @njit(nogil=True, cache=True)
-def _room(size: int) -> np.ndarray:
+def room(size: int) -> np.ndarray:
     """Space that starts on a cache line and is followed by LANES spare floats.
 
     The last block of a row runs over into the next row. On reading, those lanes are ignored; on
@@ -81,15 +28,19 @@ def _room(size: int) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def _readable(x: np.ndarray) -> np.ndarray:
-    """x as one row, from which whole blocks can be read."""
+def readable(x: np.ndarray) -> np.ndarray:
+    """x as one row, from which a block can be read at any place.
+
+    Memory is granted in whole pages, so only an array that ends near a page's end needs a copy.
+    """
     flat = x.reshape(x.size)
-    if x.shape[1] % LANES == 0:
+    last = flat.ctypes.data + uint64(4 * x.size - 1)
+    if x.size and last % uint64(PAGE) < uint64(PAGE - 4 * LANES):
         return flat
-    padded = _room(x.size)
+    copy = room(x.size)
     for i in range(x.size):
-        padded[i] = flat[i]
-    return padded
+        copy[i] = flat[i]
+    return copy
 
 
 @njit(nogil=True, cache=True)
@@ -98,14 +49,26 @@ def sparse_product(
 ) -> np.ndarray:
     """A CSR matrix (m, n) times x (n, width)."""
     rows, width = len(starts) - 1, x.shape[1]
-    flat, out = _readable(x), _room(rows * width)
-    for row in range(rows):
-        for block in range(0, width, LANES):
-            total = _zeros()
-            for k in range(uint64(starts[row]), uint64(starts[row + 1])):
-                total = _add_scaled(total, values[k], flat, columns[k] * width + block)
-            _store(total, out, row * width + block)
+    out = room(rows * width)
+    sparse_product_into(starts, columns, values, readable(x), width, out)
     return out.reshape(rows, width)
+
+
+@njit(nogil=True, cache=True)
+def sparse_product_into(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    flat: np.ndarray,
+    width: int,
+    out: np.ndarray,
+) -> None:
+    for row in range(len(starts) - 1):
+        for block in range(0, width, LANES):
+            total = spread(0)
+            for k in range(uint64(starts[row]), uint64(starts[row + 1])):
+                total = add_scaled(total, values[k], flat, columns[k] * width + block)
+            store(total, out, row * width + block)
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
@@ -127,33 +90,38 @@ def edge_products(
 def _multiply(
     a: np.ndarray, down: Any, across: Any, b: np.ndarray, inner: int, out: np.ndarray, width: int
 ) -> None:
-    """out[i, j] = Σ_k a[i down + k across] b[k, j], four rows at once so that no sum waits."""
+    """out[i, j] = Σ_k a[i down + k across] b[k, j], six rows at once so that no sum waits."""
     last = len(out) // width - 1
-    for i0 in range(0, last + 1, 4):
+    for i0 in range(0, last + 1, 6):
         i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+        i4, i5 = min(i0 + 4, last), min(i0 + 5, last)
         # The last block goes first, as it runs over into the next row.
         for block in range((width - 1) // LANES * LANES, -1, -LANES):
-            t0 = t1 = t2 = t3 = _zeros()
+            t0 = t1 = t2 = t3 = t4 = t5 = spread(0)
             k, row = 0, block
             while row < inner * width:  # LLVM would unroll a `for`, and run out of registers.
-                t0 = _add_scaled(t0, a[uint64(i0 * down + k)], b, row)
-                t1 = _add_scaled(t1, a[uint64(i1 * down + k)], b, row)
-                t2 = _add_scaled(t2, a[uint64(i2 * down + k)], b, row)
-                t3 = _add_scaled(t3, a[uint64(i3 * down + k)], b, row)
+                t0 = add_scaled(t0, a[uint64(i0 * down + k)], b, row)
+                t1 = add_scaled(t1, a[uint64(i1 * down + k)], b, row)
+                t2 = add_scaled(t2, a[uint64(i2 * down + k)], b, row)
+                t3 = add_scaled(t3, a[uint64(i3 * down + k)], b, row)
+                t4 = add_scaled(t4, a[uint64(i4 * down + k)], b, row)
+                t5 = add_scaled(t5, a[uint64(i5 * down + k)], b, row)
                 k, row = k + across, row + width
-            _store(t0, out, i0 * width + block)
-            _store(t1, out, i1 * width + block)
-            _store(t2, out, i2 * width + block)
-            _store(t3, out, i3 * width + block)
+            store(t0, out, i0 * width + block)
+            store(t1, out, i1 * width + block)
+            store(t2, out, i2 * width + block)
+            store(t3, out, i3 * width + block)
+            store(t4, out, i4 * width + block)
+            store(t5, out, i5 * width + block)
 
 
 @njit(nogil=True, cache=True)
 def dense_product(h: np.ndarray, W: np.ndarray) -> np.ndarray:
     """h (n, inputs) times W (inputs, width)."""
     rows, (inputs, width) = len(h), W.shape
-    out = _room(rows * width)
+    out = room(rows * width)
     # A bare 1 has a type of its own, for which numba would compile the kernel again.
-    _multiply(h.reshape(h.size), inputs, np.int64(1), _readable(W), inputs, out, width)
+    _multiply(h.reshape(h.size), inputs, np.int64(1), readable(W), inputs, out, width)
     return out.reshape(rows, width)
 
 
@@ -161,8 +129,8 @@ def dense_product(h: np.ndarray, W: np.ndarray) -> np.ndarray:
 def transposed_product(h: np.ndarray, g: np.ndarray) -> np.ndarray:
     """hᵀ (inputs, n) times g (n, width), summed over stretches of rows that fit the cache."""
     (rows, inputs), width = h.shape, g.shape[1]
-    a, b = h.reshape(h.size), _readable(g)
-    out, part = _room(inputs * width), _room(inputs * width)
+    a, b = h.reshape(h.size), readable(g)
+    out, part = room(inputs * width), room(inputs * width)
     for start in range(0, rows, STRETCH):
         count = min(STRETCH, rows - start)
         _multiply(a[start * inputs :], np.int64(1), inputs, b[start * width :], count, part, width)
@@ -172,13 +140,48 @@ def transposed_product(h: np.ndarray, g: np.ndarray) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
+def relu_layers(P: tuple, h: np.ndarray, Ws: np.ndarray, kept: int) -> np.ndarray:
+    """h' = ReLU(P h W) for each square W in turn. Layer l's output is at l % kept in the result."""
+    nodes, width = h.shape
+    outputs = room(kept * h.size).reshape(kept, nodes, width)
+    for layer in range(len(Ws)):
+        z, out = dense_product(h, Ws[layer]), outputs[layer % kept].reshape(h.size)
+        sparse_product_into(P[0], P[1], P[2], z.reshape(z.size), width, out)
+        for i in range(len(out)):
+            out[i] = np.float32(0) if out[i] < 0 else out[i]
+        h = outputs[layer % kept]
+    return outputs
+
+
+@njit(nogil=True, cache=True)
+def relu_layers_back(
+    Pt: tuple, h: np.ndarray, Ws: np.ndarray, outputs: np.ndarray, gradient: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The gradients of h and of each W, given Pᵀ, every layer's output and the last's gradient."""
+    for_Ws, active, width = np.empty_like(Ws), room(h.size), h.shape[1]
+    G = room(h.size)
+    for layer in range(len(Ws) - 1, -1, -1):
+        out, flat = outputs[layer].reshape(h.size), gradient.reshape(h.size)
+        for i in range(len(out)):
+            active[i] = np.float32(0) if out[i] <= 0 else flat[i]
+        sparse_product_into(Pt[0], Pt[1], Pt[2], active, width, G)
+        for_W = transposed_product(outputs[layer - 1] if layer else h, G.reshape(h.shape))
+        flipped = np.empty_like(for_W)
+        for i in range(width):  # numba takes seconds to compile an assignment to a slice.
+            for j in range(width):
+                for_Ws[layer, i, j], flipped[i, j] = for_W[i, j], Ws[layer, j, i]
+        gradient = dense_product(G.reshape(h.shape), flipped)
+    return gradient, for_Ws
+
+
+@njit(nogil=True, cache=True)
 def dropout(values: np.ndarray, places: np.ndarray | None, rate: float, key: int) -> np.ndarray:
     """Zero a share `rate` of the values and scale up the rest.
 
     The choice is a hash of the key and a value's place (its index, unless `places` is given), so
     the same key gives the same mask again, and no mask is stored.
     """
-    out = _room(len(values))
+    out = room(len(values))
     threshold, scale = uint32(int(rate * 2**32)), np.float32(1 / (1 - rate))
     low, high = uint32(key), uint32(key >> 32)
     for i in range(len(values)):
@@ -188,3 +191,28 @@ def dropout(values: np.ndarray, places: np.ndarray | None, rate: float, key: int
         bits = uint32((bits ^ (bits >> uint32(15))) * uint32(0x9E3779B1))
         out[i] = values[i] * (scale if bits >= threshold else np.float32(0))
     return out
+
+
+@njit(nogil=True, cache=True)
+def loss_and_accuracy(
+    scores: np.ndarray, nodes: np.ndarray, labels: np.ndarray
+) -> tuple[float, float]:
+    """The mean cross-entropy of some nodes, and the share whose first highest score is right."""
+    count, classes = len(nodes), scores.shape[1]
+    below, right = room(count * classes), 0
+    for i in range(count):
+        row, best = scores[nodes[i]], 0
+        for c in range(classes):
+            best = c if row[c] > row[best] else best
+        for c in range(classes):
+            below[i * classes + c] = row[c] - row[best]
+        right += best == labels[i]
+    raised, loss = room(len(below)), 0.0
+    for start in range(0, len(below), LANES):
+        store(exp(load(below, start)), raised, start)
+    for i in range(count):
+        total = np.float32(0)
+        for c in range(classes):
+            total += raised[i * classes + c]
+        loss += np.log(total) - below[i * classes + labels[i]]
+    return (loss / count, right / count) if count else (np.nan, np.nan)

@@ -1,7 +1,7 @@
 """The products that layers are made of, and dropout.
 
-This is the only place where devices differ. A tensor in the CPU's memory goes to a kernel, and
-any other to torch's own operation.
+Devices differ only here and in `fused.py`. A tensor in the CPU's memory goes to a kernel, and any
+other to torch's own operation.
 """
 
 import warnings
@@ -41,8 +41,8 @@ class _Csr:
         return kernels.sparse_product(starts, columns, values, x)
 
     def times(self, x: Tensor) -> Tensor:
-        if _suits_kernels(x):
-            return torch.from_numpy(self.times_array(_array(x)))
+        if suits_kernels(x):
+            return torch.from_numpy(self.times_array(as_array(x)))
         shape = len(self.starts) - 1, len(x)
         return torch.sparse_csr_tensor(self.starts, self.columns, self.values, shape) @ x
 
@@ -121,7 +121,7 @@ def dot(*factors: Any) -> Tensor:
         return h @ W if P is None else P @ (h @ W)
     if torch.is_grad_enabled():
         return _NarrowProduct.apply(P, h, W)
-    return _narrow_product(P, _array(h), _array(W))
+    return _narrow_product(P, as_array(h), as_array(W))
 
 
 class Dropout:
@@ -133,17 +133,22 @@ class Dropout:
 
     def __call__(self, x: Any, rate: float | None = None) -> Any:
         rate = self.rate if rate is None else rate
-        if self.random is None or not rate:
+        if (key := self.next_key(rate)) is None:
             return x
-        key = int(self.random.bit_generator.random_raw()) >> 1
         if isinstance(x, Sparse):  # Zeros stay zero, so only the stored entries are drawn for.
             if x.values.requires_grad:
                 return x.with_values(_Dropped.apply(x.values, rate, key))
             values = _dropped(x.values, rate, key)
-            if not _suits_kernels(values):
+            if not suits_kernels(values):
                 return x.with_values(values)
             return x.with_values(values, _dropped(x.columns.values, rate, key, x.places))
         return _Dropped.apply(x, rate, key)
+
+    def next_key(self, rate: float) -> int | None:
+        """The number that the next mask is drawn from, or None if nothing is dropped."""
+        if self.random is None or not rate:
+            return None
+        return int(self.random.bit_generator.random_raw()) >> 1
 
 
 class _SparseProduct(torch.autograd.Function):
@@ -171,13 +176,13 @@ class _NarrowProduct(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, P: Sparse | None, h: Tensor, W: Tensor) -> Tensor:
-        context.factors = P, _array(h), _array(W)
+        context.factors = P, as_array(h), as_array(W)
         return _narrow_product(*context.factors)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor | None, Tensor]:
         P, h, W = context.factors
-        G, for_h = _array(gradient), None
+        G, for_h = as_array(gradient), None
         if P is not None:
             G = P.columns.times_array(G)
         if context.needs_input_grad[1]:
@@ -196,13 +201,13 @@ class _Dropped(torch.autograd.Function):
         return _dropped(gradient, *context.mask), None, None
 
 
-def _suits_kernels(x: Any) -> bool:
+def suits_kernels(x: Any) -> bool:
     dense = isinstance(x, Tensor) and x.layout is torch.strided
     return dense and x.is_cpu and x.dtype is torch.float32
 
 
 def _is_narrow_product(P: Any, h: Any, W: Tensor) -> bool:
-    if not (_suits_kernels(h) and h.ndim == 2 and W.dtype is h.dtype):
+    if not (suits_kernels(h) and h.ndim == 2 and W.dtype is h.dtype):
         return False
     (nodes, features), (inputs, outputs) = h.shape, W.shape
     is_constant = isinstance(P, Sparse) and not P.values.requires_grad
@@ -210,7 +215,7 @@ def _is_narrow_product(P: Any, h: Any, W: Tensor) -> bool:
     return fits and features == inputs and outputs <= NARROW
 
 
-def _array(x: Tensor) -> np.ndarray:
+def as_array(x: Tensor) -> np.ndarray:
     """Only for use where autograd is not watching x."""
     return np.ascontiguousarray(x.numpy())
 
@@ -221,15 +226,15 @@ def _narrow_product(P: Sparse | None, h: np.ndarray, W: np.ndarray) -> Tensor:
 
 
 def _edge_products(P: Sparse, a: Tensor, b: Tensor) -> Tensor:
-    if not _suits_kernels(a):
+    if not suits_kernels(a):
         row, column = P.ends()
         return (a.index_select(0, row) * b.index_select(0, column)).sum(dim=1)
     starts, columns, _ = P.rows.arrays
-    return torch.from_numpy(kernels.edge_products(starts, columns, _array(a), _array(b)))
+    return torch.from_numpy(kernels.edge_products(starts, columns, as_array(a), as_array(b)))
 
 
 def _dropped(x: Tensor, rate: float, key: int, places: Tensor | None = None) -> Tensor:
-    if not _suits_kernels(x):
+    if not suits_kernels(x):
         generator = torch.Generator(x.device).manual_seed(key)
         return x * (torch.rand(x.shape, generator=generator, device=x.device) >= rate) / (1 - rate)
     indices = None if places is None else places.numpy()

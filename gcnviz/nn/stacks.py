@@ -1,12 +1,15 @@
 """Models that stack the rule's layers, with the parts that the settings choose around each."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from gcnviz.nn import fused
+from gcnviz.nn.layers import Convolution
 from gcnviz.nn.model import Block, Model, Shape
 from gcnviz.nn.parts import NORMS, PART_WORDS, SKIPS
 from gcnviz.nn.settings import Settings
@@ -41,6 +44,26 @@ class Stack(Model):
             kept = [*kept, h] if self.reads_every_layer else []
             yield h
         yield self.layers[-1](P, drop(torch.cat(kept, dim=1) if kept else h), inner)
+
+    def scores(self, P: Any, x: Any, drop: Dropout) -> Tensor:
+        """The last stage of `forward`. Plain layers between the ends go to one kernel call."""
+        if not (self._plain_middle and fused.takes_relu_layers(P, self._plain_middle)):
+            return super().scores(P, x, drop)
+        h = self.activation(self.layers[0](P, drop(x)))
+        return self.layers[-1](P, drop(fused.relu_layers(P, h, self._plain_middle)))
+
+    @cached_property
+    def _plain_middle(self) -> list[Tensor]:
+        """The weights of the layers between the ends, if each of those is only ReLU(P H W)."""
+        s, middle = self.settings, self.layers[1:-1]
+        is_plain = (
+            type(self).forward is Stack.forward
+            and not (self.reads_every_layer or s.dense_ends or s.root or s.bias)
+            and (s.activation, s.norm, s.skip, s.dropout_on) == ("relu", "none", "none", "ends")
+            and all(type(layer) is Convolution for layer in middle)
+            and all(layer.W[0].shape == (s.hidden, s.hidden) for layer in middle)
+        )
+        return [layer.W[0] for layer in middle] if is_plain else []
 
     def build(self, shape: Shape, settings: Settings) -> None:
         widths, inputs = self.hidden_widths(settings), shape.features

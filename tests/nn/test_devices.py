@@ -67,12 +67,12 @@ def test_torchs_own_operations_train_as_the_kernels_do(monkeypatch, settings):
         return trained(network(graph, dropout=0.0, edge_dropout=0.0, epochs=3, **settings)).network
 
     with_kernels = run().scores()
-    monkeypatch.setattr(sparse, "_suits_kernels", lambda _: False)
+    monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
     assert_close(run().scores(), with_kernels, 1e-4)
 
 
 def test_torchs_own_dropout_uses_one_mask_forward_and_back(monkeypatch):
-    monkeypatch.setattr(sparse, "_suits_kernels", lambda _: False)
+    monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
     drop = sparse.Dropout(0.25, seed=0)
     x, W = torch.ones(100, 100, requires_grad=True), torch.eye(11, requires_grad=True)
     dropped = drop(x)

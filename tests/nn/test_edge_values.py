@@ -16,7 +16,7 @@ PRODUCTS = {
 @pytest.fixture(params=["kernels", "torch"], autouse=True)
 def _each_path(request, monkeypatch):
     if request.param == "torch":
-        monkeypatch.setattr(sparse, "_suits_kernels", lambda _: False)
+        monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
 
 
 def operands():

@@ -7,7 +7,8 @@ import json
 import pytest
 
 from gcnviz import Experiment
-from gcnviz.cli import main, reproduce
+from gcnviz.cli import main
+from gcnviz.cli.work import reproduce
 from gcnviz.errors import UserError
 from gcnviz.sweeps.batch import Batch, Result
 from gcnviz.sweeps.paper import Reproduction
