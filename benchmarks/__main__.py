@@ -17,6 +17,8 @@ BENCHMARKS = (
     "latency",
     "depths",
     "classroom",
+    "fairness",
+    "commands",
 )
 
 print(f"{platform.platform()}, {psutil.cpu_count()} cores, Python {platform.python_version()}")

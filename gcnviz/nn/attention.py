@@ -39,23 +39,17 @@ class Attention(Layer):
     def forward(self, graphs: dict[int, Sparse], h: Factor, drop: Dropout | None = None) -> Tensor:
         edges, z = graphs[self.count], dot(h, self.W[0])
         drop = drop or Dropout()
-        if fused.takes_attention(z, self.count):  # The two lines below, as kernels.
-            mixed = fused.attention(graphs[1], self.halves(z), z, SLOPE, drop)
+        if fused.takes_attention(z, self.count, drop):  # The two lines below, as kernels.
+            mixed = fused.attention(graphs[1], z, self.a, SLOPE, drop)
         else:
             alpha = edges.softmax(self.scores(edges, z))
             mixed = drop(alpha) @ z.reshape(-1, self.width)
         return self.with_root_and_bias(mixed.view(z.shape), h)
 
-    def halves(self, z: Tensor) -> Tensor:
-        """(nodes, 2, heads): what a node adds to e as the end i, and as the end j."""
-        one_head_each = torch.eye(self.count, device=z.device)[:, None, None, :]
-        a = self.a.transpose(1, 2)[..., None] * one_head_each
-        return dot(z, a.reshape(-1, 2 * self.count)).view(-1, 2, self.count)
-
     def scores(self, edges: Sparse, z: Tensor) -> Tensor:
         """e_ij for each stored edge, given z = H W. It is the sum of a part from either end."""
         i, j = edges.ends()
-        own, other = (half.ravel() for half in self.halves(z).unbind(1))
+        own, other = (dot(z, torch.block_diag(*a[:, :, None])).ravel() for a in self.a.unbind(1))
         return leaky_relu(own.index_select(0, i) + other.index_select(0, j), SLOPE)
 
     @staticmethod

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit, uint64
 from numba.extending import register_jitable
 
-from gcnviz.nn.kernels import room
+from gcnviz.nn.kernels import STRETCH, readable, room
 from gcnviz.nn.lanes import (
     LANES,
     add_scaled,
@@ -162,3 +162,36 @@ def places_by_head(starts: np.ndarray, heads: int) -> np.ndarray:
             for head in range(heads):
                 places[k * heads + head] = first * heads + head * degree + k - first
     return places
+
+
+@njit(nogil=True, cache=True)
+def halves_back(
+    z: np.ndarray, a: np.ndarray, for_halves: np.ndarray, for_z: np.ndarray
+) -> np.ndarray:
+    """The gradient of a. What reaches z by way of the halves is added to `for_z`."""
+    heads, _, width = a.shape
+    for_a, flat_a, stride = room(a.size), readable(a), heads * width
+    for place in range(a.size):
+        for_a[place] = 0
+    nodes, numbers = len(z) // stride, lane_numbers()
+    for start in range(0, nodes, STRETCH):
+        for head in range(heads):
+            for block in range(0, width, LANES):
+                place, rest = 2 * head * width + block, spread(width - block)
+                a_own = where_greater(rest, numbers, load(flat_a, place), spread(0))
+                a_other = where_greater(rest, numbers, load(flat_a, place + width), spread(0))
+                for_own = for_other = spread(0)
+                for i in range(start, min(start + STRETCH, nodes)):
+                    own = spread(for_halves[uint64(2 * i * heads + head)])
+                    other = spread(for_halves[uint64((2 * i + 1) * heads + head)])
+                    at = i * stride + head * width + block
+                    store(load(for_z, at) + own * a_own + other * a_other, for_z, at)
+                    for_own, for_other = (
+                        for_own + own * load(z, at),
+                        for_other + other * load(z, at),
+                    )
+                for total, to in ((for_own, place), (for_other, place + width)):
+                    store(
+                        load(for_a, to) + where_greater(rest, numbers, total, spread(0)), for_a, to
+                    )
+    return for_a.reshape(a.shape)

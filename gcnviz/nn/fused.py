@@ -15,50 +15,74 @@ from gcnviz.nn.lanes import LANES
 from gcnviz.nn.sparse import NARROW, Dropout, Sparse, as_array
 
 
-def takes_relu_layers(P: Any, Ws: Sequence[Tensor]) -> bool:
-    is_constant = isinstance(P, Sparse) and not P.values.requires_grad
-    return (
-        is_constant
-        and P.shape[0] == P.shape[1]
-        and sparse.suits_kernels(Ws[0])
-        and len(Ws[0]) <= NARROW
-    )
+def takes_plain_network(P: Any, x: Any, Ws: Sequence[Tensor], drop: Any) -> bool:
+    first, last = Ws[0], Ws[-1]
+    if not (isinstance(P, Sparse) and sparse.suits_kernels(first) and max(last.shape) <= NARROW):
+        return False
+    entries = x.values if isinstance(x, Sparse) else x
+    is_constant = not (P.values.requires_grad or entries.requires_grad)
+    fits = P.shape == (x.shape[0], x.shape[0]) and x.shape[1] == len(first)
+    return is_constant and fits and sparse.suits_kernels(entries) and type(drop) is Dropout
 
 
-def relu_layers(P: Sparse, h: Tensor, Ws: Sequence[Tensor]) -> Tensor:
-    """h = ReLU(P h W) for each square W in turn."""
+def plain_network(P: Sparse, x: Sparse | Tensor, Ws: Sequence[Tensor], drop: Dropout) -> Tensor:
+    """P drop(H) W for the last W, where H is drop(x) after H' = ReLU(P H W) for each of the others.
+
+    The weights between the first and the last are square.
+    """
+    given: tuple = P, drop(x), drop.rate, drop.next_key(drop.rate), *Ws
     if torch.is_grad_enabled():
-        return _ReluLayers.apply(P, h, *Ws)
-    outputs = kernels.relu_layers(P.rows.arrays, as_array(h), torch.stack(list(Ws)).numpy(), 1)
-    return torch.from_numpy(outputs[0])
+        return _PlainNetwork.apply(*given)
+    return _PlainNetwork.forward(None, *given)
 
 
-class _ReluLayers(torch.autograd.Function):
+class _PlainNetwork(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, P: Sparse, h: Tensor, *Ws: Tensor) -> Tensor:
-        factors = as_array(h), torch.stack(Ws).numpy()
-        outputs = kernels.relu_layers(P.rows.arrays, *factors, len(Ws))
-        context.saved = P.columns.arrays, *factors, outputs
-        return torch.from_numpy(outputs[-1])
+    def forward(
+        context: Any, P: Sparse, x: Any, rate: float, key: int | None, *Ws: Tensor
+    ) -> Tensor:
+        first, *middle, last = map(as_array, Ws)
+        squares = np.array(middle, np.float32).reshape(-1, len(last), len(last))
+        if isinstance(x, Sparse):
+            z = x.rows.times_array(first)
+        else:
+            z = kernels.dense_product(as_array(x), first)
+        outputs = kernels.relu_layers(P.rows.arrays, z, squares, len(Ws) - 1 if context else 1)
+        h = _dropped(outputs[-1], rate, key)
+        if context:
+            context.saved = P, x, rate, key, squares, last, outputs, h
+        return torch.from_numpy(P.rows.times_array(kernels.dense_product(h, last)))
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple:
-        for_h, for_Ws = kernels.relu_layers_back(*context.saved, as_array(gradient))
-        return None, torch.from_numpy(for_h), *torch.from_numpy(for_Ws).unbind()
+        P, x, rate, key, squares, last, outputs, h = context.saved
+        G = P.columns.times_array(as_array(gradient))
+        for_last = kernels.transposed_product(h, G)
+        for_h = _dropped(kernels.dense_product(G, last.T.copy()), rate, key)
+        for_z, for_squares = kernels.relu_layers_back(P.columns.arrays, squares, outputs, for_h)
+        if isinstance(x, Sparse):
+            for_first = x.columns.times_array(for_z)
+        else:
+            for_first = kernels.transposed_product(as_array(x), for_z)
+        return None, None, None, None, *map(torch.from_numpy, (for_first, *for_squares, for_last))
 
 
-def takes_attention(z: Tensor, heads: int) -> bool:
-    return sparse.suits_kernels(z) and heads <= LANES
+def _dropped(x: np.ndarray, rate: float, key: int | None, places: Any = None) -> np.ndarray:
+    return x if key is None else kernels.dropout(x.ravel(), places, rate, key).reshape(x.shape)
 
 
-def attention(edges: Sparse, halves: Tensor, z: Tensor, slope: float, drop: Dropout) -> Tensor:
-    """Σ_j drop(α_ij) z_j for each head, with α_ij = softmax_j LeakyReLU(own_i + other_j).
+def takes_attention(z: Tensor, heads: int, drop: Any) -> bool:
+    return sparse.suits_kernels(z) and heads <= LANES and type(drop) is Dropout
 
-    `halves` is (nodes, 2, heads), with own and other, and z is (nodes, heads × width).
+
+def attention(edges: Sparse, z: Tensor, a: Tensor, slope: float, drop: Dropout) -> Tensor:
+    """Σ_j drop(α_ij) z_j for each head, with α_ij = softmax_j LeakyReLU(aᵀ [z_i, z_j]).
+
+    z is (nodes, heads × width), and a is (heads, 2, width).
     """
-    if edges.shape != (len(z), len(z)):
-        raise ValueError(f"Cannot attend along shapes {edges.shape} and {tuple(z.shape)}.")
-    return _Attention.apply(edges, halves, z, slope, drop.rate, drop.next_key(drop.rate))
+    if edges.shape != (len(z), len(z)) or z.shape[1] != a.shape[0] * a.shape[2]:
+        raise ValueError(f"Cannot attend with shapes {edges.shape} and {tuple(z.shape)}.")
+    return _Attention.apply(edges, z, a, slope, drop.rate, drop.next_key(drop.rate))
 
 
 class _Attention(torch.autograd.Function):
@@ -66,38 +90,41 @@ class _Attention(torch.autograd.Function):
     def forward(
         context: Any,
         edges: Sparse,
-        halves: Tensor,
         z: Tensor,
+        a: Tensor,
         slope: float,
         rate: float,
         key: int | None,
     ) -> Tensor:
         starts, columns, _ = edges.rows.arrays
-        heads, width = halves.shape[2], z.shape[1] // halves.shape[2]
-        flat_halves, flat_z = (kernels.readable(as_array(x.flatten(1))) for x in (halves, z))
-        alpha = attention_kernels.softmax(starts, columns, flat_halves, heads, slope)
-        places = None if key is None else attention_kernels.places_by_head(starts, heads)
-
-        def dropped(values: np.ndarray) -> np.ndarray:
-            return values if key is None else kernels.dropout(values, places, rate, key)
-
-        kept, in_order = dropped(alpha), np.arange(len(columns), dtype=np.int32)
-        context.saved = edges, flat_halves, flat_z, alpha, kept, dropped, heads, width, slope
-        mixed = attention_kernels.mix(starts, columns, in_order, kept, flat_z, heads, width)
+        (heads, _, width), rows = a.shape, as_array(z)
+        blocks = np.einsum("hsd,hk->hdsk", a.numpy(), np.eye(heads, dtype=np.float32), order="C")
+        halves = kernels.dense_product(rows, blocks.reshape(-1, 2 * heads)).ravel()
+        alpha = attention_kernels.softmax(starts, columns, halves, heads, slope)
+        mask = rate, key, None if key is None else attention_kernels.places_by_head(starts, heads)
+        kept, in_order = _dropped(alpha, *mask), np.arange(len(columns), dtype=np.int32)
+        context.saved = edges, rows, a.numpy(), slope, mask, halves, alpha, kept
+        flat = kernels.readable(rows)
+        mixed = attention_kernels.mix(starts, columns, in_order, kept, flat, heads, width)
         return torch.from_numpy(mixed.reshape(z.shape))
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple:
-        edges, halves, z, alpha, kept, dropped, heads, width, slope = context.saved
-        graph, (starts, columns, _) = edges.rows.arrays[:2], edges.columns.arrays
-        g, places = kernels.readable(as_array(gradient)), edges.places.numpy()
-        for_z = attention_kernels.mix(starts, columns, places, kept, g, heads, width)
-        for_alpha = dropped(attention_kernels.head_products(*graph, g, z, heads, width))
-        for_halves = attention_kernels.softmax_back(
-            *graph, (starts, places), halves, heads, slope, alpha, for_alpha
+        edges, z, a, slope, mask, halves, alpha, kept = context.saved
+        (starts, columns, _), (back_starts, back_columns, _) = (
+            edges.rows.arrays,
+            edges.columns.arrays,
         )
-        gradients = for_halves.reshape(-1, 2, heads), for_z.reshape(gradient.shape)
-        return None, *map(torch.from_numpy, gradients), None, None, None
+        (heads, _, width), places = a.shape, edges.places.numpy()
+        g, flat = kernels.readable(as_array(gradient)), kernels.readable(z)
+        for_kept = attention_kernels.head_products(starts, columns, g, flat, heads, width)
+        for_alpha = _dropped(for_kept, *mask)
+        for_halves = attention_kernels.softmax_back(
+            starts, columns, (back_starts, places), halves, heads, slope, alpha, for_alpha
+        )
+        for_z = attention_kernels.mix(back_starts, back_columns, places, kept, g, heads, width)
+        for_a = attention_kernels.halves_back(flat, a, for_halves, for_z)
+        return None, torch.from_numpy(for_z.reshape(z.shape)), torch.from_numpy(for_a), *[None] * 3
 
 
 def measures(

@@ -140,38 +140,40 @@ def transposed_product(h: np.ndarray, g: np.ndarray) -> np.ndarray:
 
 
 @njit(nogil=True, cache=True)
-def relu_layers(P: tuple, h: np.ndarray, Ws: np.ndarray, kept: int) -> np.ndarray:
-    """h' = ReLU(P h W) for each square W in turn. Layer l's output is at l % kept in the result."""
-    nodes, width = h.shape
-    outputs = room(kept * h.size).reshape(kept, nodes, width)
-    for layer in range(len(Ws)):
-        z, out = dense_product(h, Ws[layer]), outputs[layer % kept].reshape(h.size)
-        sparse_product_into(P[0], P[1], P[2], z.reshape(z.size), width, out)
+def relu_layers(P: tuple, z: np.ndarray, Ws: np.ndarray, kept: int) -> np.ndarray:
+    """h = ReLU(P z), and then h' = ReLU(P h W) for each square W. Output l is at l % kept."""
+    nodes, width = z.shape
+    outputs = room(kept * z.size).reshape(kept, nodes, width)
+    for layer in range(len(Ws) + 1):
+        out = outputs[layer % kept].reshape(z.size)
+        sparse_product_into(P[0], P[1], P[2], readable(z), width, out)
         for i in range(len(out)):
             out[i] = np.float32(0) if out[i] < 0 else out[i]
-        h = outputs[layer % kept]
+        if layer < len(Ws):
+            z = dense_product(outputs[layer % kept], Ws[layer])
     return outputs
 
 
 @njit(nogil=True, cache=True)
 def relu_layers_back(
-    Pt: tuple, h: np.ndarray, Ws: np.ndarray, outputs: np.ndarray, gradient: np.ndarray
+    Pt: tuple, Ws: np.ndarray, outputs: np.ndarray, gradient: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The gradients of h and of each W, given Pᵀ, every layer's output and the last's gradient."""
-    for_Ws, active, width = np.empty_like(Ws), room(h.size), h.shape[1]
-    G = room(h.size)
-    for layer in range(len(Ws) - 1, -1, -1):
-        out, flat = outputs[layer].reshape(h.size), gradient.reshape(h.size)
-        for i in range(len(out)):
+    """The gradients of z and of each W, given Pᵀ, all the outputs and the last one's gradient."""
+    shape, size, width = gradient.shape, gradient.size, gradient.shape[1]
+    for_Ws, active, G = np.empty_like(Ws), room(size), room(size)
+    for layer in range(len(Ws), -1, -1):
+        out, flat = outputs[layer].reshape(size), gradient.reshape(size)
+        for i in range(size):
             active[i] = np.float32(0) if out[i] <= 0 else flat[i]
         sparse_product_into(Pt[0], Pt[1], Pt[2], active, width, G)
-        for_W = transposed_product(outputs[layer - 1] if layer else h, G.reshape(h.shape))
-        flipped = np.empty_like(for_W)
-        for i in range(width):  # numba takes seconds to compile an assignment to a slice.
-            for j in range(width):
-                for_Ws[layer, i, j], flipped[i, j] = for_W[i, j], Ws[layer, j, i]
-        gradient = dense_product(G.reshape(h.shape), flipped)
-    return gradient, for_Ws
+        if layer:
+            for_W = transposed_product(outputs[layer - 1], G.reshape(shape))
+            flipped = np.empty_like(for_W)
+            for i in range(width):  # numba takes seconds to compile an assignment to a slice.
+                for j in range(width):
+                    for_Ws[layer - 1, i, j], flipped[i, j] = for_W[i, j], Ws[layer - 1, j, i]
+            gradient = dense_product(G.reshape(shape), flipped)
+    return G.reshape(shape), for_Ws
 
 
 @njit(nogil=True, cache=True)

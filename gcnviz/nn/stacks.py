@@ -46,24 +46,23 @@ class Stack(Model):
         yield self.layers[-1](P, drop(torch.cat(kept, dim=1) if kept else h), inner)
 
     def scores(self, P: Any, x: Any, drop: Dropout) -> Tensor:
-        """The last stage of `forward`. Plain layers between the ends go to one kernel call."""
-        if not (self._plain_middle and fused.takes_relu_layers(P, self._plain_middle)):
-            return super().scores(P, x, drop)
-        h = self.activation(self.layers[0](P, drop(x)))
-        return self.layers[-1](P, drop(fused.relu_layers(P, h, self._plain_middle)))
+        """The last stage of `forward`, for which the paper's own network has a short cut."""
+        if self._plain_weights and fused.takes_plain_network(P, x, self._plain_weights, drop):
+            return fused.plain_network(P, x, self._plain_weights, drop)
+        return super().scores(P, x, drop)
 
     @cached_property
-    def _plain_middle(self) -> list[Tensor]:
-        """The weights of the layers between the ends, if each of those is only ReLU(P H W)."""
-        s, middle = self.settings, self.layers[1:-1]
+    def _plain_weights(self) -> list[Tensor]:
+        """Each layer's W, if the network is nothing but P H W and ReLU, at one width."""
+        s, (*hidden, _) = self.settings, self.layers
         is_plain = (
             type(self).forward is Stack.forward
-            and not (self.reads_every_layer or s.dense_ends or s.root or s.bias)
+            and not (self.reads_every_layer or s.root or s.bias)
             and (s.activation, s.norm, s.skip, s.dropout_on) == ("relu", "none", "none", "ends")
-            and all(type(layer) is Convolution for layer in middle)
-            and all(layer.W[0].shape == (s.hidden, s.hidden) for layer in middle)
+            and all(type(layer) is Convolution for layer in self.layers)
+            and len({layer.W[0].shape[1] for layer in hidden}) == 1
         )
-        return [layer.W[0] for layer in middle] if is_plain else []
+        return [layer.W[0] for layer in self.layers] if is_plain else []
 
     def build(self, shape: Shape, settings: Settings) -> None:
         widths, inputs = self.hidden_widths(settings), shape.features

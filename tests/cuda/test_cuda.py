@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 
+from gcnviz.nn.device import choose_device, fallback_note
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.training import Trainer
@@ -42,6 +43,10 @@ def test_stages_and_gradients_are_the_cpus(settings, sparse):
 
     for pair in zip(*map(results, DEVICES), strict=True):
         assert_close(*pair, 1e-4)
+
+
+def test_auto_takes_the_gpu_once_it_has_tried_it():
+    assert (choose_device("auto").type, fallback_note("auto")) == ("cuda", "")
 
 
 @pytest.mark.parametrize("metric", METRICS)

@@ -4,6 +4,7 @@ import re
 from contextlib import nullcontext
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -12,19 +13,33 @@ from torch.utils._pytree import tree_leaves
 from gcnviz import Experiment, train
 from gcnviz.errors import UserError
 from gcnviz.lessons import all_lessons
-from gcnviz.nn import device, sparse
+from gcnviz.nn import device, fused, sparse
+from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.device import choose_device, fallback_note, reproducible
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.models import MODELS
+from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.training import Trainer
 from gcnviz.sweeps import archive
 from gcnviz.users_code import blamed
-from tests.nn.small import PARTS, SPLIT, assert_close, network, small_graph, trained
+from tests.nn.small import (
+    PARTS,
+    SPLIT,
+    assert_close,
+    assert_is_its_formula,
+    network,
+    shaken,
+    small_graph,
+    trained,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:Sparse (CSR tensor support|invariant checks)")
 EACH = [{"rule": rule} for rule in RULES] + [{"model": model} for model in MODELS]
 EACH += [{"norm": "layer", "skip": "initial"}, PARTS, {"rule": "gat", **PARTS}]
+EACH += [{"norm": norm, "skip": skip} for norm in NORMS for skip in SKIPS]
+EACH += [{name: value} for name, value in PARTS.items()] + [{"bottleneck": True}]
+EACH += [{"activation": name} for name in ACTIVATIONS]
 
 
 class OnMetaAlone(TorchDispatchMode):
@@ -60,15 +75,56 @@ def test_an_epoch_stays_on_its_device_and_never_waits_for_it(meta, settings):
         assert all(result.is_meta for result in trainer.compute())
 
 
-@pytest.mark.parametrize("settings", EACH, ids=str)
-def test_torchs_own_operations_train_as_the_kernels_do(monkeypatch, settings):
-    def run():
-        graph = small_graph(sparse="model" in settings)
-        return trained(network(graph, dropout=0.0, edge_dropout=0.0, epochs=3, **settings)).network
+@pytest.fixture
+def as_on_a_gpu(monkeypatch):
+    """Call it, and every product and mask is torch's own. Using a kernel is then an error."""
 
-    with_kernels = run().scores()
-    monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
-    assert_close(run().scores(), with_kernels, 1e-4)
+    def switch():
+        monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
+        for module, name in ((sparse, "kernels"), (fused, "kernels"), (fused, "attention_kernels")):
+            monkeypatch.setattr(module, name, None)
+
+    return switch
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+@pytest.mark.parametrize("settings", EACH, ids=str)
+def test_torchs_own_operations_train_as_the_kernels_do(as_on_a_gpu, settings, is_sparse):
+    def run():
+        chosen = {"dropout": 0.0, "edge_dropout": 0.0, "epochs": 3, "depth": 3, **settings}
+        trainer = trained(network(small_graph(is_sparse), **chosen))
+        return trainer.network.scores(), np.array(trainer.history)
+
+    with_kernels = run()
+    as_on_a_gpu()
+    for pair in zip(run(), with_kernels, strict=True):
+        assert_close(*pair, 1e-4)
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+@pytest.mark.parametrize("settings", EACH, ids=str)
+def test_torchs_own_operations_give_the_dense_formula(as_on_a_gpu, settings, is_sparse):
+    as_on_a_gpu()
+    assert_is_its_formula(shaken(network(small_graph(is_sparse), depth=3, **settings)), 1e-4)
+
+
+@pytest.mark.parametrize("settings", [s for s in EACH if "label" not in str(s)], ids=str)
+def test_with_torchs_own_dropout_a_run_repeats_and_its_gradient_is_its_slope(as_on_a_gpu, settings):
+    as_on_a_gpu()
+    chosen = {"depth": 3, "dropout_on": "all", "activation": "tanh", "epochs": 3, **settings}
+    first, second = (trained(network(small_graph(True), **chosen)) for _ in range(2))
+    assert first.history == second.history and not first.diverged
+    net, weights = shaken(first.network), first.network.weights()
+
+    def loss(step):
+        net.load(weights + step)
+        return net.scores(sparse.Dropout(0.3, seed=5)).square().mean()
+
+    assert loss(0) != net.scores().square().mean()
+    gradient = torch.cat([g.ravel() for g in torch.autograd.grad(loss(0), net.parameters)])
+    step = 1e-3 * gradient / gradient.norm()
+    slope = (loss(step) - loss(-step)).item() / 2e-3
+    assert slope == pytest.approx(gradient.norm().item(), rel=0.02)
 
 
 def test_torchs_own_dropout_uses_one_mask_forward_and_back(monkeypatch):
