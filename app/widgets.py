@@ -62,7 +62,8 @@ def widget(
     low, high = option.low, option.high if high is None else high
     # The browser reports a choice by its words, and a download takes a mark out of them. The menu
     # is then replaced, so that the old words can never come back as a value.
-    marked = "".join(f"-{choice}" for choice in option.choices if option.needs_download(choice))
+    absent = [choice for choice in option.choices if option.needs_download(choice)]
+    marked = "".join(f"-{choice}" for choice in absent)
     key = address.widget_key(
         f"widget-{name}{marked}", list(value) if isinstance(value, tuple) else value
     )
@@ -89,7 +90,8 @@ def widget(
         st.multiselect(option.label, offered, format_func=chips.__getitem__, **common)
     elif option.choices:
         offered = list(dict.fromkeys([*option.offered(), value]))
-        rows = {choice: _row(option, choice, len(offered) <= _MOST_EXPLAINED) for choice in offered}
+        explained = len(offered) <= _MOST_EXPLAINED
+        rows = {choice: _row(option, choice, explained, choice in absent) for choice in offered}
         st.selectbox(option.label, offered, format_func=rows.__getitem__, **common)
     elif low is None or high is None:
         st.toggle(option.label, **common)
@@ -103,7 +105,7 @@ def widget(
         )
 
 
-def _row(option: Option, choice: str, explained: bool) -> str:
+def _row(option: Option, choice: str, explained: bool, is_absent: bool) -> str:
     """A title, a tab, and a line that ends with the choice's name, so that typing it finds the row.
 
     An open menu breaks the line after the tab. A closed one cannot, so style.css makes the tab so
@@ -112,7 +114,7 @@ def _row(option: Option, choice: str, explained: bool) -> str:
     described = option.describe(choice)
     is_obvious = described.title.lower() == choice
     parts = [
-        f"{DOWNLOAD_MARK} Needs a download" if option.needs_download(choice) else "",
+        f"{DOWNLOAD_MARK} Needs a download" if is_absent else "",
         described.about.removesuffix(".") if explained else "",
         choice if described.about and not (explained and is_obvious) else "",
     ]

@@ -11,10 +11,15 @@ _NEGLIGIBLE = 1e-3
 
 
 class Owner(NamedTuple):
-    """Whom some work is done for: a viewer, and one of that viewer's jobs."""
+    """Whom some work is done for: a viewer, and one of that viewer's jobs.
+
+    Each of its seconds counts `price` times. It `is_crowded` if several viewers are being served.
+    """
 
     viewer: Hashable = None
     job: Hashable = None
+    price: float = 1
+    is_crowded: bool = False
 
 
 OWNER: ContextVar[Owner] = ContextVar("owner", default=Owner())  # noqa: B039

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcnviz.analysis.affinities import affinities
-from gcnviz.analysis.tsne_kernels import CELL, attraction, repulsion
+from gcnviz.analysis.tsne_kernels import CELL, slopes, take_steps
 from gcnviz.errors import UserError
 from gcnviz.graph import Matrix, compact
 
@@ -21,9 +21,7 @@ MAX_POINTS = 20_000
 Schedule = tuple[tuple[int, float], ...]
 FRESH: Schedule = ((30, 12), (30, 3), (140, 1))
 WARM: Schedule = ((15, 4), (38, 1))
-MOMENTUM = 0.8
-MAX_STEP = 5
-REACH = 3.0  # in radii: from this far away, a cell of points repels as one
+RETILE = 4  # steps for which one tiling of the points is used
 
 
 def tsne(points: Any, seed: int = 0, *, start: np.ndarray | None = None) -> np.ndarray:
@@ -59,15 +57,10 @@ def descend(p: sp.csr_array, layout: np.ndarray, schedule: Schedule) -> np.ndarr
     """Gradient descent from `layout`, (n, 2), with momentum and a gain for each coordinate."""
     y = np.array(layout.T, np.float32, order="C")
     for steps, exaggeration in schedule:
-        rate = len(layout) / (2 * exaggeration)
         velocity, gain = np.zeros_like(y), np.ones_like(y)
-        for step in range(steps):
-            if step % 4 == 0:
-                cells = tiled(y)
-            slope = gradient(p, y, cells, exaggeration)
-            gain = np.where(velocity * slope < 0, gain + 0.2, np.maximum(gain * 0.8, 0.01))
-            velocity = (MOMENTUM * velocity - rate * gain * slope).clip(-MAX_STEP, MAX_STEP)
-            y += velocity
+        for done in range(0, steps, RETILE):
+            count = min(RETILE, steps - done)
+            take_steps(_arrays(p), y, tiled(y), float(exaggeration), velocity, gain, count)
     return y.T.copy()
 
 
@@ -76,10 +69,11 @@ def gradient(p: sp.csr_array, y: np.ndarray, cells: np.ndarray, exaggeration: fl
 
     `cells` is an order of the points, from `tiled`.
     """
-    pull, push = np.empty_like(y), np.empty_like(y)
-    attraction(y, p.indptr.view(np.uint32), p.indices.view(np.uint32), p.data, pull)
-    z = repulsion(y, cells, REACH, push)
-    return 4 * exaggeration * pull - 4 / z * push
+    return slopes(_arrays(p), y, cells, float(exaggeration))
+
+
+def _arrays(p: sp.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return p.indptr.view(np.uint32), p.indices.view(np.uint32), p.data
 
 
 def principal_plane(points: Matrix, random: np.random.Generator) -> np.ndarray:

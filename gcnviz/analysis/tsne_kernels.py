@@ -13,6 +13,8 @@ kernel = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 ZERO, ONE = np.float32(0), np.float32(1)
 CELL = 16  # points in a cell of `repulsion`
 FOLD = 256  # groups in a row of `select_nearest`
+MOMENTUM, MAX_STEP = np.float32(0.8), np.float32(5)
+REACH = 3.0  # in radii: from this far away, a cell of points repels as one
 
 
 @kernel
@@ -98,6 +100,41 @@ def attraction(
             sum_x += pull * dx
             sum_y += pull * dy
         force[0, i], force[1, i] = sum_x, sum_y
+
+
+@kernel
+def slopes(p: tuple, y: np.ndarray, cells: np.ndarray, exaggeration: float) -> np.ndarray:
+    """The gradient: 4 (exaggeration × attraction − repulsion / Z)."""
+    pull, push = np.empty_like(y), np.empty_like(y)
+    attraction(y, p[0], p[1], p[2], pull)
+    near, far = np.float32(4 * exaggeration), np.float32(4 / repulsion(y, cells, REACH, push))
+    for axis in range(2):
+        for i in range(y.shape[1]):
+            pull[axis, i] = near * pull[axis, i] - far * push[axis, i]
+    return pull
+
+
+@kernel
+def take_steps(
+    p: tuple,
+    y: np.ndarray,
+    cells: np.ndarray,
+    exaggeration: float,
+    velocity: np.ndarray,
+    gain: np.ndarray,
+    count: int,
+) -> None:
+    """Move y downhill. A coordinate's gain grows for as long as it keeps its direction."""
+    rate = np.float32(y.shape[1] / (2 * exaggeration))
+    for _ in range(count):
+        slope = slopes(p, y, cells, exaggeration)
+        for axis in range(2):
+            for i in range(y.shape[1]):
+                v, g, s = velocity[axis, i], gain[axis, i], slope[axis, i]
+                g = g + np.float32(0.2) if v * s < 0 else max(g * np.float32(0.8), np.float32(0.01))
+                v = min(max(MOMENTUM * v - rate * g * s, -MAX_STEP), MAX_STEP)
+                velocity[axis, i], gain[axis, i] = v, g
+                y[axis, i] += v
 
 
 @kernel

@@ -8,7 +8,7 @@ from gcnviz.diagnosis import controls, remedies
 from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.findings import faults
-from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, Trials
+from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, Training, Trials
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps
@@ -20,11 +20,14 @@ def examine(run: Run) -> Evidence:
     return evidence
 
 
-def examining(run: Run) -> Iterator[Evidence | None]:
-    """None between steps, and the evidence so far whenever it gives a verdict that will stand."""
+def examining(run: Run, train: Training | None = None) -> Iterator[Evidence | None]:
+    """None between steps, and the evidence so far whenever it gives a verdict that will stand.
+
+    `train` stands in for `trials.training`, and whatever it yields is passed on.
+    """
     yield from run.training()
     run.check_code()
-    experiment, trials = run.experiment.in_parts(), Trials(run)
+    experiment, trials = run.experiment.in_parts(), Trials(run, train)
     guess = guessing_score(experiment, "validation")
     e = Evidence(trials.own, guess, budget=trials.budget, remark=run.network.model.remark)
     if e.run.nodes < CLEAR_NODES:  # No run could be clearly better.

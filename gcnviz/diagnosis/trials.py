@@ -1,5 +1,6 @@
 """A Trial: what a diagnosis keeps of one trained run. It never reads the test labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -31,6 +32,7 @@ BUDGET_SECONDS = 60
 OWN_RUNS = 3
 """A user's module may instead add this many times its own training, as its user came for this."""
 
+Training = Callable[[Experiment], Steps[dict[str, Any]]]
 _MEASURED = Cache()
 
 
@@ -102,7 +104,8 @@ class Trials:
     on every machine and at every visit.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, train: Training | None = None) -> None:
+        self._training = train or training
         self.own = Trial(run.experiment, **_measured(run))
         self.left_out: list[str] = []
         self.not_run: dict[str, str] = {}
@@ -130,12 +133,18 @@ class Trials:
         self._spent += seconds
         if (measured := _MEASURED.get(experiment.digest)) is None:
             try:
-                measured = _measured((yield from shared_run(experiment).training()))
+                measured = yield from self._training(experiment)
+                _MEASURED.put(experiment.digest, measured)
             except CodeError:
                 raise
             except UserError:
                 return None
         return Trial(experiment, **measured)
+
+
+def training(experiment: Experiment) -> Steps[dict[str, Any]]:
+    """A Trial's measures. The run is shared, so whoever opens it has no training left to do."""
+    return _measured((yield from shared_run(experiment).training()))
 
 
 def _seconds(experiment: Experiment) -> float:

@@ -7,6 +7,7 @@ from collections.abc import Generator, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from enum import Enum
+from math import inf
 from typing import Any, NamedTuple
 
 from gcnviz.errors import UserError
@@ -18,7 +19,10 @@ _OPENING_ITEMS = 2  # A reel's header and its first frame.
 
 
 class Pace(Enum):
-    """What a job yields to change how it is run. None only marks a step; all else is output."""
+    """What a job yields to change how it is run.
+
+    It may also yield a Future, to sleep until that is done. None only marks a step.
+    """
 
     BACKGROUND = "The pictures are there, so the rest gets less of the processor."
     SPARE = "The answer is there too, and the rest only adds to it."
@@ -100,9 +104,9 @@ class Job:
         changed, self.changed = self.changed, Future()
         changed.set_result(None)
 
-    def advance(self, seconds: float, viewer: Hashable) -> str | None:
+    def advance(self, seconds: float, owner: Owner) -> str | None:
         """Take steps for about so long. If the job ends, the answer is its error or ""."""
-        OWNER.set(Owner(viewer, self.token))
+        OWNER.set(owner)
         try:
             return None if self._goes_on(time.monotonic() + seconds) else ""
         except UserError as error:
@@ -118,6 +122,9 @@ class Job:
         for item in self.steps:
             if item is Pace.WAIT:
                 self.wakes = time.monotonic() + NAP
+            elif isinstance(item, Future):
+                self.wakes = inf
+                item.add_done_callback(lambda _: setattr(self, "wakes", 0.0))
             elif isinstance(item, Pace):
                 self.pace = item
             elif isinstance(item, Progress):
@@ -128,6 +135,6 @@ class Job:
                 self.announce()
                 if self._items == _OPENING_ITEMS:
                     return True
-            if isinstance(item, Pace) or time.monotonic() > until:
+            if isinstance(item, Pace | Future) or time.monotonic() > until:
                 return True
         return False

@@ -173,9 +173,9 @@ class Scheduler:
                 while (job := self._next()) is None:
                     self._lock.wait(NAP if self._jobs else None)
                 job.running = job.started = True
-                viewer, pace = self._shares.payer(job), job.pace
+                owner, pace = self._shares.owner(job, self._jobs.values()), job.pace
             start = time.monotonic()
-            ending = job.advance(SLICE, viewer)
+            ending = job.advance(SLICE, owner)
             with self._lock:
                 spent = time.monotonic() - start
                 self._shares.charge(job, pace, spent)

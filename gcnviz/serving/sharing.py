@@ -8,10 +8,12 @@ import time
 from collections.abc import Collection, Hashable, Iterable
 
 from gcnviz.cache import MB
-from gcnviz.fairness import Ledger
+from gcnviz.fairness import Ledger, Owner
 from gcnviz.serving.jobs import Job, Pace
 
 PRICES = {None: 1, Pace.BACKGROUND: 3, Pace.SPARE: 30, Pace.AHEAD: 100}
+CROWD = 4
+"""So many viewers with unfinished jobs are a crowd."""
 HEAD_START = 1.0
 """The seconds by which a job with no picture yet is let in front."""
 YOUNG = 30.0
@@ -33,7 +35,11 @@ class Shares:
             self._ledger.charge((viewer, pace), seconds / len(payers))
         job.served += seconds
 
-    def payer(self, job: Job) -> Hashable:
+    def owner(self, job: Job, jobs: Iterable[Job]) -> Owner:
+        viewers = {self._payer(each) for each in jobs if not each.ahead} - {None}
+        return Owner(self._payer(job), job.token, PRICES[job.pace], len(viewers) >= CROWD)
+
+    def _payer(self, job: Job) -> Hashable:
         """The viewer on whose turn a job runs."""
         return min(job.viewers, key=lambda who: self._ledger.used((who, job.pace)), default=None)
 
@@ -43,7 +49,7 @@ class Shares:
         return sorted((job for job in jobs if not job.running and job.wakes <= now), key=self._rank)
 
     def _rank(self, job: Job) -> tuple[float, float]:
-        viewer = self.payer(job)
+        viewer = self._payer(job)
         price = PRICES[Pace.SPARE if viewer is None else job.pace]
         used = self._ledger.used((viewer, job.pace)) * price
         return used - HEAD_START * job.is_opening, job.served
@@ -51,8 +57,8 @@ class Shares:
     def next(self, jobs: Collection[Job], memory: int, workers: int, is_calm: bool) -> Job | None:
         """The job for a free worker, if any. It is not `is_calm` while a page is loading."""
         running = [job for job in jobs if job.running]
-        since = time.monotonic() - YOUNG
-        is_idle = is_calm and all(job.ahead or job.born < since for job in jobs)
+        now = time.monotonic()
+        is_idle = is_calm and all(job.ahead or now > job.born + YOUNG for job in jobs)
         # One worker is always kept from heavy jobs.
         takes_heavy = sum(job.heavy for job in running) < workers - 1 or not running
         large = sum(job.memory for job in running if job.memory > SMALL_STEP)

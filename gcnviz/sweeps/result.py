@@ -9,12 +9,9 @@ import numpy as np
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.nn.device import reproducible
 from gcnviz.runs.run import Run
 from gcnviz.runs.steps import Steps, finish
 from gcnviz.users_code import located
-
-TURN = 0.25
 
 
 @dataclass(frozen=True)
@@ -58,14 +55,12 @@ def attempt(experiment: Experiment) -> Result:
 
 
 def attempting(experiment: Experiment) -> Steps[Result]:
-    """The same in turns of about TURN seconds, between which a worker can serve others."""
+    """The same in steps. The time between two steps does not count as the run's."""
     steps, seconds = _training(experiment), 0.0
     try:
         while True:
             start = time.perf_counter()
-            with reproducible():
-                while (found := next(steps)) is None and time.perf_counter() < start + TURN:
-                    pass
+            found = next(steps)
             seconds += time.perf_counter() - start
             if found:
                 return replace(found, seconds=seconds)

@@ -6,7 +6,7 @@ less. So nobody waits for another's run to end, and a cancelled run ends with it
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +20,7 @@ from gcnviz.fairness import OWNER, Ledger, Owner
 from gcnviz.runs.steps import Steps
 from gcnviz.sweeps.process import Worker
 
+TURN = 0.25
 SMALL_RUN = 256 * MB
 """Every job may have one run of this size under way, whatever the others hold."""
 _NAP = 0.2
@@ -28,7 +29,7 @@ _numbers = count()
 
 @dataclass(eq=False)
 class Task:
-    """`steps(*arguments)` is a generator, and each of its steps is one turn."""
+    """`steps(*arguments)` is a generator of short steps, which returns the task's value."""
 
     steps: Callable[..., Steps]
     arguments: tuple
@@ -38,6 +39,11 @@ class Task:
     number: int = field(default_factory=_numbers.__next__)
     future: Future = field(default_factory=Future)
     worker: Worker | None = None
+
+    @property
+    def accounts(self) -> tuple[Hashable, Hashable]:
+        """Its viewer's account at its price, and its job's."""
+        return (self.owner.viewer, self.owner.price), (self.owner.viewer, self.owner.job)
 
 
 class Turns:
@@ -102,14 +108,14 @@ class Turns:
             self._end([task], error=error)
         else:
             with self._lock:
-                self._ledger.charge(task.owner.viewer, seconds)
-                self._ledger.charge(task.owner, seconds)
+                for account in task.accounts:
+                    self._ledger.charge(account, seconds * task.owner.price)
             self._end([task] if is_done else [], value)
 
     def _next(self, worker: Worker) -> Task | None:
         self._tasks = [task for task in self._tasks if task.worker or not task.future.cancelled()]
         begun = [task for task in self._tasks if task.worker]
-        taken, owners = sum(task.memory for task in begun), {task.owner for task in begun}
+        taken, owners = sum(task.memory for task in begun), {task.accounts for task in begun}
         is_full = False
         for task in sorted(self._tasks, key=self._rank):
             if task.worker is worker:
@@ -117,12 +123,12 @@ class Turns:
             if task.worker is None and (worker is self.workers[0] or not task.needs_gpu):
                 # Once a run has to wait for memory, those behind it must not take what comes free.
                 is_full = is_full or (bool(taken) and taken + task.memory > self._budget)
-                if not is_full or (task.memory <= SMALL_RUN and task.owner not in owners):
+                if not is_full or (task.memory <= SMALL_RUN and task.accounts not in owners):
                     return task
         return None
 
     def _rank(self, task: Task) -> tuple:
-        used = self._ledger.used(task.owner.viewer), self._ledger.used(task.owner)
+        used = map(self._ledger.used, task.accounts)
         return not task.future.cancelled(), *used, task.worker is None, task.number
 
     def _end(self, tasks: list[Task], value: Any = None, error: Exception | None = None) -> None:
@@ -144,6 +150,8 @@ def _advance(number: int, make: Callable[..., Steps] | None = None, *arguments: 
     steps = make(*arguments) if make else _BEGUN.pop(number)
     try:
         next(steps)
+        while time.perf_counter() < start + TURN:
+            next(steps)
     except StopIteration as end:
         return True, end.value, time.perf_counter() - start
     _BEGUN[number] = steps

@@ -60,8 +60,14 @@ class Pool:
         )
 
     def submit(self, experiment: "Experiment", memory: float) -> "Future[Result]":
+        return self.start(_attempting, experiment, memory)
+
+    def start(
+        self, steps: Callable[["Experiment"], Steps], experiment: "Experiment", memory: float
+    ) -> Future:
+        """Queue any work on one experiment. The Future's value is what its `steps` return."""
         settled = _with_its_device(experiment)
-        task = Task(_attempting, (settled,), memory, needs_gpu=settled["device"] != "cpu")
+        task = Task(steps, (settled,), memory, needs_gpu=settled["device"] != "cpu")
         return self._started().add(task)
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Future:

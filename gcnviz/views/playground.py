@@ -12,11 +12,13 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.plugins import plugins_of
 from gcnviz.experiment.settings import MAX_DEPTH
+from gcnviz.fairness import OWNER
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.runs.steps import Steps, finish
 from gcnviz.serving.scheduler import Progress
+from gcnviz.sweeps.workers import POOL
 from gcnviz.views import charts, palette, panels
 from gcnviz.views.formula import in_words
 from gcnviz.views.layer_pictures import LayerPictures, Strip
@@ -113,7 +115,10 @@ def playground(
     experiment: Experiment, layer: int | None = None, only: float | None = None
 ) -> Generator:
     run = shared_run(experiment)
-    yield from training_frames(run, layer, only)
+    for item in training_frames(run, layer, only):
+        yield item
+        if isinstance(item, Frame) and item.at and OWNER.get().is_crowded:
+            POOL.warm()  # A crowd's control runs are trained there.
     yield from diagnosis(run)
 
 

@@ -1,30 +1,51 @@
 """A diagnosis on screen: the verdict, the four scores behind it, and the remedies that helped."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
+
+from loky.process_executor import BrokenProcessPool
 
 from gcnviz.diagnosis import advice, findings
 from gcnviz.diagnosis.controls import CONTROLS, can_be_eased, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
-from gcnviz.diagnosis.trials import Trial
+from gcnviz.diagnosis.trials import Trial, training
+from gcnviz.experiment import Experiment
+from gcnviz.fairness import OWNER
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import Run
+from gcnviz.runs.steps import Steps
 from gcnviz.serving.scheduler import Pace
+from gcnviz.sweeps.budget import price
+from gcnviz.sweeps.workers import POOL
 from gcnviz.views import panels
 from gcnviz.views.reel import Action, Link, Note, Notes
 
 OFFERED = 3
 
 
-def diagnosis(run: Run) -> Iterator[Notes | Pace | None]:
+def diagnosis(run: Run) -> Iterator[Any]:
     """The end of a reel. Its control runs give way to pictures, and its remedies to verdicts."""
     yield Notes([Note("Training control runs to compare this one with…")], is_busy=True)
     yield Pace.BACKGROUND
-    for evidence in examining(run):
-        yield notes(evidence, _ending(run)) if evidence else None
-        if evidence and not evidence.is_complete:
+    for item in examining(run, _training):
+        yield notes(item, _ending(run)) if isinstance(item, Evidence) else item
+        if isinstance(item, Evidence) and not item.is_complete:
             yield Pace.SPARE
+
+
+def _training(experiment: Experiment) -> Steps[dict[str, Any]]:
+    """The server's threads share one GIL, so in a crowd the pool trains, with the same numbers."""
+    if OWNER.get().is_crowded and experiment.data is None and not experiment.own_code:
+        future = POOL.start(training, experiment, price(experiment).memory)
+        try:
+            yield future
+            with suppress(BrokenProcessPool):
+                return future.result()
+        finally:
+            future.cancel()
+    return (yield from training(experiment))
 
 
 def _ending(run: Run) -> str:

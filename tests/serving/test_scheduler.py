@@ -174,7 +174,7 @@ def test_a_retry_at_the_moment_of_failure_is_not_deleted_by_the_job_that_failed(
 def test_the_pool_is_told_whose_step_it_is(scheduler):
     job = watch(scheduler, "a", 1, (OWNER.get() for _ in "x"), viewer="ann")
     until(lambda: job.done)
-    assert job.output == [("ann", job.token)]
+    assert job.output == [("ann", job.token, 1, False)]
 
 
 @pytest.mark.parametrize(

@@ -185,7 +185,7 @@ def test_another_viewers_run_passes_endless_ones_and_cancelling_ends_those(pool)
 
 
 def test_a_run_in_many_turns_gives_the_numbers_of_one(monkeypatch, mixed):
-    monkeypatch.setattr(result, "TURN", 0)
+    monkeypatch.setattr("gcnviz.sweeps.turns.TURN", 0)
     experiments, expected = mixed
     workers = InProcess()
     futures = [as_viewer(n, workers.submit, each, 1) for n, each in enumerate(experiments)]
