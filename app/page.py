@@ -92,7 +92,9 @@ def present(
                 if buttons and not waiting:
                     buttons(pictured, values)
             if row := {name: k for name, k in shown.items() if not (k.stepper or k.hidden)}:
-                with st.container(horizontal=True, vertical_alignment="bottom", key="knobs"):
+                has_text = any(knob.text and knob.when(values) for knob in row.values())
+                key = "tight-knobs" if has_text else "knobs"
+                with st.container(horizontal=True, vertical_alignment="bottom", key=key):
                     widgets.knobs(row, values)
             if "metric" in view.uses(values) and _offer_communities(pictured):
                 playback.release("main")

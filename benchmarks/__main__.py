@@ -16,6 +16,7 @@ BENCHMARKS = (
     "loading",
     "latency",
     "depths",
+    "playing",
     "classroom",
     "fairness",
     "commands",

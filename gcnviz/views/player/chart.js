@@ -11,6 +11,7 @@ import { NAME_WIDTH, sheet } from "./svg.js";
  */
 
 const CONFIG = { displayModeBar: false, showSendToCloud: false, showTips: false };
+const REST_MS = 760;
 
 /** @type {Promise<any> | undefined} */
 let loading;
@@ -43,15 +44,21 @@ export class Chart {
     /** @type {Panel} */
     this.panel = {};
     this.drawn = "";
-    this.busy = this.listening = false;
+    this.busy = this.listening = this.isStale = false;
+    this.due = 0;
   }
 
   /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh */
   draw(panel, next, share, fresh) {
-    if (!fresh) return;
+    // Plotly costs more than all the nodes, so while a run plays, the charts beside it skip a frame.
+    const mayLag = next !== panel && share > 0 && panel.size.startsWith("chart");
+    this.isStale ||= fresh;
+    if (!this.isStale || (mayLag && performance.now() < this.due)) return;
+    this.isStale = false;
     const drawn = `${this.body.clientWidth} ${this.body.clientHeight} ${this.look.ink} ${this.look.font}`;
     if (drawn === this.drawn && panel.data === this.panel.data && panel.layout === this.panel.layout) return;
     [this.panel, this.drawn] = [panel, drawn];
+    this.due = performance.now() + REST_MS;
     if (!this.busy) void this.render();
   }
 

@@ -45,3 +45,16 @@ export class Clock {
     return { frame, next, share: next ? this.position - index : 0, late: !next };
   }
 }
+
+const PAINT_MS = 1000 / 32;
+
+/** Keeps playback to just over 30 paintings a second, whatever the screen's rate. */
+export class Pacer {
+  due = 0;
+
+  /** How long to wait after a painting at `time`. A few that came late are made up for. @param {number} time */
+  rest(time) {
+    this.due = Math.max(this.due, time - 3 * PAINT_MS) + PAINT_MS;
+    return Math.max(this.due - time, 0);
+  }
+}

@@ -2,10 +2,10 @@
 
 import { Reel } from "./reel.js";
 
-const pause = () => new Promise((resolve) => setTimeout(resolve, 1000));
+const pause = (ms = 1000) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export class Feed {
-  /** @param {() => void} changed @param {() => void} lost called if the server has dropped the work */
+  /** @param {() => void} changed @param {() => void} lost called until a successor comes, if the server has dropped the work */
   constructor(changed, lost) {
     this.changed = changed;
     this.lost = lost;
@@ -39,12 +39,7 @@ export class Feed {
         await pause();
         continue;
       }
-      // Unless the work's successor is on its way, the connection was lost.
-      if (answer.state === "gone") {
-        await pause();
-        if (!signal.aborted) this.lost();
-        return false;
-      }
+      if (answer.state === "gone") return this.askAgain(signal);
       ({ cursor, state } = answer);
       reel.take(answer);
       this.error = answer.error ?? "";
@@ -56,6 +51,21 @@ export class Feed {
       this.changed();
     }
     return true;
+  }
+
+  /**
+   * The server has dropped the work, or was restarted. Unless a successor is on its way, ask for it
+   * until one comes: a request is lost while the page is still reconnecting.
+   * @param {AbortSignal} signal
+   */
+  async askAgain(signal) {
+    for (let asked = 0; ; asked++) {
+      await pause(asked ? 4000 : 1000);
+      if (signal.aborted) return false;
+      if (asked) this.failure = "The server has lost this work, perhaps in a restart. Asking for it again…";
+      this.changed();
+      this.lost();
+    }
   }
 
   close() {

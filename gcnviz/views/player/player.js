@@ -1,7 +1,7 @@
 /** The player: it follows a reel, keeps the clock, and tells the cards what to draw. */
 
 import { Deck } from "./card.js";
-import { Clock, END } from "./clock.js";
+import { Clock, END, Pacer } from "./clock.js";
 import { Depths } from "./depths.js";
 import { el, write } from "./dom.js";
 import { Feed } from "./feed.js";
@@ -38,11 +38,12 @@ export class Player {
     this.showing = { url: "", place: "", remembered: {}, turn: 0 };
     this.feed = new Feed(() => this.wake(), () => this.look.act({ again: true }));
     this.clock = new Clock();
+    this.pacer = new Pacer();
     /** @type {{reel: Reel, frame?: Frame, panels: Panel[], nextPanels: Panel[]}} what is on screen */
     this.drawn = { reel: new Reel(), panels: [], nextPanels: [] };
     /** The reel that the clock was last set for. */
     this.adopted = this.feed.reel;
-    this.request = this.glideStart = 0;
+    this.request = this.resting = this.glideStart = 0;
     this.stale = true;
     this.fitted = "";
     /** @type {import("./marks.js").Look} */
@@ -189,6 +190,7 @@ export class Player {
   /** @param {number} time */
   tick(time) {
     this.request = 0;
+    clearTimeout(this.resting);
     const { feed, depths, clock, drawn } = this;
     if (feed.reel !== this.adopted) this.adopt(feed.reel);
     const { reel, error: refusal } = (depths.showsStop ? depths.stop : this.isCurrent ? feed : null) ?? { reel: null, error: "" };
@@ -213,7 +215,8 @@ export class Player {
     }
     if (reel && !isPending) this.draw(reel, moment, time);
     else this.draw(drawn.reel, { frame: drawn.frame, share: 0, late: true }, time);
-    if (moves || this.look.glide.share < 1) this.wake();
+    if (this.look.glide.share < 1) this.wake();
+    else if (moves) this.resting = setTimeout(() => this.wake(), this.pacer.rest(time) - (performance.now() - time));
   }
 
   /** Whether the reel that has come is that of the depth on the slider. */
@@ -291,6 +294,7 @@ export class Player {
     this.closed.abort();
     this.resizes.disconnect();
     cancelAnimationFrame(this.request);
+    clearTimeout(this.resting);
     this.deck.arrange([]);
     this.root.remove();
   }

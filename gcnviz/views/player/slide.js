@@ -52,6 +52,7 @@ export class Slide {
     const stage = el("div", { class: "gv-stage" }, this.error, this.panes, this.foot);
     this.root = el("div", { class: "gv-player gv-slide", "data-testid": "slide" }, header, this.words, stage);
     parent.append(this.root);
+    markPage();
 
     // Whatever appears above the slide changes the size of something around it.
     this.resizes = new ResizeObserver(() => requestAnimationFrame(() => this.fill()));
@@ -163,5 +164,11 @@ export class Slide {
     this.resizes.disconnect();
     for (const pane of [this.now, this.before]) pane?.close();
     this.root.remove();
+    markPage();
   }
+}
+
+/** The style sheets give a page with a slide larger type and narrower margins. */
+function markPage() {
+  document.documentElement.classList.toggle("gv-has-slide", Boolean(document.querySelector(".gv-slide")));
 }

@@ -8,10 +8,12 @@ import { BOX, BOX_COLOUR, FAINT, LINE, RING, SHAPES, channels } from "./marks.js
 /**
  * @typedef {import("./marks.js").Mark} Mark
  * @typedef {import("./scene.js").Scene} Scene
- * @typedef {{half: number, cover: Uint8ClampedArray}} Mask how much a shape covers each pixel of a square
- * @typedef {{index: number, mask: Mask, colour: number[], opacity: number}} Stamp
+ * @typedef {{half: number, covered: Int16Array}} Mask for each pixel that a shape touches: x, y, and how much it covers
+ * @typedef {{index: number, mask: Mask, colour: number, opacity: number}} Stamp
  */
 
+/** 65,536 over each opacity, which spares a division for every pixel. */
+const SHARES = Int32Array.from({ length: 256 }, (_, opacity) => Math.ceil(65536 / (opacity || 1)));
 /** @type {Map<string, Mask>} */
 const masks = new Map();
 /** @type {WeakMap<object, {key: string, stamps: Stamp[]}>} */
@@ -21,21 +23,29 @@ const prepared = new WeakMap();
 export function stampNodes(image, { nodes, at, radius }, ratio, ink) {
   const key = `${radius * ratio} ${ink}`;
   if (prepared.get(nodes)?.key !== key) prepared.set(nodes, { key, stamps: stampsOf(nodes, radius * ratio, ink) });
-  image.data.fill(0);
+  const { width, height, data } = image;
+  const pixels = new Int32Array(data.buffer).fill(0);
   for (const stamp of prepared.get(nodes)?.stamps ?? []) {
-    blend(image, stamp, Math.round(at[2 * stamp.index] * ratio), Math.round(at[2 * stamp.index + 1] * ratio));
+    blend(pixels, width, height, stamp, Math.round(at[2 * stamp.index] * ratio), Math.round(at[2 * stamp.index + 1] * ratio));
   }
 }
 
 /** @param {Scene["nodes"]} nodes @param {number} radius @param {string} ink */
 function stampsOf(nodes, radius, ink) {
+  const [shaped, coloured] = [remembering((/** @type {number} */ kind) => mask(SHAPES[kind >> 1], Boolean(kind & 1), radius)), remembering(packed)];
   return nodes.flatMap(({ index, mark, faint }) => {
     const opacity = faint ? FAINT : nodes.length > 200 ? 0.88 : 1;
-    const stamps = [{ index, opacity, mask: mask(SHAPES[mark.shape], Boolean(mark.hollow), radius), colour: channels(mark.colour) }];
-    if (mark.ringed) stamps.push({ index, opacity, mask: mask(RING, true, radius), colour: channels(ink) });
-    if (mark.boxed) stamps.push({ index, opacity: 1, mask: mask(BOX, true, radius), colour: channels(BOX_COLOUR) });
+    const stamps = [{ index, opacity, mask: shaped(2 * mark.shape + Number(Boolean(mark.hollow))), colour: coloured(mark.colour) }];
+    if (mark.ringed) stamps.push({ index, opacity, mask: mask(RING, true, radius), colour: packed(ink) });
+    if (mark.boxed) stamps.push({ index, opacity: 1, mask: mask(BOX, true, radius), colour: packed(BOX_COLOUR) });
     return stamps;
   });
+}
+
+/** @template K, V @param {(key: K) => V} make @returns {(key: K) => V} */
+function remembering(make) {
+  const known = new Map();
+  return (key) => known.get(key) ?? known.set(key, make(key)).get(key);
 }
 
 /** @param {string} shape an SVG path @param {boolean} hollow @param {number} radius @returns {Mask} */
@@ -50,25 +60,38 @@ function mask(shape, hollow, radius) {
   pen.setTransform(radius, 0, 0, radius, half, half);
   pen.lineWidth = Math.min(Math.max(LINE, (shape === BOX ? 1.6 : 0.9) / radius) * (shape === RING ? 0.85 : 1), 2.4 / radius);
   pen[hollow ? "stroke" : "fill"](new Path2D(shape));
-  const made = { half, cover: pen.getImageData(0, 0, 2 * half, 2 * half).data.filter((_, i) => i % 4 === 3) };
+  const cover = [...pen.getImageData(0, 0, 2 * half, 2 * half).data.filter((_, i) => i % 4 === 3)];
+  const covered = cover.flatMap((amount, i) => (amount ? [(i % (2 * half)) - half, Math.floor(i / (2 * half)) - half, amount] : []));
+  const made = { half, covered: Int16Array.from(covered) };
   masks.set(key, made);
   return made;
 }
 
-/** Porter and Duff's "over", centred on (x, y). @param {ImageData} image @param {Stamp} stamp @param {number} x @param {number} y */
-function blend({ data, width, height }, { mask: { half, cover }, colour, opacity }, x, y) {
-  const [left, right] = [Math.max(x - half, 0), Math.min(x + half, width)];
-  for (let row = Math.max(y - half, 0); row < Math.min(y + half, height); row++) {
-    let from = 2 * half * (row - y + half) + left - x + half;
-    for (let to = 4 * (row * width + left); to < 4 * (row * width + right); to += 4) {
-      const over = cover[from++] * opacity;
-      if (!over) continue;
-      const both = over + data[to + 3] * (1 - over / 255);
-      const share = over / both;
-      data[to] += (colour[0] - data[to]) * share;
-      data[to + 1] += (colour[1] - data[to + 1]) * share;
-      data[to + 2] += (colour[2] - data[to + 2]) * share;
-      data[to + 3] = both;
+/** Porter and Duff's "over", centred on (x, y). A pixel is one number, with red in its lowest byte.
+ * @param {Int32Array} pixels @param {number} width @param {number} height @param {Stamp} stamp @param {number} x @param {number} y */
+function blend(pixels, width, height, { mask: { half, covered }, colour, opacity }, x, y) {
+  const isInside = x >= half && y >= half && x + half <= width && y + half <= height;
+  const [redBlue, green, strength] = [colour & 0xff00ff, colour & 0xff00, Math.round(256 * opacity)];
+  for (let i = 0; i < covered.length; i += 3) {
+    const across = x + covered[i];
+    const down = y + covered[i + 1];
+    if (!isInside && (across < 0 || down < 0 || across >= width || down >= height)) continue;
+    const place = down * width + across;
+    const over = (covered[i + 2] * strength) >> 8;
+    const under = pixels[place];
+    if (under === 0) {
+      pixels[place] = (over << 24) | colour;
+      continue;
     }
+    const both = over + (((under >>> 24) * (255 - over) * 257 + 32768) >> 16);
+    const share = (over * SHARES[both]) >> 8;
+    const mixed = (Math.imul(redBlue, share) + Math.imul(under & 0xff00ff, 256 - share) + 0x800080) >>> 8;
+    pixels[place] = (both << 24) | (mixed & 0xff00ff) | (((green * share + (under & 0xff00) * (256 - share) + 0x8000) >> 8) & 0xff00);
   }
+}
+
+/** @param {string} colour */
+function packed(colour) {
+  const [red, green, blue] = channels(colour);
+  return red | (green << 8) | (blue << 16);
 }
