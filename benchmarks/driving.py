@@ -88,10 +88,10 @@ def _listens(port: int) -> bool:
     return False
 
 
-def launch(playwright: Playwright, name: str) -> Browser:
+def launch(playwright: Playwright, name: str, flags: Sequence[str] = ()) -> Browser:
     """This machine's "chromium" or "firefox". The channel drives a stock Firefox, over BiDi."""
     if name == "chromium":
-        return playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+        return playwright.chromium.launch(executable_path=CHROMIUM, args=[*_QUIET, *flags])
     return playwright.firefox.launch(
         channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=_QUIET_FIREFOX
     )

@@ -10,6 +10,8 @@ from benchmarks import driving
 from tests.conftest import missing
 
 expect.set_options(timeout=driving.PATIENCE_MS)
+# For Chromium. A page lives for seconds, which is too short for its optimising compiler to pay.
+THRIFTY = ("--disable-gpu", "--js-flags=--no-opt --single-threaded-gc")
 
 
 def pytest_generate_tests(metafunc):
@@ -21,7 +23,7 @@ def pytest_generate_tests(metafunc):
 def launched():
     """Gives a browser by its name. Each is started once, when a test first asks for it."""
     with sync_playwright() as playwright:
-        yield cache(lambda name: driving.launch(playwright, name))
+        yield cache(lambda name: driving.launch(playwright, name, THRIFTY))
 
 
 @pytest.fixture
@@ -40,33 +42,72 @@ def server(tmp_path_factory):
     assert "Traceback" not in path.read_text()
 
 
-@pytest.fixture
-def open_page(browser):
-    """Opens a URL in a new browser profile. To save time, stops train `ahead` only if wanted.
+@pytest.fixture(scope="session")
+def warm_tabs():
+    """One tab for each browser. It has compiled Streamlit's scripts, which is most of a load."""
+    return {}
 
-    A page that `is_broken` on purpose may have errors.
+
+def clean(page):
+    """Leave nothing by which the next test could tell the tab from a new one."""
+    page.unroute_all(behavior="ignoreErrors")
+    steps = page.evaluate("() => (localStorage.clear(), sessionStorage.clear(), history.length)")
+    page.mouse.move(0, 0)
+    page.goto("about:blank")
+    page.context.clear_cookies()
+    if steps > 30:  # Browsers stop counting at 50.
+        page.close()
+
+
+@pytest.fixture
+def open_page(browser, warm_tabs):
+    """Opens a URL as a viewer that the server has never seen. Stops train `ahead` only if wanted.
+
+    A page that `is_broken` on purpose may have errors. One that `is_cold` has nothing cached.
     """
-    pages, faults = [], []
+    pages, faults, listeners = [], [], []
 
     def requested(request):
         if urlsplit(request.url).hostname not in (None, "localhost"):
             faults.append(f"a request to {request.url}")
 
-    def open_page(url, *size, ahead=False, is_broken=False, **options):
-        pages.append(page := driving.new_page(browser, *size, ahead=ahead, **options))
-        if not is_broken:
-            page.on("console", lambda said: said.type == "error" and faults.append(said.text))
-            page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("request", requested)
+    def warm_tab(width=1440, height=900):
+        if (page := warm_tabs.get(browser)) is None:
+            page = driving.new_page(browser, ahead=False)
+        page = warm_tabs[browser] = page.context.new_page() if page.is_closed() else page
+        page.set_viewport_size({"width": width, "height": height})
+        return page
+
+    def open_page(url, *size, ahead=False, is_broken=False, is_cold=False, **options):
+        if pages or ahead or is_broken or is_cold or options or url.startswith("file:"):
+            page = driving.new_page(browser, *size, ahead=ahead, **options)
+        else:
+            page = warm_tab(*size)
+        pages.append(page)
+        heard = {
+            "console": lambda said: said.type == "error" and faults.append(said.text),
+            "pageerror": lambda error: faults.append(str(error)),
+        }
+        for event, listener in {**({} if is_broken else heard), "request": requested}.items():
+            page.on(event, listener)
+            listeners.append((page, event, listener))
         page.goto(url)
         return page
 
     yield open_page
+    for page, event, listener in listeners:
+        page.remove_listener(event, listener)
+    crashes = sum(
+        page.get_by_test_id("stException").count() for page in pages if not page.is_closed()
+    )
     for page in pages:
-        if not page.is_closed():
-            assert page.get_by_test_id("stException").count() == 0
-        page.context.close()
-    assert faults == []
+        if page is not warm_tabs.get(browser):
+            page.context.close()
+        elif page.is_closed():
+            page.context.clear_cookies()
+        else:
+            clean(page)
+    assert (crashes, faults) == (0, [])
 
 
 @pytest.fixture

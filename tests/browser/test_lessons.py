@@ -133,7 +133,7 @@ def test_a_step_that_is_refused_says_why_and_the_clicker_goes_on(visit):
 
 
 def test_the_site_has_a_first_picture_after_a_small_download(open_page, published):
-    page = open_page(published + "?lesson=derivation")  # Its pictures need Plotly.
+    page = open_page(published + "?lesson=derivation", is_cold=True)  # Its pictures need Plotly.
     at(page, ("derivation", 1, False))
     sizes = page.evaluate("performance.getEntriesByType('resource').map(r => r.encodedBodySize)")
     assert 1_000_000 < sum(sizes) < 3_000_000
