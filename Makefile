@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint test-js bench pictures
+.PHONY: run test quick lint test-js bench pictures
 
 run: .venv/requirements.txt
 	$(BIN)/gcnviz app
@@ -13,11 +13,17 @@ lint: .venv/requirements-dev.txt
 	$(BIN)/lint-imports --no-logo
 
 # Two test processes share the cores, so idle BLAS threads would only spin.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
+
 test: lint
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
+	$(PYTEST)
+
+quick: .venv/requirements-dev.txt
+	$(PYTEST) -q -m "not slow"
 
 test-js: node_modules/.package-lock.json
 	npx tsc
+	node --test tests/player/*.test.js
 
 bench: .venv/requirements-dev.txt
 	$(BIN)/python -m benchmarks

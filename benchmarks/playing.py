@@ -12,7 +12,8 @@ from benchmarks.viewers import fresh_server
 LINKS = ("/", "/?picture=tsne", "/?graph=cora", "/?graph=cora&depth=16&picture=tsne")
 # An animation frame counts only if the player has painted nodes in it.
 _COUNTER = """{
-    const [frames, paint] = [(window.painted = new Set()), CanvasRenderingContext2D.prototype.putImageData];
+    const frames = (window.painted = new Set());
+    const paint = CanvasRenderingContext2D.prototype.putImageData;
     CanvasRenderingContext2D.prototype.putImageData = function (...given) {
         frames.add(document.timeline.currentTime);
         paint.apply(this, given);

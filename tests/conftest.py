@@ -7,6 +7,12 @@ from pathlib import Path
 import pytest
 
 SHARED = Path(os.environ.get("GCNVIZ_SHARED") or Path(__file__).parents[2] / "shared")
+# These files train whole runs, start processes, or try thousands of cases.
+SLOW = """
+    bands batch build checks claims cli compare disturbed docs eigen every_view examination export
+    extreme_weights formats inspect labs layout no_stale_results paper plugins presets publishing
+    remedies run smoothness training verdict
+""".split()  # noqa: SIM905
 
 
 def missing(what):
@@ -22,6 +28,7 @@ def _folder(name):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "firefox: a browser test that runs in Firefox too")
+    config.addinivalue_line("markers", "slow: left out of `make quick`")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -34,6 +41,8 @@ def pytest_collection_modifyitems(items):
         is_shared = item.path.parent.name == "browser" and item.path.stem != "test_lessons"
         group = "browser" if is_shared else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+        if item.path.parent.name == "browser" or item.path.stem.removeprefix("test_") in SLOW:
+            item.add_marker("slow")
     items.sort(key=lambda item: item.path.parent.name != "browser")  # The longest group first.
 
 

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from benchmarks.driving import drag_depth, drawn, press, serve
 from gcnviz.lessons import all_lessons
-from gcnviz.publishing import contents, site
+from gcnviz.publishing import contents, recordings, site
+from gcnviz.runs import run
 from tests.browser import slides
 from tests.browser.slides import at
 
@@ -18,10 +19,16 @@ PHONE = 390, 844
 
 @pytest.fixture(scope="module")
 def published(tmp_path_factory):
-    """Every step, with fewer stops and sliders than a real site. The app then reuses its runs."""
+    """Every step, with fewer stops, sliders and frames than a real site. The app reuses them."""
+
+    def with_few_frames(*arguments):
+        run.KEY_EPOCHS[:] = [0, 1, 50]  # In a worker, which ends with the publishing.
+        return recordings._record_shot(*arguments)
+
     root = tmp_path_factory.mktemp("www")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("gcnviz.lessons.controls.FEW", 2)
+        patch.setattr(recordings, "_record_shot", with_few_frames)
         patch.setattr(contents, "playground_graphs", lambda: ["karate"])
         patch.setattr(contents, "REMEDIES", dict([*contents.REMEDIES.items()][:2]))
         site.publish(root / "my course" / "gcn", all_lessons())

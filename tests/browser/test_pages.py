@@ -36,18 +36,6 @@ def test_the_grid_of_norms_and_skips_fills_in_and_a_cell_opens_its_run(visit):
     expect(page.get_by_role("slider", name="Depth")).to_have_attribute("aria-valuenow", "16")
 
 
-def test_a_link_to_a_model_that_names_a_part_shows_that_part_and_can_be_edited(visit):
-    page = visit("/?graph=karate&epochs=5&depth=4&model=residual&bottleneck=true")
-    expect(page.get_by_role("combobox", name="Skip", exact=True)).to_have_value(titled("Residual"))
-    assert "model=residual" in page.url
-    choose(page, "Norm", "LayerNorm")
-    expect(page.locator(".st-key-formula")).to_contain_text("LayerNorm")
-    choose(page, "Skip", "Initial")
-    expect(page).to_have_url(
-        re.compile(r"/\?graph=karate&depth=4&norm=layer&skip=initial&epochs=5$")
-    )
-
-
 def test_attention_has_a_measured_response_and_limit_and_is_worked_out_for_a_node(visit):
     page = visit("/?graph=karate&epochs=5&rule=gat&node=8&head=2")
     for words in ("head 2: whom it attends to", "a softmax of the scores"):

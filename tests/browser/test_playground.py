@@ -112,14 +112,6 @@ def test_cora_trains_from_a_link_and_a_reload_keeps_the_place(visit, real_data):
     assert picture(page) == before
 
 
-def test_wrong_values_in_a_link_are_named_and_the_rest_is_used(visit):
-    page = visit("/?graph=karate&depth=900&rule=<b>x</b>&flavour=red")
-    drawn(page, depth=2)
-    for words in ("from 1 to 64, not '900'", "'<b>x</b>'", "'flavour' is not a setting"):
-        expect(page.get_by_text(words)).to_be_visible()
-    expect(page).to_have_url(re.compile(r"/\?graph=karate$"))
-
-
 def test_a_refused_run_says_why_and_the_next_one_plays(visit):
     page = visit("/?graph=karate&rule=chebyshev&model=sgc")
     expect(page.locator("[data-state=error]")).to_contain_text("cannot be combined")

@@ -1,5 +1,6 @@
 import threading
 import time
+from concurrent.futures import Future
 from itertools import count
 
 import pytest
@@ -169,6 +170,15 @@ def test_a_retry_at_the_moment_of_failure_is_not_deleted_by_the_job_that_failed(
         assert retry is not bad
         until(lambda: retry.done)  # noqa: B023
         assert retry.output == ["fine"]
+
+
+def test_a_job_sleeps_until_the_future_that_it_yields_is_done(scheduler):
+    job = watch(scheduler, "a", 1, few("before", future := Future(), "after"))
+    assert scheduler.result(2, answering(7), Need()) == 7
+    until(lambda: job.wakes > time.monotonic())
+    assert job.output == ["before"]
+    future.set_result(None)
+    until(lambda: job.output == ["before", "after"])
 
 
 def test_the_pool_is_told_whose_step_it_is(scheduler):

@@ -1,6 +1,7 @@
 """Every view, rule and model on the oddest graphs: a picture or a message, and never a crash."""
 
 import json
+import time
 from contextlib import suppress
 from itertools import islice, product
 
@@ -14,7 +15,7 @@ from gcnviz.diagnosis import examination, trials
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
-from gcnviz.serving.scheduler import Pace, Progress
+from gcnviz.serving.scheduler import NAP, Pace, Progress
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.compare.side_by_side import rivals
 from gcnviz.views.panels import packed
@@ -56,6 +57,12 @@ def _short_diagnoses(monkeypatch):
     monkeypatch.setattr(trials, "BUDGET_SECONDS", 0.05)
 
 
+def is_output(item):
+    if item is Pace.WAIT:
+        time.sleep(NAP)
+    return item and not isinstance(item, Pace | Progress)
+
+
 def watch(view, experiment, most=None, **given):
     """The items that the player would get, or the message that it would show."""
     reel = Reel(experiment["depth"])
@@ -63,7 +70,7 @@ def watch(view, experiment, most=None, **given):
         values = view.values(experiment, given)
         assert view.lead_for(experiment, values) is not None
         items = view.reel(view.subject(experiment, values), **values)
-        for item in islice((i for i in items if i and not isinstance(i, Pace | Progress)), most):
+        for item in islice(filter(is_output, items), most):
             reel.add(item)
     except UserError as error:
         return str(error)

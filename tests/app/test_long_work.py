@@ -1,0 +1,44 @@
+"""What the page does before it lets a run begin."""
+
+import pytest
+import torch
+
+from gcnviz.nn import device
+
+LONG = "nodes=4000&depth=64&hidden=64&epochs=2000"
+
+
+def jobs():
+    from jobs import SCHEDULER
+
+    return [job for job in SCHEDULER._jobs.values() if job.leases]
+
+
+@pytest.mark.parametrize("page", ["/?", "/depth?view=layers&", "/compare?"])
+def test_long_training_waits_for_start(visit, page):
+    tab = visit(page + LONG)
+    assert "would train for roughly" in tab.says("info")[0]
+    assert not tab.is_playing and not jobs()
+    tab.press("Start")
+    assert tab.is_playing and len(jobs()) == 1 and not tab.says("info")
+
+
+def test_a_start_counts_for_that_run_and_that_viewer_alone(visit):
+    tab = visit(f"/?{LONG}")
+    tab.press("Start")
+    assert not visit(f"/?{LONG}").is_playing
+    tab.set("Rule", "random-walk")
+    assert not tab.is_playing and not jobs()
+    tab.set("Depth", 2)
+    assert tab.is_playing
+
+
+def test_a_view_that_trains_nothing_needs_no_start(visit):
+    assert visit(f"/depth?{LONG}").is_playing
+
+
+def test_a_gpu_that_does_not_work_is_owned_up_to(visit, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(device, "_gpu_fault", lambda: "It has no kernels.")
+    tab = visit("/?graph=karate")
+    assert "It has no kernels. The CPU is used instead." in tab.says("caption") and tab.is_playing
