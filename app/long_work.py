@@ -1,12 +1,14 @@
 """Asking before training that would take more than a few minutes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 import viewer
 
 from gcnviz.cache import Cache
+from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.sweeps.budget import LONG_SECONDS, duration, price
 from gcnviz.views.view import View
@@ -16,8 +18,10 @@ _STARTED = Cache()
 
 def waiting(view: View, experiment: Experiment, values: Mapping[str, Any]) -> list[Experiment]:
     """The view's runs that this browser has not started, if they are long enough to ask about."""
-    runs = [run for run in view.runs(experiment, values) if not _STARTED.get(_key(run))]
-    return runs if _seconds(runs) > LONG_SECONDS else []
+    with suppress(UserError):  # The player says what is wrong, under the knobs that can mend it.
+        runs = [run for run in view.runs(experiment, values) if not _STARTED.get(_key(run))]
+        return runs if _seconds(runs) > LONG_SECONDS else []
+    return []
 
 
 def offer_start(runs: list[Experiment]) -> None:

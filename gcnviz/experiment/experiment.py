@@ -30,7 +30,7 @@ FORMAT, FORMAT_VERSION = "gcnviz-experiment", 1
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Experiment(SettingFields):
-    """A graph, a network and its training. Experiments with equal digests give equal runs.
+    """A graph, a network and its training. Equal digests give equal runs on one CPU.
 
     Its keywords are the settings in settings.py. One left as None takes the default of the model,
     then of the graph, then the general one; `experiment["hidden"]` gives the value in force.

@@ -1,5 +1,6 @@
 """The real app's script under Streamlit's AppTest, for all that needs no browser."""
 
+import sys
 from pathlib import Path
 from urllib.parse import parse_qsl, urlencode
 
@@ -53,6 +54,7 @@ class Tab:
 def visit(monkeypatch):
     """Opens one of the app's links. Its jobs are listed, and never take a step."""
     monkeypatch.syspath_prepend(APP)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it.
     import jobs
     import startup
 

@@ -33,6 +33,10 @@ def test_a_start_counts_for_that_run_and_that_viewer_alone(visit):
     assert tab.is_playing
 
 
+def test_a_faulty_choice_of_runs_keeps_the_knob_that_mends_it(visit):
+    assert visit("/compare?graph=karate&rules=sum").app.multiselect[0].value == ["sum"]
+
+
 def test_a_view_that_trains_nothing_needs_no_start(visit):
     assert visit(f"/depth?{LONG}").is_playing
 
