@@ -1,6 +1,7 @@
 """The wheel, installed outside the checkout, with only its dependencies borrowed."""
 
 import json
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -26,6 +27,10 @@ def test_the_wheel_serves_the_whole_app_and_trains(open_page, tmp_path):
     # A folder named in a .pth file does not have its own read, so the checkout stays hidden.
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert str(home) in run(python, "-c", "import gcnviz; print(gcnviz.__file__)", cwd=tmp_path)
+    # numba knows its kernels by their source, so the checkout's need not be compiled again.
+    for compiled in ROOT.glob("gcnviz/*/__pycache__/*.nb[ci]"):
+        (folder := paths["purelib"] / compiled.parent.relative_to(ROOT)).mkdir(exist_ok=True)
+        shutil.copy(compiled, folder)
 
     with serve([program, "app", "--no-browser", "--port"], tmp_path) as server:
         page = open_page(server.url)
