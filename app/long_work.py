@@ -17,10 +17,11 @@ _STARTED = Cache()
 
 
 def waiting(view: View, experiment: Experiment, values: Mapping[str, Any]) -> list[Experiment]:
-    """The view's runs that this browser has not started, if they are long enough to ask about."""
+    """The view's runs, if those that this browser has not started are long enough to ask about."""
     with suppress(UserError):  # The player says what is wrong, under the knobs that can mend it.
-        runs = [run for run in view.runs(experiment, values) if not _STARTED.get(_key(run))]
-        return runs if _seconds(runs) > LONG_SECONDS else []
+        runs = view.runs(experiment, values)
+        new = [run for run in runs if not _STARTED.get(_key(run))]
+        return runs if _seconds(new) > LONG_SECONDS else []
     return []
 
 

@@ -88,7 +88,8 @@ def present(
                 if "depth" in view.uses(values) and (waiting or not has_depth_slider):
                     with st.container(width=260):
                         widgets.setting(experiment, "depth")
-                st.container(key="sentence").markdown(view.lead_for(pictured, values))
+                if not waiting:  # The sentence speaks of a picture.
+                    st.container(key="sentence").markdown(view.lead_for(pictured, values))
                 if buttons and not waiting:
                     buttons(pictured, values)
             if row := {name: k for name, k in shown.items() if not (k.stepper or k.hidden)}:

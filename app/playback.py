@@ -85,7 +85,12 @@ def mount(
         "folder": f"{routes.PREFIX}/player/",
         "turn": st.session_state.get("turn", 0),
     }
+    is_new_session = "turn" not in st.session_state
     st.session_state["player"](key=key, data=data, on_action_change=acted)
+    # After a restart of the server, an open tab's first action comes before `acted` can hear it.
+    if is_new_session and st.session_state[key].get("action"):
+        acted()
+        st.rerun()
 
 
 def watch(view: View, experiment: Experiment, values: Mapping[str, Any], slot: str) -> str:

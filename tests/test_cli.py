@@ -370,3 +370,11 @@ def test_a_wheel_runs_the_app_that_it_ships(tmp_path, monkeypatch):
     shipped.touch()
     monkeypatch.setattr(app, "PACKAGE", tmp_path / "gcnviz")
     assert app.main_script() == shipped
+
+
+@pytest.mark.parametrize("command", ["sweep --depth 2,4", "reproduce --graph cora"])
+def test_a_missing_gpu_is_named_before_any_run_is_tried(command, real_data, monkeypatch, capsys):
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    with pytest.raises(SystemExit, match=r"^2$"):
+        main([*command.split(), "--device", "cuda"])
+    assert capsys.readouterr().err.startswith("Error: No CUDA GPU")

@@ -33,6 +33,13 @@ def test_a_start_counts_for_that_run_and_that_viewer_alone(visit):
     assert tab.is_playing
 
 
+def test_a_comparison_counts_all_its_runs_though_one_was_started_before(visit):
+    tab = visit(f"/?{LONG}")
+    tab.press("Start")
+    tab.go(f"/compare?{LONG}")
+    assert "These 3 runs" in tab.says("info")[0]
+
+
 def test_a_faulty_choice_of_runs_keeps_the_knob_that_mends_it(visit):
     assert visit("/compare?graph=karate&rules=sum").app.multiselect[0].value == ["sum"]
 

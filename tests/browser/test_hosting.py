@@ -4,6 +4,7 @@ import re
 import shutil
 import sys
 from contextlib import ExitStack
+from subprocess import DEVNULL
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
@@ -17,6 +18,7 @@ from tests.conftest import missing
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 MANUAL = (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
 KEPT, STRIPPED = "/course/gcn", "/user/ann/proxy/8501"
+CONNECTION = "data-test-connection-state"
 KARATE = "?graph=karate&epochs=10"
 
 
@@ -149,3 +151,17 @@ def test_a_chart_a_stop_and_the_inspector_each_say_what_they_lack(server, proxy,
     expect(page.get_by_test_id("inspector")).to_contain_text("HTTP 503")
     page.unroute_all()
     expect(page.get_by_test_id("inspector")).to_contain_text("Node 16 at epoch 10")
+
+
+def test_an_idle_tab_loses_no_action_to_a_restart(open_page):
+    port = driving.free_port()
+    command, quiet = [*driving.STREAMLIT, f"--server.port={port}"], {"stdout": DEVNULL, "cwd": ROOT}
+    with driving.listening(command, port, **quiet) as server:
+        page = open_page(f"{server.url}/{KARATE}", is_broken=True)
+        driving.diagnosed(page)
+    expect(page.get_by_test_id("stApp")).not_to_have_attribute(CONNECTION, "CONNECTED")
+    with driving.listening(command, port, **quiet):
+        expect(page.get_by_test_id("stApp")).to_have_attribute(CONNECTION, "CONNECTED")
+        drag_depth(page, 24)
+        expect(page).to_have_url(re.compile("depth=24"), timeout=40_000)
+        drawn(page, depth=24, epoch=10)

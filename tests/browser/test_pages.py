@@ -20,8 +20,11 @@ def test_hops_answer_in_the_browser_alone(visit):
 
 
 def test_the_depth_chart_fills_in_and_opens_a_run(visit):
-    page = visit("/depth?view=accuracy&graph=karate&epochs=5&seeds=1")
+    page = visit("/depth?view=accuracy&graph=karate&epochs=5&seeds=1", 900, 768)
     expect(drawn(page)).to_contain_text("8 of 8 runs")
+    assert (
+        len({each.bounding_box()["height"] for each in page.locator(".gv-strip canvas").all()}) == 1
+    )
     page.get_by_role("button", name="depth 8").click()
     expect(page.get_by_role("slider", name="Depth")).to_have_attribute("aria-valuenow", "8")
     assert "graph=karate" in page.url

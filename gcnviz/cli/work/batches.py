@@ -6,12 +6,15 @@ from typing import Any
 from gcnviz.cli.output import note, progress
 from gcnviz.experiment import Experiment
 from gcnviz.graph import counted
+from gcnviz.nn.device import choose_device
 from gcnviz.sweeps.batch import Batch, Result, workers_for
 from gcnviz.sweeps.budget import duration
 from gcnviz.sweeps.statistics import Cell, Estimate
 
 
 def compute(experiments: Sequence[Experiment], scheduler: str | None = None) -> list[Result | None]:
+    if scheduler is None and {each.device for each in experiments} == {"cuda"}:
+        choose_device("cuda")  # Without a GPU, this refuses before any run is tried.
     with workers_for(experiments, scheduler) as workers:
         batch, total = Batch(experiments, workers), len(experiments)
         with progress("Training") as show:

@@ -130,6 +130,7 @@ export class Strip {
     this.pictures = [];
     /** @type {{button: HTMLElement, label: HTMLElement, points: Points}[]} */
     this.slots = [];
+    this.levelled = "";
   }
 
   /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh @param {boolean} isGliding */
@@ -158,6 +159,18 @@ export class Strip {
       button.toggleAttribute("disabled", !this.look.live && !("seek" in this.panel.views[i].action));
       return { nodes: panel.nodes, xy: view.xy ?? [], fixed: true, label: view.label };
     });
+    this.level();
+  }
+
+  /** If one label wraps, all take its height, or the pictures above them would differ in scale. */
+  level() {
+    const labels = this.slots.map(({ label }) => label);
+    const levelled = [this.body.clientWidth, this.look.font, ...labels.map((label) => label.textContent)].join();
+    if (levelled === this.levelled) return;
+    this.levelled = levelled;
+    for (const label of labels) label.style.minHeight = "";
+    const tallest = Math.max(...labels.map((label) => label.getBoundingClientRect().height));
+    for (const label of labels) label.style.minHeight = `${tallest}px`;
   }
 
   async svg() {
