@@ -44,7 +44,6 @@ def playback_rows(browser: Browser, server: Server) -> list[Row]:
         drawn(page, epoch=200)
         played = page.evaluate("recorder.playback()")
         rows += [
-            (f"{name}: frames a second", f"{played['rate']:.0f}", "", ""),
             alone(f"{name}: time spent waiting", played["waiting"] / 1000),
             alone(f"{name}: the last frame is ready", played["ready"] / 1000),
         ]

@@ -1,8 +1,8 @@
 // Notes, by the page's own clock, the last input and what the player has drawn since.
-const recorder = (window.recorder = { input: 0, states: [], ticks: [], ready: 0 });
+const recorder = (window.recorder = { input: 0, states: [], ready: 0 });
 
 for (const type of ["pointerup", "keydown"]) {
-  addEventListener(type, () => Object.assign(recorder, { input: performance.now(), states: [], ticks: [], ready: 0, charted: 0 }), true);
+  addEventListener(type, () => Object.assign(recorder, { input: performance.now(), states: [], ready: 0, charted: 0 }), true);
 }
 
 new MutationObserver(() => {
@@ -16,11 +16,6 @@ new MutationObserver(() => {
 new MutationObserver((changes) => {
   if (since().length && changes.some(({ target }) => target.closest(".barlayer"))) recorder.charted ||= performance.now();
 }).observe(document, { subtree: true, attributeFilter: ["d"] }); // Plotly's bars are paths.
-
-(function tick(time) {
-  recorder.ticks.push(time);
-  requestAnimationFrame(tick);
-})(0);
 
 /** The states of the reel that the input asked for. */
 function since() {
@@ -37,10 +32,8 @@ recorder.until = (data) => {
 
 recorder.playback = () => {
   const states = since();
-  const [start, end] = [states[0].time, states.at(-1).time];
   const waits = states.slice(0, -1).map(({ state, time }, i) => (state === "waiting" ? states[i + 1].time - time : 0));
   return {
-    rate: (1000 * recorder.ticks.filter((time) => time > start && time < end).length) / (end - start),
     waiting: waits.reduce((sum, wait) => sum + wait),
     ready: recorder.ready - recorder.input,
   };

@@ -11,7 +11,7 @@ from gcnviz.cache import MB
 from gcnviz.fairness import Ledger, Owner
 from gcnviz.serving.jobs import Job, Pace
 
-PRICES = {None: 1, Pace.BACKGROUND: 3, Pace.SPARE: 30, Pace.AHEAD: 100}
+PRICES = {None: 1, Pace.BACKGROUND: 3, Pace.SPARE: 60, Pace.AHEAD: 100}
 CROWD = 4
 """So many viewers with unfinished jobs are a crowd."""
 HEAD_START = 1.0

@@ -16,7 +16,7 @@ from typing import Any
 
 import cloudpickle
 import psutil
-from loky.backend import get_context
+from loky.backend.context import LokyContext
 from loky.process_executor import TerminatedWorkerError
 
 from gcnviz.cache import BUDGET, MB
@@ -80,7 +80,9 @@ class Process(Worker):
         with self._lock:
             if not self._started:
                 # Unlike the standard library's, loky's processes do not run the user's script.
-                context = get_context("loky")
+                # The name "loky" is no way to get them: scikit-learn's copy of loky takes it over
+                # while it is being imported, which another thread may be doing now.
+                context = LokyContext()
                 ours, theirs = context.Pipe()
                 process = context.Process(
                     target=_serve, args=(theirs, os.getpid()), env=self._environment, daemon=True

@@ -64,6 +64,9 @@ class Turns:
         with self._lock:
             if not any(each.worker for each in self._tasks):
                 self._budget = self._memory()
+            # An account pays for its first turn in advance, or even the dearest would go first.
+            if not self._ledger.used(account := task.accounts[0]):
+                self._ledger.charge(account, TURN * task.owner.price)
             self._tasks.append(task)
             for worker in self.workers:
                 if worker not in self._fed:

@@ -92,7 +92,8 @@ def as_on_a_gpu(monkeypatch):
 def test_torchs_own_operations_train_as_the_kernels_do(as_on_a_gpu, settings, is_sparse):
     def run():
         chosen = {"dropout": 0.0, "edge_dropout": 0.0, "epochs": 3, "depth": 3, **settings}
-        trainer = trained(network(small_graph(is_sparse), **chosen))
+        # Unshaken, the spectral rule leaves featureless nodes on ReLU's kink, where rounding rules.
+        trainer = trained(shaken(network(small_graph(is_sparse), **chosen)))
         return trainer.network.scores(), np.array(trainer.history)
 
     with_kernels = run()

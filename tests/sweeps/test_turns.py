@@ -1,12 +1,15 @@
 """The order in which workers serve their tasks."""
 
+import multiprocessing
+import os
 import threading
 import time
+from concurrent.futures import wait
 from itertools import count
 
 from gcnviz.cache import MB
 from gcnviz.fairness import Owner
-from gcnviz.sweeps.process import Worker
+from gcnviz.sweeps.process import Process, Worker
 from gcnviz.sweeps.turns import Task, Turns
 
 
@@ -55,6 +58,20 @@ def test_a_run_that_takes_all_the_memory_stops_large_runs_alone():
     assert large.result(60) == "large"
 
 
+def test_a_newcomers_remedy_goes_after_a_newcomers_verdict():
+    pool, order, gate = turns(), [], threading.Event()
+    pool.add(Task(lambda: (gate.wait(60) for _ in "x"), (), owner=Owner("first", price=0)))
+    futures = [
+        pool.add(
+            Task(lambda who: (order.append(who) for _ in "x"), (who,), owner=Owner(who, 1, price))
+        )
+        for who, price in (("remedy", 60), ("verdict", 3))
+    ]
+    gate.set()
+    wait(futures, 60)
+    assert order == ["verdict", "remedy"]
+
+
 def test_runs_on_a_gpu_all_go_to_the_first_worker():
     pool = turns(4)
     tasks = [Task(short, (n,), needs_gpu=True) for n in range(20)]
@@ -66,3 +83,12 @@ def test_an_error_fails_its_own_task_alone():
     pool = turns()
     bad, good = pool.add(Task(short, ())), pool.add(Task(short, (7,)))
     assert isinstance(bad.exception(60), TypeError) and good.result(60) == 7
+
+
+def test_a_worker_starts_while_another_library_has_taken_lokys_name(monkeypatch):
+    monkeypatch.setitem(multiprocessing.context._concrete_contexts, "loky", None)
+    worker = Process(see_gpu=False)
+    try:
+        assert worker.call(os.getppid) == os.getpid()
+    finally:
+        worker.stop()

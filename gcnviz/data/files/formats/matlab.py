@@ -23,12 +23,13 @@ _COMPRESSED = 15
 
 def read(name: str, content: bytes, account: Account) -> Parts:
     from loky import BrokenProcessPool, ProcessPoolExecutor
+    from loky.backend.context import LokyContext
 
     if content.startswith(b"MATLAB 7.3"):
         raise UserError(f"{name} is of version 7.3, which is not read. Save it with save -v7.")
     _check_size(name, content)
     # SciPy's reader can crash on a damaged file, and must not take a class's server with it.
-    with ProcessPoolExecutor(1, env={"PYTHONFAULTHANDLER": ""}) as process:
+    with ProcessPoolExecutor(1, context=LokyContext(), env={"PYTHONFAULTHANDLER": ""}) as process:
         loading = process.submit(scipy.io.loadmat, io.BytesIO(content), simplify_cells=True)
         try:
             variables = loading.result()
