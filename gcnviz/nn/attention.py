@@ -39,12 +39,12 @@ class Attention(Layer):
     def forward(self, graphs: dict[int, Sparse], h: Factor, drop: Dropout | None = None) -> Tensor:
         edges, z = graphs[self.count], dot(h, self.W[0])
         drop = drop or Dropout()
-        if fused.takes_attention(z, self.count, drop):  # The two lines below, as kernels.
+        if fused.takes_attention(z, drop):  # The two lines below, as kernels.
             mixed = fused.attention(graphs[1], z, self.a, SLOPE, drop)
         else:
             alpha = edges.softmax(self.scores(edges, z))
-            mixed = drop(alpha) @ z.reshape(-1, self.width)
-        return self.with_root_and_bias(mixed.view(z.shape), h)
+            mixed = (drop(alpha) @ z.reshape(-1, self.width)).view(z.shape)
+        return self.with_root_and_bias(mixed, h)
 
     def scores(self, edges: Sparse, z: Tensor) -> Tensor:
         """e_ij for each stored edge, given z = H W. It is the sum of a part from either end."""

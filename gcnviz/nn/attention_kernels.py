@@ -1,4 +1,4 @@
-"""CPU kernels for attention, on a CSR graph with up to LANES heads.
+"""CPU kernels for attention, on a CSR graph.
 
 Arrays are flat, as `kernels.readable` makes them. A node has `halves` (2, heads) and a row
 (heads, width), and an edge has one number for each head. The softmax keeps a head in each lane.
@@ -11,22 +11,28 @@ from numba import njit, uint64
 from numba.extending import register_jitable
 
 from gcnviz.nn.kernels import STRETCH, readable, room
-from gcnviz.nn.lanes import (
-    LANES,
-    add_scaled,
-    exp,
-    lane_numbers,
-    load,
-    spread,
-    store,
-    summed,
-    where_greater,
-)
+from gcnviz.nn.lanes import FEW, exp, folded, makers, store, where_greater
+
+spread, load, lane_numbers = makers(FEW)
 
 
 @register_jitable
 def _leaky(x: Any, sign: Any, slope: float) -> Any:
-    return where_greater(sign, spread(0), x, x * spread(slope))
+    return where_greater(sign, 0, x, x * slope)
+
+
+@register_jitable
+def _most_edges(starts: np.ndarray) -> int:
+    most = 0
+    for i in range(len(starts) - 1):
+        most = max(most, starts[i + 1] - starts[i])
+    return most
+
+
+@register_jitable
+def _groups(heads: int) -> range:
+    """The first head of each vector. The last goes first, as it runs over into the next edge."""
+    return range((heads - 1) // FEW * FEW, -1, -FEW)
 
 
 @njit(nogil=True, cache=True)
@@ -34,25 +40,23 @@ def softmax(
     starts: np.ndarray, columns: np.ndarray, halves: np.ndarray, heads: int, slope: float
 ) -> np.ndarray:
     """α_ij = softmax_j LeakyReLU(own_i + other_j), for each edge and head."""
-    alpha, most = room(len(columns) * heads), 0
+    alpha, row = room(len(columns) * heads), room(_most_edges(starts) * FEW)
     for i in range(len(starts) - 1):
-        most = max(most, starts[i + 1] - starts[i])
-    row = room(most * LANES)
-    for i in range(len(starts) - 1):
-        own, first, degree = load(halves, 2 * i * heads), starts[i], starts[i + 1] - starts[i]
-        largest, total = spread(-np.inf), spread(0)
-        for k in range(degree):
-            e = own + load(halves, (2 * columns[uint64(first + k)] + 1) * heads)
-            e = _leaky(e, e, slope)
-            largest = where_greater(largest, e, largest, e)
-            store(e, row, k * LANES)
-        for k in range(degree):
-            raised = exp(load(row, k * LANES) - largest)
-            total = total + raised
-            store(raised, row, k * LANES)
-        share = spread(1) / total
-        for k in range(degree):
-            store(load(row, k * LANES) * share, alpha, (first + k) * heads)
+        first, degree = starts[i], starts[i + 1] - starts[i]
+        for group in _groups(heads):
+            own, largest, total = load(halves, 2 * i * heads + group), spread(-np.inf), spread(0)
+            for k in range(degree):
+                e = own + load(halves, (2 * columns[uint64(first + k)] + 1) * heads + group)
+                e = _leaky(e, e, slope)
+                largest = where_greater(largest, e, largest, e)
+                store(e, row, k * FEW)
+            for k in range(degree):
+                raised = exp(load(row, k * FEW) - largest)
+                total = total + raised
+                store(raised, row, k * FEW)
+            share = 1 / total
+            for k in range(degree):
+                store(load(row, k * FEW) * share, alpha, (first + k) * heads + group)
     return alpha
 
 
@@ -70,22 +74,26 @@ def softmax_back(
     """The gradient of `halves`. `flipped` is the transpose's starts, and its edges' places."""
     for_e, for_halves = room(len(alpha)), room(len(halves))
     for i in range(len(starts) - 1):
-        own, mean = load(halves, 2 * i * heads), spread(0)
-        for k in range(starts[i], starts[i + 1]):
-            mean = mean + load(alpha, k * heads) * load(for_alpha, k * heads)
-        for k in range(starts[i], starts[i + 1]):
-            e = own + load(halves, (2 * columns[k] + 1) * heads)
-            through = load(alpha, k * heads) * (load(for_alpha, k * heads) - mean)
-            store(_leaky(through, e, slope), for_e, k * heads)
+        for group in _groups(heads):
+            own, mean = load(halves, 2 * i * heads + group), spread(0)
+            for k in range(starts[i], starts[i + 1]):
+                mean = mean + load(alpha, k * heads + group) * load(for_alpha, k * heads + group)
+            for k in range(starts[i], starts[i + 1]):
+                e = own + load(halves, (2 * columns[uint64(k)] + 1) * heads + group)
+                at = k * heads + group
+                store(_leaky(load(alpha, at) * (load(for_alpha, at) - mean), e, slope), for_e, at)
     flipped_starts, places = flipped
     for i in range(len(starts) - 1):
-        as_own = as_other = spread(0)
-        for k in range(starts[i], starts[i + 1]):
-            as_own = as_own + load(for_e, k * heads)
-        for k in range(flipped_starts[i], flipped_starts[i + 1]):
-            as_other = as_other + load(for_e, places[k] * heads)
-        store(as_own, for_halves, 2 * i * heads)
-        store(as_other, for_halves, (2 * i + 1) * heads)
+        for group in range(0, heads, FEW):
+            total = spread(0)
+            for k in range(starts[i], starts[i + 1]):
+                total = total + load(for_e, k * heads + group)
+            store(total, for_halves, 2 * i * heads + group)
+        for group in range(0, heads, FEW):
+            total = spread(0)
+            for k in range(flipped_starts[i], flipped_starts[i + 1]):
+                total = total + load(for_e, places[uint64(k)] * heads + group)
+            store(total, for_halves, (2 * i + 1) * heads + group)
     return for_halves
 
 
@@ -100,14 +108,14 @@ def mix(
     width: int,
 ) -> np.ndarray:
     """Σ_j α_ij z_j for each head, four blocks at once. Edge k has its α at `places[k]`."""
-    out, per_head = room(len(z)), (width + LANES - 1) // LANES
+    out, per_head = room(len(z)), (width + FEW - 1) // FEW
     count = heads * per_head
     head, offset = np.empty(count + 3, np.uint64), np.empty(count + 3, np.uint64)
     for block in range(count + 3):  # The last block is repeated, to make up a four.
         own = min(block, count - 1)
         head[block], offset[block] = (
             own // per_head,
-            own // per_head * width + own % per_head * LANES,
+            own // per_head * width + own % per_head * FEW,
         )
     stride = uint64(heads * width)
     for i in range(len(starts) - 1):
@@ -117,10 +125,10 @@ def mix(
             t0 = t1 = t2 = t3 = spread(0)
             for k in range(uint64(starts[i]), uint64(starts[i + 1])):
                 edge, row = uint64(places[k] * heads), uint64(columns[k]) * stride
-                t0 = add_scaled(t0, alpha[edge + h0], z, row + o0)
-                t1 = add_scaled(t1, alpha[edge + h1], z, row + o1)
-                t2 = add_scaled(t2, alpha[edge + h2], z, row + o2)
-                t3 = add_scaled(t3, alpha[edge + h3], z, row + o3)
+                t0 = t0 + alpha[edge + h0] * load(z, row + o0)
+                t1 = t1 + alpha[edge + h1] * load(z, row + o1)
+                t2 = t2 + alpha[edge + h2] * load(z, row + o2)
+                t3 = t3 + alpha[edge + h3] * load(z, row + o3)
             row = uint64(i) * stride
             store(t0, out, row + o0)
             store(t1, out, row + o1)
@@ -134,22 +142,34 @@ def head_products(
     starts: np.ndarray, columns: np.ndarray, g: np.ndarray, z: np.ndarray, heads: int, width: int
 ) -> np.ndarray:
     """g_i · z_j for each edge and head, which is the gradient of α."""
-    out, whole = room(len(columns) * heads), (width - 1) // LANES * LANES
+    out, whole = room(len(columns) * heads), (width - 1) // FEW * FEW
     rest, numbers = spread(width - whole), lane_numbers()
+    parts = room(_most_edges(starts) * heads * FEW + FEW * FEW)
     for i in range(len(starts) - 1):
+        count = 0
         for k in range(uint64(starts[i]), uint64(starts[i + 1])):
             own, other = i * heads * width, columns[k] * heads * width
-            for head in range(heads):
-                last = load(g, own + whole) * load(z, other + whole)
-                total, block = where_greater(rest, numbers, last, spread(0)), 0
-                while block < whole:
-                    total, block = (
-                        total + load(g, own + block) * load(z, other + block),
-                        block + LANES,
-                    )
-                out[k * uint64(heads) + uint64(head)] = summed(total)
-                own, other = own + width, other + width
+            at, to = whole, count * FEW
+            while at < heads * width:
+                last = load(g, own + at) * load(z, other + at)
+                store(where_greater(rest, numbers, last, 0), parts, to)
+                at, to = at + width, to + FEW
+            for block in range(0, whole, FEW):
+                at, to = block, count * FEW
+                while at < heads * width:
+                    store(load(parts, to) + load(g, own + at) * load(z, other + at), parts, to)
+                    at, to = at + width, to + FEW
+            count += heads
+        for n in range(0, count, FEW):  # Eight vectors fold into one, which holds their sums.
+            sums = folded(_four(parts, n * FEW), _four(parts, (n + 4) * FEW))
+            store(sums, out, starts[i] * heads + n)
     return out
+
+
+@register_jitable
+def _four(parts: np.ndarray, at: int) -> Any:
+    first = folded(load(parts, at), load(parts, at + FEW))
+    return folded(first, folded(load(parts, at + 2 * FEW), load(parts, at + 3 * FEW)))
 
 
 @njit(nogil=True, cache=True)
@@ -176,7 +196,7 @@ def halves_back(
     nodes, numbers = len(z) // stride, lane_numbers()
     for start in range(0, nodes, STRETCH):
         for head in range(heads):
-            for block in range(0, width, LANES):
+            for block in range(0, width, FEW):
                 place, rest = 2 * head * width + block, spread(width - block)
                 a_own = where_greater(rest, numbers, load(flat_a, place), spread(0))
                 a_other = where_greater(rest, numbers, load(flat_a, place + width), spread(0))

@@ -3,20 +3,32 @@
 Each stands beside the plain code that it replaces, and the tests hold it to that code.
 """
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gcnviz.nn import attention_kernels, kernels, sparse
-from gcnviz.nn.lanes import LANES
+from gcnviz.nn import attention_kernels, kernels, sparse, stack_kernels
 from gcnviz.nn.sparse import NARROW, Dropout, Sparse, as_array
 
+EPSILON = 1e-5
+"""What a norm adds to a variance."""
 
-def takes_plain_network(P: Any, x: Any, Ws: Sequence[Tensor], drop: Any) -> bool:
-    first, last = Ws[0], Ws[-1]
+
+class Plain(NamedTuple):
+    """A network of P H W and ReLU at one width, with or without BatchNorm and residual skips.
+
+    `norms` has each hidden layer's γ and β in turn.
+    """
+
+    Ws: list[Tensor]
+    norms: list[Tensor]
+    has_skips: bool
+
+
+def takes_plain_network(P: Any, x: Any, network: Plain, drop: Any) -> bool:
+    first, last = network.Ws[0], network.Ws[-1]
     if not (isinstance(P, Sparse) and sparse.suits_kernels(first) and max(last.shape) <= NARROW):
         return False
     entries = x.values if isinstance(x, Sparse) else x
@@ -25,54 +37,83 @@ def takes_plain_network(P: Any, x: Any, Ws: Sequence[Tensor], drop: Any) -> bool
     return is_constant and fits and sparse.suits_kernels(entries) and type(drop) is Dropout
 
 
-def plain_network(P: Sparse, x: Sparse | Tensor, Ws: Sequence[Tensor], drop: Dropout) -> Tensor:
-    """P drop(H) W for the last W, where H is drop(x) after H' = ReLU(P H W) for each of the others.
-
-    The weights between the first and the last are square.
-    """
-    given: tuple = P, drop(x), drop.rate, drop.next_key(drop.rate), *Ws
+def plain_network(P: Sparse, x: Sparse | Tensor, network: Plain, drop: Dropout) -> Tensor:
+    """P drop(H) W for the last W, where H is drop(x) after the hidden layers."""
+    given: tuple = P, drop(x), (drop.rate, drop.next_key(drop.rate)), network
     if torch.is_grad_enabled():
-        return _PlainNetwork.apply(*given)
+        return _PlainNetwork.apply(*given, *network.Ws, *network.norms)
     return _PlainNetwork.forward(None, *given)
 
 
 class _PlainNetwork(torch.autograd.Function):
     @staticmethod
-    def forward(
-        context: Any, P: Sparse, x: Any, rate: float, key: int | None, *Ws: Tensor
-    ) -> Tensor:
-        first, *middle, last = map(as_array, Ws)
-        squares = np.array(middle, np.float32).reshape(-1, len(last), len(last))
+    def forward(context: Any, P: Sparse, x: Any, mask: tuple, network: Plain, *_: Tensor) -> Tensor:
+        first, *middle, last = map(as_array, network.Ws)
+        width, kept = len(last), len(middle) + 1 if context else 1
+        squares = np.array(middle, np.float32).reshape(-1, width, width)
+        norms = np.array([*map(as_array, network.norms)], np.float32).reshape(-1, 2 * width)
         if isinstance(x, Sparse):
             z = x.rows.times_array(first)
         else:
             z = kernels.dense_product(as_array(x), first)
-        outputs = kernels.relu_layers(P.rows.arrays, z, squares, len(Ws) - 1 if context else 1)
-        h = _dropped(outputs[-1], rate, key)
+        found = stack_kernels.layers(
+            P.rows.arrays, z.ravel(), squares, norms, EPSILON, network.has_skips, kept
+        )
+        h = _dropped(found[0][-1].reshape(z.shape), *mask)
         if context:
-            context.saved = P, x, rate, key, squares, last, outputs, h
+            context.saved = P, x, mask, squares, norms, network.has_skips, found, last, h
         return torch.from_numpy(P.rows.times_array(kernels.dense_product(h, last)))
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple:
-        P, x, rate, key, squares, last, outputs, h = context.saved
+        P, x, mask, squares, norms, has_skips, found, last, h = context.saved
         G = P.columns.times_array(as_array(gradient))
         for_last = kernels.transposed_product(h, G)
-        for_h = _dropped(kernels.dense_product(G, last.T.copy()), rate, key)
-        for_z, for_squares = kernels.relu_layers_back(P.columns.arrays, squares, outputs, for_h)
+        for_h = _dropped(kernels.dense_product(G, last.T.copy()), *mask).ravel()
+        for_z, for_squares, for_norms = stack_kernels.layers_back(
+            P.columns.arrays, squares, norms, has_skips, found, for_h
+        )
         if isinstance(x, Sparse):
             for_first = x.columns.times_array(for_z)
         else:
             for_first = kernels.transposed_product(as_array(x), for_z)
-        return None, None, None, None, *map(torch.from_numpy, (for_first, *for_squares, for_last))
+        gradients = for_first, *for_squares, for_last, *for_norms.reshape(-1, len(last))
+        return None, None, None, None, *map(torch.from_numpy, gradients)
+
+
+def takes_batch_norm(z: Tensor, gamma: Tensor) -> bool:
+    return sparse.suits_kernels(z) and sparse.suits_kernels(gamma) and z.shape[1:] == gamma.shape
+
+
+def batch_norm(z: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
+    """γ (z − mean) / √(variance + ε) + β, over the rows of z."""
+    return _BatchNorm.apply(z, gamma, beta)
+
+
+class _BatchNorm(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, z: Tensor, gamma: Tensor, beta: Tensor) -> Tensor:
+        flat, norm = map(kernels.readable, (as_array(z), np.array([gamma.numpy(), beta.numpy()])))
+        moments, out = kernels.room(len(norm)), kernels.room(len(flat))
+        stack_kernels.measure(flat, EPSILON, moments)
+        stack_kernels.normalise(flat, moments, norm, out)
+        context.saved = flat, moments, norm
+        return torch.from_numpy(out.reshape(z.shape))
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple:
+        g, for_z = kernels.readable(as_array(gradient)), kernels.room(gradient.numel())
+        z, moments, norm = context.saved
+        for_norm = stack_kernels.normalise_back(z, moments, norm, g, for_z).reshape(2, -1)
+        return tuple(map(torch.from_numpy, (for_z.reshape(gradient.shape), *for_norm)))
 
 
 def _dropped(x: np.ndarray, rate: float, key: int | None, places: Any = None) -> np.ndarray:
     return x if key is None else kernels.dropout(x.ravel(), places, rate, key).reshape(x.shape)
 
 
-def takes_attention(z: Tensor, heads: int, drop: Any) -> bool:
-    return sparse.suits_kernels(z) and heads <= LANES and type(drop) is Dropout
+def takes_attention(z: Tensor, drop: Any) -> bool:
+    return sparse.suits_kernels(z) and type(drop) is Dropout
 
 
 def attention(edges: Sparse, z: Tensor, a: Tensor, slope: float, drop: Dropout) -> Tensor:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numba import njit, uint32, uint64
 
-from gcnviz.nn.lanes import LANES, add_scaled, exp, load, spread, store
+from gcnviz.nn.lanes import LANES, exp, load, spread, store, where_greater
 
 PAGE = 4096  # bytes, at least
 STRETCH = 128  # rows that stay in the nearest cache
@@ -50,25 +50,22 @@ def sparse_product(
     """A CSR matrix (m, n) times x (n, width)."""
     rows, width = len(starts) - 1, x.shape[1]
     out = room(rows * width)
-    sparse_product_into(starts, columns, values, readable(x), width, out)
+    sparse_product_into((starts, columns, values), readable(x), width, out, -np.inf)
     return out.reshape(rows, width)
 
 
 @njit(nogil=True, cache=True)
 def sparse_product_into(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
-    flat: np.ndarray,
-    width: int,
-    out: np.ndarray,
+    matrix: tuple, flat: np.ndarray, width: int, out: np.ndarray, floor: float
 ) -> None:
+    """No result is left below `floor`, so a floor of 0 is ReLU."""
+    starts, columns, values = matrix
     for row in range(len(starts) - 1):
         for block in range(0, width, LANES):
             total = spread(0)
             for k in range(uint64(starts[row]), uint64(starts[row + 1])):
-                total = add_scaled(total, values[k], flat, columns[k] * width + block)
-            store(total, out, row * width + block)
+                total = total + values[k] * load(flat, columns[k] * width + block)
+            store(where_greater(floor, total, floor, total), out, row * width + block)
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
@@ -87,7 +84,7 @@ def edge_products(
 
 
 @njit(nogil=True, cache=True)
-def _multiply(
+def multiply_into(
     a: np.ndarray, down: Any, across: Any, b: np.ndarray, inner: int, out: np.ndarray, width: int
 ) -> None:
     """out[i, j] = Σ_k a[i down + k across] b[k, j], six rows at once so that no sum waits."""
@@ -100,12 +97,12 @@ def _multiply(
             t0 = t1 = t2 = t3 = t4 = t5 = spread(0)
             k, row = 0, block
             while row < inner * width:  # LLVM would unroll a `for`, and run out of registers.
-                t0 = add_scaled(t0, a[uint64(i0 * down + k)], b, row)
-                t1 = add_scaled(t1, a[uint64(i1 * down + k)], b, row)
-                t2 = add_scaled(t2, a[uint64(i2 * down + k)], b, row)
-                t3 = add_scaled(t3, a[uint64(i3 * down + k)], b, row)
-                t4 = add_scaled(t4, a[uint64(i4 * down + k)], b, row)
-                t5 = add_scaled(t5, a[uint64(i5 * down + k)], b, row)
+                t0 = t0 + a[uint64(i0 * down + k)] * load(b, row)
+                t1 = t1 + a[uint64(i1 * down + k)] * load(b, row)
+                t2 = t2 + a[uint64(i2 * down + k)] * load(b, row)
+                t3 = t3 + a[uint64(i3 * down + k)] * load(b, row)
+                t4 = t4 + a[uint64(i4 * down + k)] * load(b, row)
+                t5 = t5 + a[uint64(i5 * down + k)] * load(b, row)
                 k, row = k + across, row + width
             store(t0, out, i0 * width + block)
             store(t1, out, i1 * width + block)
@@ -121,7 +118,7 @@ def dense_product(h: np.ndarray, W: np.ndarray) -> np.ndarray:
     rows, (inputs, width) = len(h), W.shape
     out = room(rows * width)
     # A bare 1 has a type of its own, for which numba would compile the kernel again.
-    _multiply(h.reshape(h.size), inputs, np.int64(1), readable(W), inputs, out, width)
+    multiply_into(h.reshape(h.size), inputs, np.int64(1), readable(W), inputs, out, width)
     return out.reshape(rows, width)
 
 
@@ -133,47 +130,11 @@ def transposed_product(h: np.ndarray, g: np.ndarray) -> np.ndarray:
     out, part = room(inputs * width), room(inputs * width)
     for start in range(0, rows, STRETCH):
         count = min(STRETCH, rows - start)
-        _multiply(a[start * inputs :], np.int64(1), inputs, b[start * width :], count, part, width)
+        left, right = a[start * inputs :], b[start * width :]
+        multiply_into(left, np.int64(1), inputs, right, count, part, width)
         for i in range(len(out)):
             out[i] = out[i] + part[i] if start else part[i]
     return out.reshape(inputs, width)
-
-
-@njit(nogil=True, cache=True)
-def relu_layers(P: tuple, z: np.ndarray, Ws: np.ndarray, kept: int) -> np.ndarray:
-    """h = ReLU(P z), and then h' = ReLU(P h W) for each square W. Output l is at l % kept."""
-    nodes, width = z.shape
-    outputs = room(kept * z.size).reshape(kept, nodes, width)
-    for layer in range(len(Ws) + 1):
-        out = outputs[layer % kept].reshape(z.size)
-        sparse_product_into(P[0], P[1], P[2], readable(z), width, out)
-        for i in range(len(out)):
-            out[i] = np.float32(0) if out[i] < 0 else out[i]
-        if layer < len(Ws):
-            z = dense_product(outputs[layer % kept], Ws[layer])
-    return outputs
-
-
-@njit(nogil=True, cache=True)
-def relu_layers_back(
-    Pt: tuple, Ws: np.ndarray, outputs: np.ndarray, gradient: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The gradients of z and of each W, given Pᵀ, all the outputs and the last one's gradient."""
-    shape, size, width = gradient.shape, gradient.size, gradient.shape[1]
-    for_Ws, active, G = np.empty_like(Ws), room(size), room(size)
-    for layer in range(len(Ws), -1, -1):
-        out, flat = outputs[layer].reshape(size), gradient.reshape(size)
-        for i in range(size):
-            active[i] = np.float32(0) if out[i] <= 0 else flat[i]
-        sparse_product_into(Pt[0], Pt[1], Pt[2], active, width, G)
-        if layer:
-            for_W = transposed_product(outputs[layer - 1], G.reshape(shape))
-            flipped = np.empty_like(for_W)
-            for i in range(width):  # numba takes seconds to compile an assignment to a slice.
-                for j in range(width):
-                    for_Ws[layer - 1, i, j], flipped[i, j] = for_W[i, j], Ws[layer - 1, j, i]
-            gradient = dense_product(G.reshape(shape), flipped)
-    return G.reshape(shape), for_Ws
 
 
 @njit(nogil=True, cache=True)

@@ -1,7 +1,8 @@
-"""A vector of LANES floats that a kernel keeps in registers, with + − * / and a few functions.
+"""Short vectors of floats that a kernel keeps in registers, with + − * / and a few functions.
 
 numba's loop vectoriser would store a sum after every neighbour, so the type is spelled out for
-LLVM. numba's cache does not watch this file: after a change here, delete `__pycache__`.
+LLVM. A plain number beside a vector stands in every lane. numba's cache does not watch this file:
+after a change here, delete `__pycache__`.
 """
 
 import operator
@@ -12,27 +13,54 @@ from numba import extending, types
 from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
 
 LANES = 16
+FEW = 8
+"""Attention works in vectors of so few lanes, as it usually has 8 heads of 8 units."""
 
 # Its annotations count the typing context, which callers do not pass.
 intrinsic: Any = extending.intrinsic
+_INT = ir.IntType(32)
 
 
 class _Lanes(types.Type):
-    pass
+    def __init__(self, count: int) -> None:
+        super().__init__(f"{count} lanes")
+        self.count = count
+
+    def of(self, element: Any) -> Any:
+        return ir.VectorType(element, self.count)
 
 
-_lanes = _Lanes("lanes")
-_FLOATS = ir.VectorType(ir.FloatType(), LANES)
-_INT = ir.IntType(32)
-_INTS = ir.VectorType(_INT, LANES)
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+register_model(_Lanes)(
+    lambda manager, kind: models.PrimitiveModel(manager, kind, kind.of(ir.FloatType()))
+)
+
+
+def _common(*kinds: Any) -> Any:
+    """The one kind of vector among some vectors and numbers, or None."""
+    vectors = {kind for kind in kinds if not isinstance(kind, types.Number)}
+    return next(iter(vectors)) if [type(kind) for kind in vectors] == [_Lanes] else None
+
+
+def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
+    """The arguments, with each number spread over the lanes of the result."""
+    lanes = signature.return_type
+
+    def spread_out(number: Any, kind: Any) -> Any:
+        number = context.cast(builder, number, kind, types.float32)
+        first = builder.insert_element(lanes.of(number.type)(None), number, _INT(0))
+        return builder.shuffle_vector(first, first, lanes.of(_INT)(None))
+
+    pairs = zip(values, signature.args, strict=True)
+    return [value if kind == lanes else spread_out(value, kind) for value, kind in pairs]
 
 
 def _operator(function: Any, instruction: str) -> None:
-    type_callable(function)(lambda _: lambda a, b: _lanes if a == b == _lanes else None)
-    lower_builtin(function, _Lanes, _Lanes)(
-        lambda _, builder, __, values: getattr(builder, instruction)(*values, flags=["contract"])
-    )
+    def build(context: Any, builder: Any, *call: Any) -> Any:
+        return getattr(builder, instruction)(*_vectors(context, builder, *call), flags=["contract"])
+
+    type_callable(function)(lambda _: lambda a, b: _common(a, b))
+    for kinds in ((_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes)):
+        lower_builtin(function, *kinds)(build)
 
 
 _operator(operator.add, "fadd")
@@ -41,79 +69,72 @@ _operator(operator.mul, "fmul")
 _operator(operator.truediv, "fdiv")
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any) -> Any:
+def _address(context: Any, builder: Any, floats: Any, kind: Any, array: Any, offset: Any) -> Any:
     start = context.make_array(kind)(context, builder, array).data
-    return builder.bitcast(builder.gep(start, [offset]), _FLOATS.as_pointer())
+    return builder.bitcast(builder.gep(start, [offset]), floats.as_pointer())
 
 
-def _spread(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_FLOATS(None), value, _INT(0))
-    return builder.shuffle_vector(first, first, _INTS(None))
+def makers(count: int) -> tuple[Any, Any, Any]:
+    """The three ways to make a vector of `count` lanes."""
+    lanes = _Lanes(count)
+    floats = lanes.of(ir.FloatType())
+
+    @intrinsic
+    def spread(_: Any, number: Any) -> Any:
+        """The same number in every lane."""
+        return lanes(types.float32), lambda *call: _vectors(*call)[0]
+
+    @intrinsic
+    def load(_: Any, array: Any, offset: Any) -> Any:
+        """array[offset : offset + count]"""
+
+        def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            address = _address(context, builder, floats, array, *values)
+            return builder.load(address, align=4, typ=floats)
+
+        return lanes(array, offset), build
+
+    @intrinsic
+    def lane_numbers(_: Any) -> Any:
+        return lanes(), lambda *_: floats([float(lane) for lane in range(count)])
+
+    return spread, load, lane_numbers
 
 
-@intrinsic
-def spread(_: Any, number: Any) -> Any:
-    """The same number in every lane."""
-    return _lanes(types.float32), lambda _, builder, __, values: _spread(builder, values[0])
-
-
-@intrinsic
-def load(_: Any, array: Any, offset: Any) -> Any:
-    """array[offset : offset + LANES]"""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=4, typ=_FLOATS)
-
-    return _lanes(array, offset), build
+spread, load, _ = makers(LANES)
 
 
 @intrinsic
 def store(_: Any, lanes: Any, array: Any, offset: Any) -> Any:
-    """array[offset : offset + LANES] = lanes"""
+    """array[offset : offset + the number of lanes] = lanes"""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[0], _address(context, builder, array, *values[1:]), align=4)
+        address = _address(context, builder, values[0].type, array, *values[1:])
+        builder.store(values[0], address, align=4)
 
     return types.none(lanes, array, offset), build
-
-
-@intrinsic
-def add_scaled(_: Any, total: Any, scale: Any, array: Any, offset: Any) -> Any:
-    """total + scale * array[offset : offset + LANES]"""
-
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        row = builder.load(_address(context, builder, array, *values[2:]), align=4, typ=_FLOATS)
-        scaled = builder.fmul(_spread(builder, values[1]), row, flags=["contract"])
-        return builder.fadd(values[0], scaled, flags=["contract"])
-
-    return _lanes(total, scale, array, offset), build
 
 
 @intrinsic
 def where_greater(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     """In each lane, `then` if a > b, and `otherwise` if not or if either is NaN."""
 
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", *values[:2]), *values[2:])
+    def build(context: Any, builder: Any, *call: Any) -> Any:
+        first, second, *choices = _vectors(context, builder, *call)
+        return builder.select(builder.fcmp_ordered(">", first, second), *choices)
 
-    return _lanes(a, b, then, otherwise), build
-
-
-@intrinsic
-def lane_numbers(_: Any) -> Any:
-    return _lanes(), lambda *_: _FLOATS([float(lane) for lane in range(LANES)])
+    return _common(a, b, then, otherwise)(a, b, then, otherwise), build
 
 
 @intrinsic
-def summed(_: Any, lanes: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, half = values[0], LANES
-        while half := half // 2:
-            ends = (ir.VectorType(_INT, half)(list(range(n, n + half))) for n in (0, half))
-            vector = builder.fadd(*(builder.shuffle_vector(vector, vector, end) for end in ends))
-        return builder.extract_element(vector, _INT(0))
+def folded(_: Any, a: Any, b: Any) -> Any:
+    """a₀ + a₁, a₂ + a₃ ..., and then b₀ + b₁, b₂ + b₃ ..."""
 
-    return types.float32(lanes), build
+    def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        places = (a.of(_INT)(list(range(first, 2 * a.count, 2))) for first in (0, 1))
+        return builder.fadd(*(builder.shuffle_vector(*values, each) for each in places))
+
+    return a(a, b), build
 
 
 @intrinsic
@@ -121,20 +142,21 @@ def _power_of_two(_: Any, shifted: Any) -> Any:
     """2ⁿ, from a float whose last bits hold n + 127."""
 
     def build(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        bits = builder.shl(builder.bitcast(values[0], _INTS), _INTS([23] * LANES))
-        return builder.bitcast(bits, _FLOATS)
+        ints = shifted.of(_INT)
+        bits = builder.shl(builder.bitcast(values[0], ints), ints([23] * shifted.count))
+        return builder.bitcast(bits, values[0].type)
 
-    return _lanes(shifted), build
+    return shifted(shifted), build
 
 
 @register_jitable
 def exp(x: Any) -> Any:
     """eˣ for x ≤ 0, as 2ⁿ eʳ with |r| ≤ ln(2) / 2, and Taylor's series for eʳ."""
-    shift = spread(1.5 * 2**23 + 127)  # A sum this large is rounded to a whole number.
-    shifted = x * spread(1.4426950408889634) + shift
+    shift = 1.5 * 2**23 + 127  # A sum this large is rounded to a whole number.
+    shifted = x * 1.4426950408889634 + shift
     n = shifted - shift
-    r = x - n * spread(0.693359375) + n * spread(2.12194440e-4)  # ln(2), in two parts
-    series = spread(1 / 5040)
-    for coefficient in (1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
-        series = series * r + spread(coefficient)
-    return where_greater(spread(-87), x, spread(0), series * _power_of_two(shifted))
+    r = x - n * 0.693359375 + n * 2.12194440e-4  # ln(2), in two parts
+    series = r * (1 / 5040) + 1 / 720
+    for coefficient in (1 / 120, 1 / 24, 1 / 6, 1 / 2, 1.0, 1.0):
+        series = series * r + coefficient
+    return where_greater(-87, x, 0, series * _power_of_two(shifted))

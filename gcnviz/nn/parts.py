@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm, layer_norm
 
-EPSILON = 1e-5
+from gcnviz.nn import fused
+from gcnviz.nn.fused import EPSILON
 
 
 class Standardising(NamedTuple):
@@ -68,6 +69,8 @@ class BatchNorm(_Rescaled):
     joins_nodes = True
 
     def forward(self, z: Tensor) -> Tensor:
+        if fused.takes_batch_norm(z, self.gamma):  # The line below, as kernels.
+            return fused.batch_norm(z, self.gamma, self.beta)
         return batch_norm(z, None, None, self.gamma, self.beta, training=True, eps=EPSILON)
 
     def standardising(self, z: Tensor, node: int) -> Standardising:

@@ -46,23 +46,27 @@ class Stack(Model):
         yield self.layers[-1](P, drop(torch.cat(kept, dim=1) if kept else h), inner)
 
     def scores(self, P: Any, x: Any, drop: Dropout) -> Tensor:
-        """The last stage of `forward`, for which the paper's own network has a short cut."""
-        if self._plain_weights and fused.takes_plain_network(P, x, self._plain_weights, drop):
-            return fused.plain_network(P, x, self._plain_weights, drop)
+        """The last stage of `forward`, for which the commonest networks have a short cut."""
+        if self._plain and fused.takes_plain_network(P, x, self._plain, drop):
+            return fused.plain_network(P, x, self._plain, drop)
         return super().scores(P, x, drop)
 
     @cached_property
-    def _plain_weights(self) -> list[Tensor]:
-        """Each layer's W, if the network is nothing but P H W and ReLU, at one width."""
+    def _plain(self) -> fused.Plain | None:
         s, (*hidden, _) = self.settings, self.layers
         is_plain = (
             type(self).forward is Stack.forward
             and not (self.reads_every_layer or s.root or s.bias)
-            and (s.activation, s.norm, s.skip, s.dropout_on) == ("relu", "none", "none", "ends")
+            and (s.activation, s.dropout_on) == ("relu", "ends")
+            and s.norm in ("none", "batch")
+            and s.skip in ("none", "residual")
             and all(type(layer) is Convolution for layer in self.layers)
             and len({layer.W[0].shape[1] for layer in hidden}) == 1
         )
-        return [layer.W[0] for layer in self.layers] if is_plain else []
+        if not is_plain:
+            return None
+        norms: list[Tensor] = [each for block in self.blocks for each in block.norm.parameters()]
+        return fused.Plain([layer.W[0] for layer in self.layers], norms, s.skip == "residual")
 
     def build(self, shape: Shape, settings: Settings) -> None:
         widths, inputs = self.hidden_widths(settings), shape.features

@@ -81,8 +81,9 @@ def as_on_a_gpu(monkeypatch):
 
     def switch():
         monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
-        for module, name in ((sparse, "kernels"), (fused, "kernels"), (fused, "attention_kernels")):
-            monkeypatch.setattr(module, name, None)
+        monkeypatch.setattr(sparse, "kernels", None)
+        for name in ("kernels", "attention_kernels", "stack_kernels"):
+            monkeypatch.setattr(fused, name, None)
 
     return switch
 

@@ -15,16 +15,22 @@ from gcnviz.nn import fused, kernels, lanes
 from gcnviz.nn.sparse import Dropout, Sparse
 from tests.nn.small import assert_close, assert_is_its_formula, network, shaken, small_graph
 
+NORM_AND_SKIP = {"norm": "batch", "skip": "residual"}
+
 
 def scores_and_gradients(net, scores):
     return [scores, *torch.autograd.grad(scores.square().sum(), net.parameters)]
 
 
 @pytest.mark.parametrize("sparse", [False, True])
-@pytest.mark.parametrize("model", ["gcn", "dropedge"])
+@pytest.mark.parametrize(
+    "parts",
+    [{}, {"model": "dropedge"}, {"norm": "batch"}, {"skip": "residual"}, NORM_AND_SKIP],
+    ids=str,
+)
 @pytest.mark.parametrize(("depth", "hidden"), [(2, 16), (2, 1), (3, 7), (6, 16), (5, 35), (4, 64)])
-def test_the_plain_networks_short_cut_gives_the_very_bits_of_forward(sparse, model, depth, hidden):
-    net = shaken(network(small_graph(sparse), model=model, depth=depth, hidden=hidden))
+def test_the_plain_networks_short_cut_gives_the_very_bits_of_forward(sparse, parts, depth, hidden):
+    net = shaken(network(small_graph(sparse), depth=depth, hidden=hidden, **parts))
     short, (*_, plain) = net.scores(Dropout(0.3, 1)), net.stages(Dropout(0.3, 1))
     assert "PlainNetwork" in short.grad_fn.name()
     pairs = zip(*(scores_and_gradients(net, each) for each in (short, plain)), strict=True)
@@ -37,7 +43,7 @@ def test_the_plain_networks_short_cut_gives_the_very_bits_of_forward(sparse, mod
     "settings",
     [
         *({name: True} for name in ("bias", "root", "dense_ends", "bottleneck")),
-        *({"norm": "batch"}, {"skip": "initial"}, {"activation": "elu"}, {"dropout_on": "all"}),
+        *({"norm": "layer"}, {"skip": "initial"}, {"activation": "elu"}, {"dropout_on": "all"}),
         *({"propagating": 2}, {"model": "jknet"}, {"rule": "sage"}, {"hidden": 65}, {"depth": 1}),
     ],
     ids=str,
@@ -47,7 +53,35 @@ def test_any_other_network_is_scored_by_its_forward(settings):
     assert torch.equal(net.scores(Dropout(0.3, 1)), list(net.stages(Dropout(0.3, 1)))[-1])
 
 
-@pytest.mark.parametrize(("heads", "hidden"), [(1, 1), (1, 40), (3, 17), (5, 16), (8, 8), (16, 3)])
+@pytest.mark.parametrize("offset", [0, 100])
+@pytest.mark.parametrize("shape", [(2, 1), (30, 7), (129, 16), (1000, 35), (50_000, 3), (9, 200)])
+def test_batch_norm_is_torchs_in_float64_even_far_from_zero(shape, offset):
+    random = torch.Generator().manual_seed(0)
+    z, weights = (torch.randn(shape, generator=random) for _ in range(2))
+    given = z + offset, *torch.randn(2, shape[1], generator=random)
+
+    def with_gradients(normalise, kind):
+        inputs = [each.to(kind).requires_grad_() for each in given]
+        y = normalise(*inputs)
+        return y, *torch.autograd.grad((y * weights).sum(), inputs)
+
+    def torchs(z, gamma, beta):
+        return torch.nn.functional.batch_norm(z, None, None, gamma, beta, training=True)
+
+    found = with_gradients(fused.batch_norm, torch.float32)
+    for own, exact in zip(found, with_gradients(torchs, torch.float64), strict=True):
+        assert (own - exact).abs().max() < 1e-4 * max(exact.abs().max(), 1)
+
+
+def test_batch_norm_of_equal_rows_is_beta():
+    beta = torch.arange(5.0)
+    found = fused.batch_norm(torch.full((3000, 5), 12345.678), torch.ones(5), beta)
+    assert torch.equal(found, beta.expand(3000, 5))
+
+
+@pytest.mark.parametrize(
+    ("heads", "hidden"), [(1, 1), (1, 40), (3, 17), (5, 16), (8, 8), (9, 9), (13, 2), (16, 3)]
+)
 def test_attention_is_its_formula_and_drops_what_the_plain_code_drops(monkeypatch, heads, hidden):
     net = shaken(network(rule="gat", heads=heads, hidden=hidden, depth=3, dropout_on="all"))
     assert_is_its_formula(net, 1e-4)
