@@ -88,7 +88,7 @@ def test_every_part_of_the_player_loads_and_links_stay_under_the_prefix(home, op
 def test_an_upload_outlives_a_reload_and_its_results_download(home, open_page):
     page = open_page(f"{home}/data/?epochs=5", is_broken=True)  # Until the slash is taken off.
     samples = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")]
-    page.locator("input[type=file]").first.set_input_files(samples)
+    page.locator("input[type=file][multiple]").set_input_files(samples)
     expect(page).to_have_url(re.compile(rf"^{home}/data\?graph=file-.*epochs=5"))
     page.reload()
     press(page, "Train on it")

@@ -11,7 +11,7 @@ SAMPLES = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")
 
 
 def drop(page, files):
-    page.locator("input[type=file]").first.set_input_files(files)
+    page.locator("input[type=file][multiple]").set_input_files(files)
 
 
 def table(name, text):

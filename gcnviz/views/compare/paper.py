@@ -89,7 +89,7 @@ PAPER = View(
     "The paper's tables",
     "Rerun Tables 2 and 3 of Kipf and Welling (2017) by their protocol: two layers of 16 units, "
     f"early stopping, and the last epoch's test accuracy. They used {PAPER_SEEDS} seeds. "
-    "**Press Start.** It goes on while you use other pages.",
+    "After **Start**, it goes on while you use other pages.",
     paper,
     {
         "graphs": Knob(

@@ -162,7 +162,7 @@ _VALUES = "Separated by commas, and spelled as in a link. Leave it empty for a s
 SWEEP = View(
     "Sweep",
     "One run cannot say which setting is better. A **sweep** trains every combination over several "
-    "seeds. **Press Start.** It goes on while you use other pages.",
+    "seeds. After **Start**, it goes on while you use other pages.",
     sweep,
     {
         "down": Knob(

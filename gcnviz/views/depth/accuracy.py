@@ -111,7 +111,7 @@ def accuracy(
                 "…" if first is None else "none" if first.thumbnail is None else first.thumbnail
             )
             label = f"depth {depth}" + (
-                f", epoch {first.epoch}" if first and not first.error else ""
+                f",\nepoch {first.epoch}" if first and not first.error else ""
             )
             views.append(panels.thumbnail(label, picture, panels.open_run(cell.experiment)))
         title = (
