@@ -104,7 +104,8 @@ def layers(
     norms, and their moments. Layer l's output and sums are at l % kept.
     """
     size, width, is_plain = len(z), Ws.shape[1], not (len(norms) or has_skips)
-    # The system would take two such blocks back after each epoch, and leaves one alone.
+    # One allocation holds both. malloc would give two back to the system after each epoch, and
+    # touching their pages anew would nearly double a deep network's time.
     space = room(kept * size if is_plain else 2 * kept * size + LANES)
     outputs = space[: kept * size].reshape(kept, size)
     sums = space[len(space) - kept * size :].reshape(kept, size)
@@ -116,9 +117,10 @@ def layers(
             measure(y, epsilon, moments[layer])
             normalise(y, moments[layer], readable(norms[layer]), z)
             y = z
-        for at in range(0, 0 if is_plain else size, LANES):
-            active = where_greater(0, load(y, at), 0, load(y, at))
-            store(active + load(before, at) if has_skips and layer else active, h, at)
+        if not is_plain:  # In a plain layer y is h, and the product's floor has applied ReLU.
+            for at in range(0, size, LANES):
+                active = where_greater(0, load(y, at), 0, load(y, at))
+                store(active + load(before, at) if has_skips and layer else active, h, at)
         if layer < len(Ws):
             multiply_into(h, width, np.int64(1), readable(Ws[layer]), width, z, width)
     return outputs, sums, moments
@@ -156,6 +158,7 @@ def layers_back(
             for j in range(width):
                 for_Ws[layer - 1, i, j], flipped[i * width + j] = for_W[i, j], Ws[layer - 1, j, i]
         multiply_into(G, width, np.int64(1), flipped, width, spare if has_skips else for_h, width)
-        for at in range(0, size if has_skips else 0, LANES):
-            store(load(for_h, at) + load(spare, at), for_h, at)
+        if has_skips:
+            for at in range(0, size, LANES):
+                store(load(for_h, at) + load(spare, at), for_h, at)
     return G.reshape(shape), for_Ws, for_norms
