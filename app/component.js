@@ -1,7 +1,7 @@
 /** Mounts the player in Streamlit. It runs again whenever the data or the theme changes. */
 
 // playback.py puts the module's text in place of this line, so that it is there when nothing can be fetched.
-import { Failure, checkScript } from "../gcnviz/views/player/failure.js";
+import { Failure, checkScript } from "../gcnviz/player/failure.js";
 
 /** @type {WeakMap<object, Promise<any>>} */
 const mounted = new WeakMap();

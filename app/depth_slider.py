@@ -7,12 +7,12 @@ import playback
 import routes
 import streamlit as st
 import viewer
-from jobs import SCHEDULER, SLIDERS, Slider
+from scheduling import SCHEDULER, SLIDERS, Slider
 
+from gcnviz.drawing.reel import Reel
 from gcnviz.experiment import Experiment
-from gcnviz.serving.scheduler import Job
-from gcnviz.views import stops
-from gcnviz.views.reel import Reel
+from gcnviz.serving.jobs import Job
+from gcnviz.views import depth_stops
 
 LEASE = 3.0
 """Shorter than a view's, so that a stop that the slider has left soon gives way."""
@@ -29,12 +29,15 @@ def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
             own = any_depth.change(depth=depth)
 
             def make() -> tuple:
-                return stops.stop(own, layer, is_asked), playback.need_of(own), Reel(depth)
+                return depth_stops.stop(own, layer, is_asked), playback.need_of(own), Reel(depth)
 
             job = "stop", own.display_key, layer, is_asked
             return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked, viewer=browser)
 
-        token, slider = token_hex(16), Slider(start, lambda: stops.kept_stops(any_depth, layer))
+        token, slider = (
+            token_hex(16),
+            Slider(start, lambda: depth_stops.kept_stops(any_depth, layer)),
+        )
         SLIDERS[token] = slider
         st.session_state["stops"] = key, token, slider
-    return stops.describe(experiment, f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}")
+    return depth_stops.describe(experiment, f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}")

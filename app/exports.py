@@ -7,9 +7,9 @@ import streamlit as st
 import uploads
 
 from gcnviz.experiment import Experiment
+from gcnviz.exports import html, script, tables
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.runs.steps import Steps
-from gcnviz.views import export
+from gcnviz.serving.steps import Steps
 
 
 def buttons(experiment: Experiment, layer: int | None) -> None:
@@ -24,28 +24,28 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
 
     upload = uploads.find(str(experiment.graph))
     source = (tuple(upload.files), upload.reading.choices) if upload else ()
-    tables = {
-        "predictions.csv": ("Predictions at the scored epoch", trained(export.predictions_csv)),
-        "curves.csv": ("Curves", trained(export.curves_csv)),
+    csv = {
+        "predictions.csv": ("Predictions at the scored epoch", trained(tables.predictions_csv)),
+        "curves.csv": ("Curves", trained(tables.curves_csv)),
     }
-    if layer or run.network.input.shape[0] * run.network.input.shape[1] <= export.MAX_CSV_CELLS:
-        embedding = trained(lambda done: export.embedding_csv(done, layer))
-        tables["embedding.csv"] = "This layer at the scored epoch", embedding
+    if layer or run.network.input.shape[0] * run.network.input.shape[1] <= tables.MAX_CSV_CELLS:
+        embedding = trained(lambda done: tables.embedding_csv(done, layer))
+        csv["embedding.csv"] = "This layer at the scored epoch", embedding
     files: dict[str, tuple[str, str | Callable[[], str]]] = {
         "run.html": (
             "A page that replays offline",
-            lambda: playback.compute(experiment, export.writing_html(run, layer)),
+            lambda: playback.compute(experiment, html.writing_html(run, layer)),
         ),
         **{
             name: (words, make)
-            for name, (words, make) in tables.items()
+            for name, (words, make) in csv.items()
             if run.history or not run.diverged
         },
         "experiment.json": (
             "The experiment",
             experiment.to_json(upload.reading.choices.keywords if upload else None),
         ),
-        "experiment.py": ("A Python script", export.to_script(experiment, *source)),
+        "experiment.py": ("A Python script", script.to_script(experiment, *source)),
     }
     for name, (words, content) in files.items():
         st.download_button(f"{words} ({name})", content, name, on_click="ignore", width="stretch")

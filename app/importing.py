@@ -14,7 +14,7 @@ from uploads import Upload
 from gcnviz.data.files import Choices, Reading, Refusal, read
 from gcnviz.data.files.account import SeveralGraphs
 from gcnviz.errors import UserError
-from gcnviz.runs.steps import Steps
+from gcnviz.serving.steps import Steps
 
 
 class Failure(NamedTuple):

@@ -10,7 +10,7 @@ import viewer
 from gcnviz.cache import Cache
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.sweeps.budget import LONG_SECONDS, duration, price
+from gcnviz.runs.limits import LONG_SECONDS, duration, price
 from gcnviz.views.view import View
 
 _STARTED = Cache()

@@ -11,19 +11,20 @@ import edit_bar
 import routes
 import streamlit as st
 import viewer
-from jobs import SCHEDULER
+from scheduling import SCHEDULER
 
 from gcnviz.cache import MB
 from gcnviz.data.catalog import GRAPHS, at_hand
+from gcnviz.drawing.actions import as_settings
+from gcnviz.drawing.reel import Reel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, plugins
-from gcnviz.nn import cost
-from gcnviz.runs.steps import Steps
-from gcnviz.serving.scheduler import LEASE, Job, Need
-from gcnviz.views.actions import as_settings
-from gcnviz.views.export import PLAYER
+from gcnviz.player import PLAYER
+from gcnviz.runs import cost
+from gcnviz.serving.jobs import Job, Need
+from gcnviz.serving.scheduler import LEASE
+from gcnviz.serving.steps import Steps
 from gcnviz.views.playground import PLAYGROUND
-from gcnviz.views.reel import Reel
 from gcnviz.views.view import View
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
-from jobs import SCHEDULER, SLIDERS
+from scheduling import SCHEDULER, SLIDERS
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
@@ -15,15 +15,15 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gcnviz.errors import UserError
-from gcnviz.serving.scheduler import Job
+from gcnviz.player import PLAYER, PLOTLY
+from gcnviz.serving.jobs import Job
 
 BASE = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 """What the path of every request starts with. Streamlit adds it to its own routes alone."""
 PREFIX = "gcnviz"
 """Where the player fetches from. It is relative to the page, so it holds behind any proxy."""
 HOLD_SECONDS = 1.0
-_FILES = {path.name: path for path in (files("gcnviz.views") / "player").iterdir()}
-_FILES["plotly.min.js"] = files("plotly") / "package_data" / "plotly.min.js"
+_FILES = {path.name: path for path in (*PLAYER.iterdir(), PLOTLY)}
 
 
 class Arrivals:

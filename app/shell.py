@@ -12,10 +12,10 @@ with st.empty():
             IMPORTED.wait()
 
 import address  # noqa: E402
-import lasting  # noqa: E402
 import playback  # noqa: E402
 import plugin_watch  # noqa: E402
-from jobs import SCHEDULER  # noqa: E402
+import started_sweeps  # noqa: E402
+from scheduling import SCHEDULER  # noqa: E402
 from screens import SCREENS  # noqa: E402
 
 from gcnviz.errors import UserError  # noqa: E402
@@ -25,7 +25,7 @@ HERE = Path(__file__).parent
 
 def navigation(pages: dict[str, st.Page], current: str) -> None:
     """Each link carries the experiment, and the view that its page was left at."""
-    left_at = st.session_state.setdefault("left-at", {"compare": lasting.left_at()})
+    left_at = st.session_state.setdefault("left-at", {"compare": started_sweeps.left_at()})
     left_at[current] = {k: v for k, v in address.extras().items() if k not in address.EVERYWHERE}
     shared = {**address.experiment().params, **address.carried()}
     for name, page in pages.items():

@@ -7,11 +7,11 @@ import address
 import streamlit as st
 import widgets
 
+from gcnviz.drawing.formula import formula
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.experiment.settings import GRAPH, MAIN, MAX_DEPTH, MODEL, OPTIONS, PARTS, TRAINING
-from gcnviz.sweeps.sweep import describe
-from gcnviz.views.formula import formula
+from gcnviz.runs.sweep import describe
 
 _FIRST = ("graph", "rule")
 _SIDE_BY_SIDE = ("norm", "skip")

@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
 
-from jobs import SCHEDULER
+from scheduling import SCHEDULER
 
 from gcnviz.cache import BUDGET
-from gcnviz.sweeps.workers import POOL
+from gcnviz.runs.workers import POOL
 
 # Idle BLAS threads would spin for a tenth of a second after each product, on the browser's core.
 os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
@@ -30,7 +30,7 @@ def _warm_up() -> None:
     try:
         playback = import_module("playback")
         import_module("screens")
-        available = import_module("gcnviz.nn.cost").available_memory()
+        available = import_module("gcnviz.runs.cost").available_memory()
         SCHEDULER.memory, BUDGET.limit = available // 2, min(BUDGET.limit, available // 4)
     finally:
         IMPORTED.set()

@@ -4,8 +4,8 @@ import secrets
 from contextlib import nullcontext
 
 import streamlit as st
-from jobs import SCHEDULER
 from routes import BASE
+from scheduling import SCHEDULER
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send

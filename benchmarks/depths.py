@@ -14,7 +14,7 @@ from benchmarks.driving import Server, diagnosed, drawn, find_node, slider
 from benchmarks.latency import watched
 from benchmarks.peers import Row, alone, duration, peer_epoch, row, show
 from gcnviz.cache import cache_folder
-from gcnviz.views.stops import STOPS
+from gcnviz.views.depth_stops import STOPS
 
 GRAPHS = ("communities", "cora")
 REPEATS = 5

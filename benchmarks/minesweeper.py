@@ -2,9 +2,9 @@
 
 from benchmarks.peers import Row, show
 from gcnviz.experiment.presets import PRESETS
-from gcnviz.sweeps.batch import Batch
-from gcnviz.sweeps.statistics import interval
-from gcnviz.sweeps.sweep import Sweep
+from gcnviz.runs.batch import Batch
+from gcnviz.runs.statistics import interval
+from gcnviz.runs.sweep import Sweep
 
 PUBLISHED = {12: 0.979}
 

@@ -15,9 +15,9 @@ import torch
 
 from benchmarks.peers import Row, Work, fastest, peer_epoch, row, show
 from gcnviz.experiment import Experiment
-from gcnviz.sweeps.batch import Batch
-from gcnviz.sweeps.sweep import Sweep
-from gcnviz.sweeps.workers import POOL
+from gcnviz.runs.batch import Batch
+from gcnviz.runs.sweep import Sweep
+from gcnviz.runs.workers import POOL
 
 SEEDS = 20
 ROUNDS = 2
@@ -28,7 +28,7 @@ def ours(seeds: int) -> float:
     """With an empty archive, so that every run is trained."""
     with tempfile.TemporaryDirectory() as empty:
         experiments = Sweep(BASE, {}, seeds).experiments
-        with mock.patch("gcnviz.sweeps.archive._folder", return_value=Path(empty)):
+        with mock.patch("gcnviz.runs.archive._folder", return_value=Path(empty)):
             start = time.perf_counter()
             results = Batch(experiments).wait()
             seconds = time.perf_counter() - start

@@ -35,7 +35,7 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     if name == "figures":
-        return import_module("gcnviz.views.figures")
+        return import_module("gcnviz.figures")
     if name in _HOMES:
         return getattr(import_module(f"gcnviz.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'gcnviz' has no attribute {name!r}")

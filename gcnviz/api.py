@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 from torch import nn
 
-from gcnviz.diagnosis import advice, given, report
+from gcnviz.diagnosis import advice
 from gcnviz.diagnosis.examination import examine
 from gcnviz.diagnosis.findings import Finding, findings, verdict
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.exports import html
+from gcnviz.inspection import report
+from gcnviz.inspection.pictures import frames
 from gcnviz.runs import run
+from gcnviz.runs.batch import Batch, workers_for
+from gcnviz.runs.sweep import Results, Sweep
 from gcnviz.sweeps import tables
-from gcnviz.sweeps.batch import Batch, workers_for
-from gcnviz.sweeps.sweep import Results, Sweep
-from gcnviz.views import export
-from gcnviz.views.report import frames
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,7 +44,7 @@ class Run(run.Run):
         return " ".join(filter(None, [verdict(evidence), *advice.caveats(evidence)]))
 
     def _repr_html_(self) -> str:
-        return export.to_iframe(self)
+        return html.to_iframe(self)
 
 
 def train(experiment: Experiment | None = None) -> Run:
@@ -59,13 +60,13 @@ class Report(report.Report):
 
     def to_html(self) -> str:
         """One page that works offline: each layer's t-SNE and spectrum, the strip and the table."""
-        return export.page("A network, layer by layer", len(self.layers), frames(self))
+        return html.page("A network, layer by layer", len(self.layers), frames(self))
 
     def save(self, path: str | Path) -> None:
         Path(path).write_text(self.to_html(), encoding="utf-8")
 
     def _repr_html_(self) -> str:
-        return export.in_iframe(self.to_html(), height=1000)
+        return html.in_iframe(self.to_html(), height=1000)
 
 
 def inspect(
@@ -79,11 +80,11 @@ def inspect(
     inputs   the model's arguments, if they are not (x, edge_index)
     """
     if isinstance(model, nn.Module):
-        read = given.read_data(data)
-        captured = given.read_model(model, read, layers, inputs)
+        read = inputs.read_data(data)
+        captured = inputs.read_model(model, read, layers, inputs)
     elif isinstance(model, list | tuple | Mapping):
-        captured = given.read_activations(model)
-        read = given.read_data(data, len(next(iter(captured.activations.values()))))
+        captured = inputs.read_activations(model)
+        read = inputs.read_data(data, len(next(iter(captured.activations.values()))))
     else:
         raise UserError(
             f"A {type(model).__name__} cannot be inspected. Pass a torch module that is called as "
@@ -110,7 +111,7 @@ class SweepResults:
 
     def figure(self, x: str | None = None, score: str = "test") -> "go.Figure":
         """A score against the axis `x`, by default depth or else the first axis."""
-        from gcnviz.views.figures import sweep_figure
+        from gcnviz.figures import sweep_figure
 
         return sweep_figure(self._plan, self._results, x, score)
 

@@ -9,9 +9,9 @@ import gcnviz
 from gcnviz import Experiment, UserError
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES, Rule
+from gcnviz.runs.batch import Batch
 from gcnviz.runs.run import shared_run
-from gcnviz.sweeps.batch import Batch
-from gcnviz.sweeps.workers import InProcess, Pool
+from gcnviz.runs.workers import InProcess, Pool
 
 QUICK = {"nodes": 200, "epochs": 15, "device": "cpu"}
 

@@ -1,9 +1,9 @@
 """Runs side by side, sweeps, and the paper's tables."""
 
-import lasting
 import page
+import started_sweeps
 
-from gcnviz.sweeps.workers import POOL
+from gcnviz.runs.workers import POOL
 from gcnviz.views.compare import VIEWS
 
 _DOWNLOADS = {"sweep": "Finished runs (CSV)", "paper": "The tables (CSV)"}
@@ -15,5 +15,5 @@ def show() -> None:
         page.show(view)
         return
     name = next(name for name in VIEWS if VIEWS[name] is view)
-    lasting.show(name, view, _DOWNLOADS[name])
+    started_sweeps.show(name, view, _DOWNLOADS[name])
     POOL.warm()  # So that the first runs do not wait for it.

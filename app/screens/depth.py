@@ -2,7 +2,7 @@
 
 import page
 
-from gcnviz.sweeps.workers import POOL
+from gcnviz.runs.workers import POOL
 from gcnviz.views.depth import VIEWS
 
 

@@ -11,13 +11,13 @@ import viewer
 from address import OWN
 
 from gcnviz.data.catalog import GRAPHS, at_hand
+from gcnviz.drawing.actions import as_settings
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.lessons import Scene, Step, all_lessons, slides
 from gcnviz.lessons.slides import WHOLE, Place, Shot
-from gcnviz.views.actions import as_settings
 from gcnviz.views.catalog import PAGE_OF, VIEWS
 
 _OF_THE_PAGE = ("lesson", "step", "revealed")

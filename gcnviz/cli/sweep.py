@@ -37,7 +37,7 @@ def command(
     SEEDS.parse("seeds", seeds)
     check_writable(csv)
     from gcnviz.cli.work.sweep import run_and_rank
-    from gcnviz.sweeps.sweep import Sweep
+    from gcnviz.runs.sweep import Sweep
 
     sweep = Sweep(base, axes, seeds)
     note_unused(given_settings(flags), sweep.experiments)

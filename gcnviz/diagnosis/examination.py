@@ -11,7 +11,7 @@ from gcnviz.diagnosis.findings import faults
 from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, Training, Trials
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import Run
-from gcnviz.runs.steps import Steps
+from gcnviz.serving.steps import Steps
 
 
 def examine(run: Run) -> Evidence:

@@ -8,7 +8,7 @@ import re
 from math import sqrt
 from typing import NamedTuple, Self
 
-from gcnviz.diagnosis import own_module, phrases
+from gcnviz.diagnosis import own_model_findings, phrases
 from gcnviz.diagnosis.advice import default_gcn
 from gcnviz.diagnosis.controls import CONTROLS, easing_in_words, few_hops
 from gcnviz.diagnosis.evidence import Evidence
@@ -55,7 +55,7 @@ def faults(e: Evidence) -> dict[str, str]:
     """A sentence for each kind of fault that holds, the verdict first. A healthy run has none."""
     found = {"exploding": _exploding(e)}
     if e.is_own_module:
-        found |= own_module.faults(e)
+        found |= own_model_findings.faults(e)
     elif e.easy_control_works:
         found |= _faults_of_depth(e)
     found["low-pass-hurts"] = _low_pass_hurts(e)

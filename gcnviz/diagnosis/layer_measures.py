@@ -10,9 +10,9 @@ from gcnviz.analysis import smoothness
 from gcnviz.cache import DERIVED
 from gcnviz.diagnosis.baselines import dense_features, probe_score
 from gcnviz.graph import Matrix
-from gcnviz.nn.own.capture import gradient_sizes
 from gcnviz.runs.run import Run
 from gcnviz.spectral.laplacians import Laplacian
+from gcnviz.tracing.capture import gradient_sizes
 
 
 class Layers(NamedTuple):

@@ -13,11 +13,11 @@ from gcnviz.diagnosis.layer_measures import dead_units, distance_from_collapse
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import counted
-from gcnviz.nn import cost
 from gcnviz.nn.device import reproducible
 from gcnviz.nn.metrics import METRICS, show_score
+from gcnviz.runs import cost
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.runs.steps import Steps
+from gcnviz.serving.steps import Steps
 from gcnviz.users_code import CodeError
 
 CLEAR_GAP = 0.08

@@ -72,7 +72,7 @@ def look_up(setting: str, name: str) -> Definition:
 
 def define(build: Any, taken: Collection[str] = ()) -> Definition:
     """A new identity for a user's function, under its own name unless another model has that."""
-    from gcnviz.nn.own.module import model_for
+    from gcnviz.tracing.own_model import model_for
 
     model = model_for(build)
     names = (model.__name__.lower() + (f"-{n}" if n > 1 else "") for n in count(1))

@@ -23,8 +23,8 @@ from gcnviz.errors import UserError
 from gcnviz.experiment.definitions import BUILT_IN, TABLES
 from gcnviz.experiment.experiment import Experiment
 from gcnviz.nn.model import Model
-from gcnviz.nn.own.module import model_for
 from gcnviz.nn.rules import Rule
+from gcnviz.tracing.own_model import model_for
 from gcnviz.users_code import GENERATED, CodeError, blamed, is_users_file, located
 
 Entries = dict[tuple[str, str], Any]

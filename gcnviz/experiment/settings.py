@@ -14,7 +14,7 @@ from gcnviz.choice import Choice
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.splits import SPLITS
 from gcnviz.errors import UserError
-from gcnviz.experiment import node_lists
+from gcnviz.experiment import edit_lists
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.tables import ACTIVATIONS, INITS, METRICS, MODELS, NORMS, RULES, SKIPS
 from gcnviz.graph import Graph, is_graph_object
@@ -91,7 +91,7 @@ def setting(
 class Edit(Setting):
     """A list of edits. It is kept as text, in the one spelling that equal lists share."""
 
-    form: node_lists.Form
+    form: edit_lists.Form
 
     @property
     def allowed(self) -> str:
@@ -101,7 +101,7 @@ class Edit(Setting):
         return self.form.write(self.form.read(name.replace("_", "-"), value))
 
 
-def edit(label: str, help: str, form: node_lists.Form) -> Any:
+def edit(label: str, help: str, form: edit_lists.Form) -> Any:
     declared = Edit(label, EDITS, help, default="", applies=always, form=form)
     return field(default=None, metadata={"setting": declared})
 
@@ -250,11 +250,11 @@ class SettingFields:
         10, "Labels a class", GRAPH, "Training nodes in each class.",
         (1, 10_000), lambda e, _: e["split"] == "per-class")
 
-    cut: str | None = edit("Cut", "Edges that are removed.", node_lists.EDGES)
-    join: str | None = edit("Join", "Edges that are added.", node_lists.EDGES)
-    train_on: str | None = edit("Train on", "Nodes that are made training nodes.", node_lists.NODES)
+    cut: str | None = edit("Cut", "Edges that are removed.", edit_lists.EDGES)
+    join: str | None = edit("Join", "Edges that are added.", edit_lists.EDGES)
+    train_on: str | None = edit("Train on", "Nodes that are made training nodes.", edit_lists.NODES)
     relabel: str | None = edit(
-        "Relabel", "Training nodes that are given another class.", node_lists.CLASSES)
+        "Relabel", "Training nodes that are given another class.", edit_lists.CLASSES)
 
     device: str = setting(
         "auto", "Device", TRAINING, "auto takes a GPU if there is one that works.",

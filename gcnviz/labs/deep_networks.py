@@ -18,9 +18,9 @@ from gcnviz.labs import modules
 from gcnviz.labs.comparing import DOZEN, agree, compare, edges_of, result
 from gcnviz.labs.modules import EXPERIMENT, PASS_MARK
 from gcnviz.labs.verdict import Answer, Wrong, check
-from gcnviz.nn.own.tape import record
-from gcnviz.nn.own.tracing import trace
-from gcnviz.nn.own.withholding import Withholding
+from gcnviz.tracing.layer_finder import trace
+from gcnviz.tracing.recorder import record
+from gcnviz.tracing.withholding import Withholding
 
 __all__ = ["DEPTHS", "control", "cure", "dead_share", "diagnosis", "spread"]
 

@@ -11,7 +11,7 @@ import torch
 
 from gcnviz.errors import UserError
 from gcnviz.nn.device import reproducible
-from gcnviz.nn.own.isolation import seeded
+from gcnviz.tracing.isolation import seeded
 from gcnviz.users_code import is_users_file
 
 Arguments = ParamSpec("Arguments")

@@ -5,12 +5,12 @@ from contextlib import closing
 from itertools import chain
 
 from gcnviz.data.catalog import at_hand
+from gcnviz.drawing.reel import Frame, Header
 from gcnviz.errors import UserError
-from gcnviz.lessons import controls, words
+from gcnviz.lessons import controls, markup
 from gcnviz.lessons.lesson import Lesson, Scene, Step
 from gcnviz.lessons.pictures import MOST, VERDICT, names_in
 from gcnviz.nn.device import reproducible
-from gcnviz.views.reel import Frame, Header
 
 
 def warnings(lesson: Lesson) -> Iterator[str]:
@@ -25,7 +25,7 @@ def _of_the_words(step: Step) -> Iterator[str]:
     if step.title.count("$") > 1:
         yield "title: it is plain text, so its formula is not drawn."
     for key in ("text", "question", "answer"):
-        yield from (f"{key}: {mistake}" for mistake in words.mistakes(getattr(step, key)))
+        yield from (f"{key}: {mistake}" for mistake in markup.mistakes(getattr(step, key)))
 
 
 def _of_the_scenes(step: Step) -> Iterator[str]:

@@ -8,8 +8,8 @@ from gcnviz.data.catalog import at_hand
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import OPTIONS
-from gcnviz.nn.cost import check_combination
 from gcnviz.nn.device import choose_device
+from gcnviz.runs.cost import check_combination
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.view import View
 

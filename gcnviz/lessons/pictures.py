@@ -5,10 +5,10 @@ from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from gcnviz.drawing import picture_cache
+from gcnviz.drawing.reel import Frame, Header, Notes, Panel, Recording, Reel
 from gcnviz.experiment import Experiment
-from gcnviz.serving.scheduler import Pace
-from gcnviz.sweeps import archive
-from gcnviz.views.reel import Frame, Header, Notes, Panel, Recording, Reel
+from gcnviz.serving.steps import Pace
 from gcnviz.views.view import View
 
 VERDICT = "verdict"
@@ -99,11 +99,11 @@ def _kept(
     items: Generator, view: View, experiment: Experiment, values: Mapping[str, Any]
 ) -> Generator:
     key = "lesson", view.title, experiment.display_key, *values.items()
-    if recalled := archive.recall_picture(key):
+    if recalled := picture_cache.recall(key):
         yield Recording(recalled)
         return
     copy = Reel(experiment["depth"], view.source(experiment, values))
     for item in items:
         copy.add(item)
         yield item
-    archive.keep_picture(key, copy.since(0)[0])
+    picture_cache.keep(key, copy.since(0)[0])

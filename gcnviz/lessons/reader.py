@@ -15,7 +15,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS
 from gcnviz.lessons.lesson import Lesson, Step, experiment_of, setting_names
-from gcnviz.nn.cost import check_combination
+from gcnviz.runs.cost import check_combination
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.view import View
 

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from gcnviz.errors import UserError
 from gcnviz.lessons import controls
 from gcnviz.lessons.lesson import Lesson, Scene, Step
+from gcnviz.lessons.markup import as_html
 from gcnviz.lessons.pictures import cropped
-from gcnviz.lessons.words import as_html
 from gcnviz.views.catalog import PAGE_OF
 from gcnviz.views.view import Knob
 

@@ -1,1 +1,1 @@
-"""Rules, models, the training loop, and the kernels beneath them."""
+"""The network and its training, as a student reads them. Start at layers.py, then stacks.py."""

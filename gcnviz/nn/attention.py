@@ -6,10 +6,10 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from gcnviz.graph import Matrix
-from gcnviz.nn import fused
+from gcnviz.nn.fast import fused
+from gcnviz.nn.fast.products import Dropout, Factor, Sparse, dot
 from gcnviz.nn.layers import Draw, Layer, Slot
 from gcnviz.nn.settings import Settings
-from gcnviz.nn.sparse import Dropout, Factor, Sparse, dot
 
 SLOPE = 0.2
 

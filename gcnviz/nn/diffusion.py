@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from gcnviz.nn.fast.products import Dropout, Factor, dot
 from gcnviz.nn.model import Model, Shape
 from gcnviz.nn.settings import Settings
-from gcnviz.nn.sparse import Dropout, Factor, dot
-from gcnviz.nn.terms import Step, Sum, Term
+from gcnviz.nn.step_sums import Step, Sum, Term
 
 
 class _Teleporting(Model):

@@ -3,7 +3,7 @@
 import torch
 
 from gcnviz.graph import compact
-from gcnviz.nn.sparse import Dropout, Sparse
+from gcnviz.nn.fast.products import Dropout, Sparse
 from gcnviz.spectral.laplacians import Laplacian, with_loops
 
 

@@ -14,8 +14,8 @@ from torch import Tensor, nn
 
 from gcnviz.graph import Matrix
 from gcnviz.nn.activations import ACTIVATIONS
+from gcnviz.nn.fast.products import Dropout, Factor, dot, place
 from gcnviz.nn.settings import Settings
-from gcnviz.nn.sparse import Dropout, Factor, dot, place
 
 Draw: TypeAlias = Callable[[int, int], Tensor]
 

@@ -18,12 +18,12 @@ from torch import Tensor, nn
 from gcnviz.choice import TitledFunction
 from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.device import choose_device
+from gcnviz.nn.fast.products import Dropout, Factor
 from gcnviz.nn.layers import Dense, Layer, Slot
 from gcnviz.nn.parts import Norm, Skip
 from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import Settings
-from gcnviz.nn.sparse import Dropout, Factor
-from gcnviz.nn.terms import Step, Sum
+from gcnviz.nn.step_sums import Step, Sum
 
 # The half-width of the uniform draw. With `identity`, square matrices start as I.
 INITS: dict[str, Callable[[int, int], float]] = {

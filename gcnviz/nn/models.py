@@ -5,8 +5,8 @@ from typing import Any
 
 from gcnviz.nn.diffusion import APPNP, GCNII, GPR, SGC, LabelPropagation
 from gcnviz.nn.model import Model
-from gcnviz.nn.own.module import model_for
 from gcnviz.nn.stacks import GCN, DropEdge, JKNet, name_for
+from gcnviz.tracing.own_model import model_for
 
 
 class _Models(UserDict[str, type[Model]]):

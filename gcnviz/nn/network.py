@@ -12,10 +12,10 @@ from gcnviz.cache import DERIVED, memoize
 from gcnviz.graph import Graph, Matrix, Split, compact, dense
 from gcnviz.nn.device import choose_device
 from gcnviz.nn.edge_sampling import EdgeSampler
+from gcnviz.nn.fast.products import Dropout, Sparse, place
 from gcnviz.nn.model import Shape
 from gcnviz.nn.rules import BUILT_IN_RULES
 from gcnviz.nn.settings import Settings
-from gcnviz.nn.sparse import Dropout, Sparse, place
 from gcnviz.spectral.laplacians import reciprocal
 
 

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm, layer_norm
 
-from gcnviz.nn import fused
-from gcnviz.nn.fused import EPSILON
+from gcnviz.nn.fast import fused
+from gcnviz.nn.fast.fused import EPSILON
 
 
 class Standardising(NamedTuple):

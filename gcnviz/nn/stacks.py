@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gcnviz.nn import fused
+from gcnviz.nn.fast import fused
+from gcnviz.nn.fast.products import Dropout, Factor
 from gcnviz.nn.layers import Convolution
 from gcnviz.nn.model import Block, Model, Shape
 from gcnviz.nn.parts import NORMS, PART_WORDS, SKIPS
 from gcnviz.nn.settings import Settings
-from gcnviz.nn.sparse import Dropout, Factor
 
 PARTS = ("norm", "skip", "root", "dense_ends", "dropout_on")
 

@@ -10,10 +10,10 @@ from torch.nn.functional import cross_entropy
 from torch.optim.adam import adam
 
 from gcnviz.graph import Split
-from gcnviz.nn import fused, sparse
+from gcnviz.nn.fast import fused, products
+from gcnviz.nn.fast.products import Dropout
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.network import Network
-from gcnviz.nn.sparse import Dropout
 
 
 class Epoch(NamedTuple):
@@ -69,7 +69,7 @@ class Trainer:
             self._descend()
         with torch.no_grad():
             scores = self.network.scores()
-            if self.settings.metric == "accuracy" and sparse.suits_kernels(scores):
+            if self.settings.metric == "accuracy" and products.suits_kernels(scores):
                 penalty = float(self._penalty(scores)) if self.settings.stopping == "paper" else 0
                 return scores, fused.measures(scores, self.train, self.validation, penalty)
             parts = [(scores.index_select(0, n), y) for n, y in (self.train, self.validation)]

@@ -10,7 +10,7 @@ from gcnviz.lessons import Step, controls, slides
 from gcnviz.lessons.lesson import on_the_cpu
 from gcnviz.lessons.slides import WHOLE, Lessons, Place, Shot
 from gcnviz.publishing.recordings import Recordings
-from gcnviz.views import stops
+from gcnviz.views import depth_stops
 from gcnviz.views.playground import PLAYGROUND
 
 REMEDIES: dict[str, tuple[str, dict[str, str]]] = {
@@ -86,8 +86,8 @@ def of_the_playground(recordings: Recordings) -> dict[str, Any]:
     for graph in graphs:
         for remedy, (_, settings) in REMEDIES.items():
             experiment = on_the_cpu({"graph": graph, **settings})
-            files = {n: recordings.of_stop(experiment.change(depth=n)) for n in stops.STOPS}
-            slider = stops.describe(experiment, experiment.digest)
+            files = {n: recordings.of_stop(experiment.change(depth=n)) for n in depth_stops.STOPS}
+            slider = depth_stops.describe(experiment, experiment.digest)
             sliders[f"{graph},{remedy}"] = slider | {"recorded": files}
     menus = {
         "graph": ("Graph", [(name, GRAPHS[name].title) for name in graphs]),

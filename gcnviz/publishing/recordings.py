@@ -11,15 +11,14 @@ from typing import Any
 
 from loky.process_executor import BrokenProcessPool
 
+from gcnviz.drawing import picture_cache
+from gcnviz.drawing.reel import Reel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.lessons.slides import Shot
-from gcnviz.runs.steps import finish
-from gcnviz.serving.scheduler import NAP, Pace
-from gcnviz.sweeps import archive
-from gcnviz.sweeps.workers import POOL
-from gcnviz.views import stops
-from gcnviz.views.reel import Reel
+from gcnviz.runs.workers import POOL
+from gcnviz.serving.steps import NAP, Pace, finish
+from gcnviz.views import depth_stops
 from gcnviz.views.view import View
 
 Task = tuple[Callable[..., bytes], tuple]
@@ -74,7 +73,7 @@ class Recordings:
 
 
 def _name(subject: tuple) -> str:
-    return f"{archive.picture_key(subject)}.bin"
+    return f"{picture_cache.key(subject)}.bin"
 
 
 def _record_shot(shot: Shot, is_still: bool) -> bytes:
@@ -103,7 +102,7 @@ def _items(view: View, subject: Experiment, values: dict[str, Any]) -> list[dict
 
 def _record_stop(experiment: Experiment) -> bytes:
     """Only the last epoch is recorded, so it has no clock, and no other layer to choose."""
-    header, frame, *_ = json.loads(finish(stops.items(experiment, None)))
+    header, frame, *_ = json.loads(finish(depth_stops.items(experiment, None)))
     header["header"] |= {"clock": "", "menu": None}
     return _answer([header, frame])
 

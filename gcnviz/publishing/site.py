@@ -11,11 +11,12 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import spelled
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.lessons.slides import Lessons
+from gcnviz.player import PLAYER, PLOTLY
 from gcnviz.publishing import contents
 from gcnviz.publishing.recordings import Recordings, zipped
-from gcnviz.views.export import PLAYER, PLOTLY
 
 FILES = "gcnviz-files"
+_PLAYER_FILES = (".js", ".css", ".woff2", ".txt")
 _MARK = '<meta name="generator" content="gcnviz" />'
 _ASK = "Ask whoever gave you this link for the address of a class server, or for a copy of gcnviz."
 
@@ -65,7 +66,7 @@ def publish(
 
 def _write_player(draft: Path, index: bytes) -> str:
     """Its folder is named for its content, so that no browser mixes two editions."""
-    paths = sorted(path for path in PLAYER.iterdir() if path.suffix != ".html")
+    paths = sorted(path for path in PLAYER.iterdir() if path.suffix in _PLAYER_FILES)
     files = {path.name: path.read_bytes() for path in paths}
     files |= {"contents.bin": index, "plotly.bin": zipped(PLOTLY.read_bytes())}
     edition = hashlib.sha256(b"".join(files.values())).hexdigest()[:12]

@@ -1,1 +1,1 @@
-"""One Run: an experiment's training, which can be stepped, shared and rewound."""
+"""One run, many runs, and where they are computed."""

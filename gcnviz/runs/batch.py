@@ -1,5 +1,215 @@
-"""Another name for gcnviz.sweeps.batch, which programs rely on."""
+"""The one engine for many runs. Sweeps, the Depth page and the paper's tables all use it."""
 
-from gcnviz.sweeps.batch import Batch, Result
+import logging
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from math import inf
 
-__all__ = ["Batch", "Result"]
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.runs import archive
+from gcnviz.runs.cluster import Cluster
+from gcnviz.runs.limits import MAX_SECONDS, check_size, prices
+from gcnviz.runs.result import Result
+from gcnviz.runs.workers import POOL, InProcess, Workers
+
+TRIES = 3
+# Work that is estimated to be shorter than this is over before the pool has started.
+POOL_START_SECONDS = 6
+_LOOKUP_SECONDS = 0.02
+_POLL_SECONDS = 0.01
+# The time left trusts the cost model until about this much work has been timed.
+_PRIOR_SECONDS = 10.0
+
+
+@contextmanager
+def workers_for(experiments: Sequence[Experiment], scheduler: str | None) -> Iterator[Workers]:
+    """For a program that waits for its batch: a Dask cluster, the pool, or this process."""
+    if scheduler is not None:
+        if not _can_travel(experiments):
+            raise UserError(
+                "Your own code holds something that cannot be sent to a Dask worker, such as an "
+                "open file or a lock. Make it inside the function."
+            )
+        # Dask logs a traceback for a lost connection, which the results say in words.
+        logging.getLogger("distributed.client").disabled = True
+        with Cluster(scheduler) as cluster:
+            yield cluster
+    elif sum(price.seconds for price in prices(experiments)) < POOL_START_SECONDS:
+        yield InProcess()
+    else:
+        try:
+            yield POOL
+        finally:
+            POOL.stop()
+
+
+def _can_travel(experiments: Sequence[Experiment]) -> bool:
+    own = {d.digest: d for e in experiments for d in e.with_definitions().definitions if d.digest}
+    return all(definition.can_travel for definition in own.values())
+
+
+class Batch:
+    """Experiments on their way to Results. It has no thread: call `advance` often, or `wait`.
+
+    `workers` is the shared pool unless it is `InProcess()` or `Cluster(address)`. A batch that
+    would take more than `limit` seconds is refused. Any thread may read `results`, which has
+    None for each run still to come. `recall` finds finished runs, by default in the archive.
+
+        results = Batch([Experiment(depth=2), Experiment(depth=16)]).wait()
+    """
+
+    def __init__(
+        self,
+        experiments: Sequence[Experiment],
+        workers: Workers | None = None,
+        limit: float = MAX_SECONDS,
+        *,
+        recall: Callable[[Experiment], Result | None] | None = None,
+    ) -> None:
+        self.experiments = tuple(experiment.with_definitions() for experiment in experiments)
+        self.results: list[Result | None] = [None] * len(self.experiments)
+        self.finished = 0
+        self.recalled = 0
+        self.cancelled = False
+        self._recall = recall or archive.recall
+        self._workers = workers or POOL
+        if self._workers is POOL and not _can_travel(self.experiments):
+            self._workers = InProcess()
+        self._prices = prices(self.experiments)
+        self._work_left = sum(price.seconds for price in self._prices)
+        self._work_timed = _PRIOR_SECONDS
+        self._pace = 1 / self._workers.count
+        self._time_taken = self._work_timed * self._pace
+        check_size(len(self.experiments), self._work_left, self._workers.count, limit)
+        self._unseen = deque(range(len(self.experiments)))
+        self._waiting: deque[str] = deque()
+        self._flying: dict[str, Future[Result]] = {}
+        self._places: dict[str, list[int]] = {}
+        self._known: dict[str, Result] = {}
+        self._losses: Counter[str] = Counter()
+        self._clock: float | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def done(self) -> bool:
+        """Whether nothing more will come: every run has finished, or it was cancelled."""
+        return self.cancelled or self.finished == len(self.experiments)
+
+    @property
+    def is_recalling(self) -> bool:
+        """Whether some runs have yet to be looked for among those that finished before."""
+        return bool(self._unseen)
+
+    @property
+    def seconds_left(self) -> float:
+        return 0.0 if self.done else max(0.0, self._work_left * self._pace)
+
+    @property
+    def seconds_waited(self) -> float:
+        """Since the last run finished. `seconds_left` was estimated then."""
+        return time.monotonic() - self._clock if self._clock else 0.0
+
+    def advance(self) -> None:
+        """Collect what has finished and start what comes next. It never waits for a run."""
+        with self._lock:
+            if not self.done:
+                self._collect()
+                self._look_up()
+                self._top_up()
+
+    def wait(self, progress: Callable[["Batch"], object] | None = None) -> list[Result | None]:
+        """Advance to the end, and tell `progress` whenever more runs have finished."""
+        told = None
+        try:
+            while True:
+                self.advance()
+                if progress and told != self.finished:
+                    told = self.finished
+                    progress(self)
+                if self.done:
+                    return self.results
+                time.sleep(_POLL_SECONDS)
+        except BaseException:
+            self.cancel()
+            raise
+
+    def cancel(self) -> None:
+        """Start no more runs, and end those under way. Other batches go on."""
+        with self._lock:
+            if self.done:
+                return
+            self._collect()
+            self.cancelled = True
+            for future in self._flying.values():
+                future.cancel()
+            self._flying.clear()
+
+    def _look_up(self) -> None:
+        """Fill in runs that were finished before, here or on disk, and queue the others."""
+        deadline = time.monotonic() + _LOOKUP_SECONDS
+        while self._unseen and time.monotonic() < deadline:
+            place = self._unseen.popleft()
+            experiment = self.experiments[place]
+            key = experiment.digest
+            if key in self._places:
+                self._places[key].append(place)
+                self._work_left -= self._prices[place].seconds
+            elif key in self._known:
+                self._settle(key, [place], self._known[key])
+            elif result := self._recall(experiment):
+                self.recalled += 1
+                self._settle(key, [place], result)
+            else:
+                self._places[key] = [place]
+                self._waiting.append(key)
+
+    def _top_up(self) -> None:
+        # One spare keeps a worker busy between calls. More would make other batches wait.
+        while self._waiting and len(self._flying) <= self._workers.count:
+            key = self._waiting[0]
+            place = self._places[key][0]
+            # A worker that dies may have lacked memory, so the last try runs alone.
+            memory = inf if self._losses[key] == TRIES - 1 else self._prices[place].memory
+            future = self._workers.submit(self.experiments[place], memory)
+            if future is None:
+                return
+            self._flying[self._waiting.popleft()] = future
+            self._clock = self._clock or time.monotonic()
+
+    def _collect(self) -> None:
+        for key in [key for key, future in self._flying.items() if future.done()]:
+            try:
+                result = self._flying.pop(key).result()
+            except Exception as error:
+                self._losses[key] += 1
+                if self._losses[key] < TRIES:
+                    self._waiting.appendleft(key)
+                    continue
+                result = Result(
+                    error=f"The run's worker was lost {TRIES} times ({type(error).__name__}). "
+                    "It may have run out of memory."
+                )
+            places = self._places.pop(key)
+            archive.keep(self.experiments[places[0]], result)
+            if not result.error:
+                self._time(self._prices[places[0]].seconds)
+            self._settle(key, places, result)
+
+    def _time(self, work: float) -> None:
+        """Learn the wall time for each estimated second, which shows a shared pool too."""
+        now = time.monotonic()
+        self._time_taken += now - (self._clock or now)
+        self._work_timed += work
+        self._clock, self._pace = now, self._time_taken / self._work_timed
+
+    def _settle(self, key: str, places: list[int], result: Result) -> None:
+        self._known[key] = result
+        for place in places:
+            self.results[place] = result
+        self._work_left -= self._prices[places[0]].seconds
+        self.finished += len(places)

@@ -1,5 +1,77 @@
-"""Another name for gcnviz.sweeps.cluster, which programs rely on."""
+"""A Dask cluster as a batch's workers. It needs the extra gcnviz[cluster]."""
 
-from gcnviz.sweeps.cluster import Cluster
+import time
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, cast
 
-__all__ = ["Cluster"]
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.runs.archive import source_version
+from gcnviz.runs.result import Result, attempt
+
+RECOUNT_SECONDS = 5
+
+
+class Cluster:
+    """A connection to the scheduler at `address`. Close it, or use it in a `with` block."""
+
+    def __init__(self, address: str, timeout: float = 10) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise UserError(
+                'A cluster needs the extra gcnviz[cluster]. In the clone: pip install ".[cluster]"'
+            ) from error
+        try:
+            self._client = Client(address, timeout=timeout, set_as_default=False)
+        except (OSError, RuntimeError, ValueError) as error:
+            raise UserError(
+                f"No Dask scheduler answers at {address!r}. Start one with `dask scheduler`, and "
+                "give the address that it prints, such as tcp://127.0.0.1:8786."
+            ) from error
+        try:
+            self._client.wait_for_workers(1, timeout=timeout)
+        except TimeoutError as error:
+            self.close()
+            raise UserError(
+                f"The scheduler has no workers. Start some with: dask worker {address}"
+            ) from error
+        self._count, self._counted = 1, -float("inf")
+
+    @property
+    def count(self) -> int:
+        """Workers may join or leave while a batch runs."""
+        if time.monotonic() - self._counted > RECOUNT_SECONDS and self._connected:
+            with suppress(OSError):
+                self._count = max(1, sum(self._client.nthreads().values()))
+            self._counted = time.monotonic()
+        return self._count
+
+    def submit(self, experiment: Experiment, memory: float) -> "Future[Result]":
+        """A user's Graph travels inside the experiment. Each worker minds its own memory."""
+        if not self._connected:
+            refused: Future[Result] = Future()
+            refused.set_result(Result(error="The connection to the Dask scheduler was lost."))
+            return refused
+        future = self._client.submit(_attempt_if_same, experiment, source_version(), pure=False)
+        return cast("Future[Result]", future)  # Dask's has the same methods.
+
+    @property
+    def _connected(self) -> bool:
+        return bool(self._client.status == "running")
+
+    def close(self) -> None:
+        self._client.close()
+
+    def __enter__(self) -> "Cluster":
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self.close()
+
+
+def _attempt_if_same(experiment: Experiment, version: str) -> Result:
+    if version != source_version():
+        return Result(error="A Dask worker has another version of gcnviz. Install the same one.")
+    return attempt(experiment)

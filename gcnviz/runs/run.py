@@ -16,11 +16,11 @@ from gcnviz.cache import MB, Cache, weigh
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Matrix, dense
-from gcnviz.nn import cost
 from gcnviz.nn.device import reproducible
 from gcnviz.nn.network import Network
 from gcnviz.nn.training import Epoch, Trainer
-from gcnviz.runs.steps import Steps, finish
+from gcnviz.runs import cost
+from gcnviz.serving.steps import Steps, finish
 from gcnviz.users_code import CodeError
 
 # Closer together at the start, where the weights change fastest.

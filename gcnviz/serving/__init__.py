@@ -1,1 +1,1 @@
-"""Sharing one process among many viewers."""
+"""Sharing one machine among many viewers: the scheduler, and the policy for time and memory."""

@@ -6,35 +6,15 @@ import time
 from collections.abc import Generator, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from enum import Enum
 from math import inf
 from typing import Any, NamedTuple
 
 from gcnviz.errors import UserError
 from gcnviz.experiment.plugins import fault_in_plugin
-from gcnviz.fairness import OWNER, Owner
+from gcnviz.serving.accounts import OWNER, Owner
+from gcnviz.serving.steps import NAP, Pace, Progress
 
-NAP = 0.05
 _OPENING_ITEMS = 2  # A reel's header and its first frame.
-
-
-class Pace(Enum):
-    """What a job yields to change how it is run.
-
-    It may also yield a Future, to sleep until that is done. None only marks a step.
-    """
-
-    BACKGROUND = "The pictures are there, so the rest gets less of the processor."
-    SPARE = "The answer is there too, and the rest only adds to it."
-    AHEAD = "Nobody has asked for the rest."
-    WAIT = "Other processes are working for it, so there is nothing to do for a moment."
-
-
-class Progress(NamedTuple):
-    """What a job yields to say how far it has come. Its `share` runs from 0 to 1, if it knows."""
-
-    text: str
-    share: float | None = None
 
 
 class Lease(NamedTuple):

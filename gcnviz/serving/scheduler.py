@@ -17,11 +17,9 @@ from weakref import WeakValueDictionary
 
 from gcnviz.cache import Cache
 from gcnviz.errors import UserError
-from gcnviz.runs.steps import Steps
-from gcnviz.serving.jobs import NAP, Job, Lease, Need, Pace, Progress
-from gcnviz.serving.sharing import Shares, has_room
-
-__all__ = ["LEASE", "NAP", "Job", "Need", "Pace", "Progress", "Scheduler"]
+from gcnviz.serving.jobs import Job, Lease, Need
+from gcnviz.serving.priority import Shares, has_room
+from gcnviz.serving.steps import NAP, Steps
 
 T = TypeVar("T")
 LEASE = 10.0

@@ -1,1 +1,1 @@
-"""Many runs: sweeps, their statistics, the paper's tables, and where they are computed."""
+"""What is reported from many runs: a sweep's tables, and the paper's."""

@@ -8,9 +8,9 @@ from typing import Any
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.presets import PAPER_GRAPHS, PAPER_SEEDS, PROTOCOL, paper_graphs
 from gcnviz.graph import counted
+from gcnviz.runs.result import Result
+from gcnviz.runs.statistics import Cell, check_repeats, gathered, repeated
 from gcnviz.spreadsheets import csv_text
-from gcnviz.sweeps.result import Result
-from gcnviz.sweeps.statistics import Cell, check_repeats, gathered, repeated
 
 CITATION = (
     "Kipf and Welling, Semi-Supervised Classification with Graph Convolutional Networks (ICLR 2017)"

@@ -9,8 +9,8 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import setting_name, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.nn.metrics import METRIC_NAMES
-from gcnviz.sweeps.statistics import Cell, interval
-from gcnviz.sweeps.sweep import Results, Sweep
+from gcnviz.runs.statistics import Cell, interval
+from gcnviz.runs.sweep import Results, Sweep
 
 PARTS = ("train", "validation", "test")
 _SPECIAL = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}

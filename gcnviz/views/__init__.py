@@ -1,1 +1,1 @@
-"""Pictures of graphs and runs, and the browser player that draws them."""
+"""One module for each screen. A view turns an experiment into frames."""

@@ -5,17 +5,17 @@ import time
 from collections.abc import Callable, Generator, Sequence
 
 from gcnviz.cache import Cache
+from gcnviz.drawing import panels
+from gcnviz.drawing.reel import Frame, Header, Notes, Panel
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.plugins import PLUGINS, plugins_of
-from gcnviz.serving.scheduler import Pace
-from gcnviz.sweeps import archive
-from gcnviz.sweeps.batch import Batch
-from gcnviz.sweeps.budget import LONG_SECONDS, duration
+from gcnviz.runs import archive
+from gcnviz.runs.batch import Batch
+from gcnviz.runs.limits import LONG_SECONDS, duration
+from gcnviz.runs.result import Result
+from gcnviz.runs.sweep import Sweep
+from gcnviz.serving.steps import Pace
 from gcnviz.sweeps.paper import Reproduction
-from gcnviz.sweeps.result import Result
-from gcnviz.sweeps.sweep import Sweep
-from gcnviz.views import panels
-from gcnviz.views.reel import Frame, Header, Notes, Panel
 from gcnviz.views.view import Knob
 
 Results = Sequence[Result | None]

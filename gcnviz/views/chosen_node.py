@@ -9,12 +9,12 @@ import numpy as np
 
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.smoothness import reach
+from gcnviz.drawing import actions, panels
+from gcnviz.drawing.reel import Header
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.views import actions, panels
 from gcnviz.views.inspector import INSPECTOR, beyond_reach, sheet
-from gcnviz.views.reel import Header
 from gcnviz.views.view import View
 
 Control = dict[str, Any]

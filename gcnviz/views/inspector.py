@@ -7,16 +7,16 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
 from gcnviz.analysis.smoothness import reach
-from gcnviz.diagnosis import inspection
+from gcnviz.arithmetic import node_tables, working
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header, Panel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH, OPTIONS
 from gcnviz.graph import UNLABELLED, counted
 from gcnviz.nn.parts import NORMS
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.views import arithmetic, charts, palette, panels
 from gcnviz.views.playground import progress, trained
-from gcnviz.views.reel import Frame, Header, Panel
 from gcnviz.views.spectrum.signals import NODE
 from gcnviz.views.view import Knob, View
 
@@ -45,17 +45,17 @@ def sheet(run: Run, epoch: int, node: int, worked: int, head: int, is_alone: boo
     if not run.history:
         raise UserError("This run overflowed before training, so it has no numbers to work out.")
     worked = min(worked, run.output)
-    scores, shares = inspection.contributions(run, epoch, node)
-    work = inspection.working(run, epoch, worked, node, head - 1)
-    sums = arithmetic.tables(run, work, node, worked)
+    scores, shares = working.contributions(run, epoch, node)
+    work = working.working(run, epoch, worked, node, head - 1)
+    sums = node_tables.tables(run, work, node, worked)
     speakers, chances = panels.named(
-        contributions=arithmetic.contributions_table(run, node, scores, shares),
+        contributions=node_tables.contributions_table(run, node, scores, shares),
         probabilities=_chances(run, scores),
     )
     if work.scores is not None:
         sums[:0] = panels.named(
             attention=_attention(run, work, node, worked),
-            softmax=arithmetic.softmax(run, work, node),
+            softmax=node_tables.softmax(run, work, node),
         )
     row = [speakers, *sums, chances]
     if is_alone:
@@ -128,10 +128,10 @@ def _chances(run: Run, scores: np.ndarray) -> Panel:
     )
 
 
-def _attention(run: Run, work: inspection.Working, node: int, layer: int) -> Panel:
+def _attention(run: Run, work: working.Working, node: int, layer: int) -> Panel:
     """The node in the middle, with an edge to each neighbour and one to a copy of itself."""
     shares, count = work.coefficients[0], len(work.neighbours)
-    shown = np.sort(arithmetic.ranked(work, node)[:MOST_SPOKES])
+    shown = np.sort(node_tables.ranked(work, node)[:MOST_SPOKES])
     ids = np.r_[node, work.neighbours[shown]]
     angles = 2 * np.pi * np.arange(len(shown)) / len(shown)
     xy = np.r_[[[0, 0]], np.c_[1.6 * np.cos(angles), np.sin(angles)]]
@@ -140,7 +140,7 @@ def _attention(run: Run, work: inspection.Working, node: int, layer: int) -> Pan
     nodes = panels.describe(run.graph, ids) | {"names": ["", *names], "edges": spokes}
     rest = f" The {count - len(shown):,} smallest are not drawn." if count > len(shown) else ""
     return panels.points(
-        f"{arithmetic.place(run, work, layer)}: whom it attends to",
+        f"{node_tables.place(run, work, layer)}: whom it attends to",
         nodes,
         xy,
         help="An edge's width is its attention α: the share of that neighbour's row in this "
@@ -151,7 +151,7 @@ def _attention(run: Run, work: inspection.Working, node: int, layer: int) -> Pan
         rings=[0],
         knob="node",
         widths=shares[shown] / shares.max(),
-        edgeLabels=arithmetic.printed_shares(work, shown),
+        edgeLabels=node_tables.printed_shares(work, shown),
     )
 
 

@@ -8,22 +8,21 @@ import numpy as np
 
 from gcnviz.analysis.layout import layout
 from gcnviz.diagnosis.controls import can_be_eased, easing
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.formula import in_words
+from gcnviz.drawing.layer_pictures import LayerPictures, Strip
+from gcnviz.drawing.reel import Frame, Header, Panel
+from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.plugins import plugins_of
 from gcnviz.experiment.settings import MAX_DEPTH
-from gcnviz.fairness import OWNER
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.runs.steps import Steps, finish
-from gcnviz.serving.scheduler import Progress
-from gcnviz.sweeps.workers import POOL
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.formula import in_words
-from gcnviz.views.layer_pictures import LayerPictures, Strip
-from gcnviz.views.reel import Frame, Header, Panel
-from gcnviz.views.response import response_chart
+from gcnviz.runs.workers import POOL
+from gcnviz.serving.accounts import OWNER
+from gcnviz.serving.steps import Progress, Steps, finish
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
 

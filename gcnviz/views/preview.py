@@ -2,9 +2,9 @@
 
 from collections.abc import Generator
 
+from gcnviz.drawing import panels
+from gcnviz.drawing.reel import Frame, Header, Note, Notes
 from gcnviz.experiment import Experiment
-from gcnviz.views import panels
-from gcnviz.views.reel import Frame, Header, Note, Notes
 from gcnviz.views.view import GRAPH_SETTINGS, View
 
 

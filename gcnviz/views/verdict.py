@@ -11,16 +11,15 @@ from gcnviz.diagnosis.controls import CONTROLS, can_be_eased, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.trials import Trial, training
+from gcnviz.drawing import panels
+from gcnviz.drawing.reel import Action, Link, Note, Notes
 from gcnviz.experiment import Experiment
-from gcnviz.fairness import OWNER
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
+from gcnviz.runs.limits import price
 from gcnviz.runs.run import Run
-from gcnviz.runs.steps import Steps
-from gcnviz.serving.scheduler import Pace
-from gcnviz.sweeps.budget import price
-from gcnviz.sweeps.workers import POOL
-from gcnviz.views import panels
-from gcnviz.views.reel import Action, Link, Note, Notes
+from gcnviz.runs.workers import POOL
+from gcnviz.serving.accounts import OWNER
+from gcnviz.serving.steps import Pace, Steps
 
 OFFERED = 3
 

@@ -55,11 +55,11 @@ def visit(monkeypatch):
     """Opens one of the app's links. Its jobs are listed, and never take a step."""
     monkeypatch.syspath_prepend(APP)
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # Streamlit replaces it.
-    import jobs
+    import scheduling
     import startup
 
     startup.IMPORTED.set()
-    monkeypatch.setattr(jobs.SCHEDULER, "_next", lambda: None)
-    monkeypatch.setattr(jobs.SCHEDULER, "_jobs", {})
+    monkeypatch.setattr(scheduling.SCHEDULER, "_next", lambda: None)
+    monkeypatch.setattr(scheduling.SCHEDULER, "_jobs", {})
     monkeypatch.setattr(startup.POOL, "warm", lambda: None)
     return Tab

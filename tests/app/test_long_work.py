@@ -9,7 +9,7 @@ LONG = "nodes=4000&depth=64&hidden=64&epochs=2000"
 
 
 def jobs():
-    from jobs import SCHEDULER
+    from scheduling import SCHEDULER
 
     return [job for job in SCHEDULER._jobs.values() if job.leases]
 

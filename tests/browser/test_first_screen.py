@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import gcnviz
 from benchmarks.driving import diagnosed, drag_depth, drawn, enter, find_node, picture, press
-from gcnviz.views.stops import STOPS
+from gcnviz.views.depth_stops import STOPS
 
 KARATE = "/?graph=karate&epochs=10"
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 import gcnviz
 from benchmarks.driving import ROOT, choose, drawn, picture, serve, to_the_end
-from tests.own.modules import Net, small_data
+from tests.own_models.modules import Net, small_data
 
 
 def test_saving_a_plugin_retrains_and_an_error_names_its_line(open_page, tmp_path):

@@ -8,8 +8,9 @@ import pytest
 
 import gcnviz
 from benchmarks.driving import drawn
-from gcnviz.views import charts, export
-from gcnviz.views.reel import Frame, Header
+from gcnviz.drawing import charts
+from gcnviz.drawing.reel import Frame, Header
+from gcnviz.exports import html
 
 ODD = "\x01\x0b\ufffe\ud800<&"
 SHOWN = "\ufffd" * 4 + "<&"
@@ -32,14 +33,14 @@ def nodes_page():
     names = {"class_names": NAMES, "node_names": [f"{n:02}{ODD}{'😀' * 9}" for n in range(60)]}
     graph = gcnviz.Graph.from_edges(f"g{ODD}" * 30, 60, *ends, labels=ends[0] % 40, **names)
     run = gcnviz.train(gcnviz.Experiment(graph, epochs=1))
-    return export.page(graph.name, 2, export.training_frames(run, None))
+    return html.page(graph.name, 2, html.training_frames(run, None))
 
 
 def chart_page():
     lines = [charts.line([0, 1], [0, n], name, "teal") for n, name in enumerate(NAMES)]
     axes = charts.axis(f"x{ODD}"), charts.axis("y")
     chart = charts.chart(f"Lines{ODD}", lines, *axes, help="Many.", caption="A caption. " * 40)
-    return export.page(f"g{ODD}", 2, [Header(), Frame([chart])])
+    return html.page(f"g{ODD}", 2, [Header(), Frame([chart])])
 
 
 @pytest.mark.firefox

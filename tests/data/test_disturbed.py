@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from gcnviz.data.files.names import loose
+from gcnviz.data.files.node_names import loose
 from gcnviz.errors import UserError
 from gcnviz.graph import dense
 from tests.data.writers import WRITERS, graph_of, random_graph

@@ -11,13 +11,13 @@ from gcnviz.diagnosis.advice import left_out
 from gcnviz.diagnosis.baselines import guessing_score
 from gcnviz.diagnosis.examination import examine, examining
 from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings
+from gcnviz.drawing.reel import Link
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.presets import PRESETS
-from gcnviz.nn import cost
 from gcnviz.nn.models import MODELS
+from gcnviz.runs import cost
 from gcnviz.runs.run import shared_run
 from gcnviz.views import verdict
-from gcnviz.views.reel import Link
 
 every_seed = pytest.mark.parametrize("seed", [0, 1, 2])
 SMOOTHED = PRESETS["over-smoothing"].settings

@@ -5,8 +5,8 @@ import pytest
 from gcnviz.diagnosis.controls import depth_controls, two_layers
 from gcnviz.diagnosis.remedies import other_networks, other_training
 from gcnviz.experiment import Experiment
-from gcnviz.nn import cost
 from gcnviz.nn.network import Network
+from gcnviz.runs import cost
 from tests.nn.small import COMBINATIONS, small_graph
 
 ODD = {"stopping": "patience", "dropout": 0.1, "norm": "layer", "propagating": 3, "hidden": 4}

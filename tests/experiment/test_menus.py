@@ -6,13 +6,13 @@ import pytest
 
 from gcnviz.choice import Choice
 from gcnviz.data.downloads import Download
+from gcnviz.drawing.formula import in_words
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import MAIN, MODEL, NETWORK_SETTINGS, OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES, Rule
 from gcnviz.views.compare import PAPER, SIDE_BY_SIDE, SWEEP
-from gcnviz.views.formula import in_words
 
 MENUS = [name for name, option in OPTIONS.items() if option.choices]
 DERIVATION = {"spectral", "polynomial", "first-order", "single-parameter"}

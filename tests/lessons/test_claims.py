@@ -10,15 +10,16 @@ import pytest
 import gcnviz
 from gcnviz.analysis.projection import has_collapsed, spread
 from gcnviz.analysis.smoothness import distance_from_limit, rayleigh_quotient, reach
-from gcnviz.diagnosis import inspection, layer_measures
+from gcnviz.arithmetic import working
+from gcnviz.diagnosis import layer_measures
 from gcnviz.diagnosis.baselines import probe_score, smoothed_features
+from gcnviz.drawing.reel import Notes
+from gcnviz.drawing.response import support
 from gcnviz.lessons import all_lessons
-from gcnviz.runs.steps import finish
+from gcnviz.serving.steps import finish
 from gcnviz.spectral import eigen, filters, fourier
 from gcnviz.views.depth import by_hand
-from gcnviz.views.reel import Notes
-from gcnviz.views.response import support
-from gcnviz.views.spectrum import bench, derivation, signals
+from gcnviz.views.spectrum import derivation, filter_bench, signals
 from gcnviz.views.verdict import diagnosis
 
 SEEDS = (0, 1, 2)
@@ -62,7 +63,7 @@ def signal(scene):
 
 def response(scene):
     knobs = {k: v for k, v in scene.values.items() if k not in ("signal", "which", "node")}
-    return bench.chosen_filter(scene.experiment, **knobs)
+    return filter_bench.chosen_filter(scene.experiment, **knobs)
 
 
 def filtered(scene):
@@ -291,7 +292,7 @@ def _(before, after):
     for scene in (before, after):
         node = scene.values["node"]
         for run in runs(scene):
-            shares = inspection.contributions(run, run.reported, node)[1]
+            shares = working.contributions(run, run.reported, node)[1]
             assert reach(run.graph, node)[shares != 0].max() == scene.experiment["depth"]
 
 
@@ -442,7 +443,7 @@ def growth(scene, epoch, **changes):
 
 def worked(scene):
     values = scene.values
-    return inspection.working(train(scene.experiment), values["epoch"], 1, values["node"])
+    return working.working(train(scene.experiment), values["epoch"], 1, values["node"])
 
 
 @claim("BatchNorm")
@@ -508,7 +509,7 @@ def _(before, after):
     assert shares.std() < untrained.std()
     for run in runs(before):
         spreads = [
-            [inspection.working(run, epoch, 1, node).coefficients.std() for node in range(40)]
+            [working.working(run, epoch, 1, node).coefficients.std() for node in range(40)]
             for epoch in (0, 200)
         ]
         assert fmean(spreads[1]) < fmean(spreads[0])

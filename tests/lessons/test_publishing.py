@@ -54,7 +54,7 @@ def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(contents, "playground_graphs", lambda: ["karate"])
         patch.setattr(contents, "REMEDIES", {"batch": contents.REMEDIES["batch"]})
-        patch.setattr("gcnviz.views.stops.STOPS", (1, 3))
+        patch.setattr("gcnviz.views.depth_stops.STOPS", (1, 3))
         site.publish(folder, LESSONS, 'https://example.org/?a="<b>')
     return folder
 

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from gcnviz.drawing.reel import Frame, Header, Notes, Recording
 from gcnviz.lessons import Lesson, Step, all_lessons, controls, slides
+from gcnviz.lessons.markup import as_html
 from gcnviz.lessons.slides import WHOLE, Place, Shot
-from gcnviz.lessons.words import as_html
-from gcnviz.serving.scheduler import Progress
-from gcnviz.views.reel import Frame, Header, Notes, Recording
+from gcnviz.serving.steps import Progress
 
 STEP = Step(
     "Deep on {graph}",

@@ -13,15 +13,16 @@ from torch.utils._pytree import tree_leaves
 from gcnviz import Experiment, train
 from gcnviz.errors import UserError
 from gcnviz.lessons import all_lessons
-from gcnviz.nn import device, fused, sparse
+from gcnviz.nn import device
 from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.device import choose_device, fallback_note, reproducible
+from gcnviz.nn.fast import fused, products
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.training import Trainer
-from gcnviz.sweeps import archive
+from gcnviz.runs import archive
 from gcnviz.users_code import blamed
 from tests.nn.small import (
     PARTS,
@@ -61,7 +62,7 @@ def meta(monkeypatch):
         return torch.empty(shape, device="meta")
 
     stand_ins = {"Generator": lambda _: torch.Generator(), "sparse_csr_tensor": dense}
-    monkeypatch.setattr(sparse, "torch", SimpleNamespace(**vars(torch) | stand_ins))
+    monkeypatch.setattr(products, "torch", SimpleNamespace(**vars(torch) | stand_ins))
 
 
 @pytest.mark.parametrize(
@@ -80,8 +81,8 @@ def as_on_a_gpu(monkeypatch):
     """Call it, and every product and mask is torch's own. Using a kernel is then an error."""
 
     def switch():
-        monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
-        monkeypatch.setattr(sparse, "kernels", None)
+        monkeypatch.setattr(products, "suits_kernels", lambda _: False)
+        monkeypatch.setattr(products, "kernels", None)
         for name in ("kernels", "attention_kernels", "stack_kernels"):
             monkeypatch.setattr(fused, name, None)
 
@@ -120,7 +121,7 @@ def test_with_torchs_own_dropout_a_run_repeats_and_its_gradient_is_its_slope(as_
 
     def loss(step):
         net.load(weights + step)
-        return net.scores(sparse.Dropout(0.3, seed=5)).square().mean()
+        return net.scores(products.Dropout(0.3, seed=5)).square().mean()
 
     assert loss(0) != net.scores().square().mean()
     gradient = torch.cat([g.ravel() for g in torch.autograd.grad(loss(0), net.parameters)])
@@ -130,8 +131,8 @@ def test_with_torchs_own_dropout_a_run_repeats_and_its_gradient_is_its_slope(as_
 
 
 def test_torchs_own_dropout_uses_one_mask_forward_and_back(monkeypatch):
-    monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
-    drop = sparse.Dropout(0.25, seed=0)
+    monkeypatch.setattr(products, "suits_kernels", lambda _: False)
+    drop = products.Dropout(0.25, seed=0)
     x, W = torch.ones(100, 100, requires_grad=True), torch.eye(11, requires_grad=True)
     dropped = drop(x)
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.02)

@@ -3,12 +3,12 @@
 import pytest
 import torch
 
-from gcnviz.nn import sparse
+from gcnviz.nn.fast import products
 from tests.nn.small import NODES, assert_close, small_graph
 
 PRODUCTS = {
     "P @ (h @ W)": lambda P, h, W: P @ (h @ W),
-    "dot(P, h, W)": sparse.dot,
+    "dot(P, h, W)": products.dot,
     "twice": lambda P, h, W: P @ (P @ h) @ W,
 }
 
@@ -16,12 +16,12 @@ PRODUCTS = {
 @pytest.fixture(params=["kernels", "torch"], autouse=True)
 def _each_path(request, monkeypatch):
     if request.param == "torch":
-        monkeypatch.setattr(sparse, "suits_kernels", lambda _: False)
+        monkeypatch.setattr(products, "suits_kernels", lambda _: False)
 
 
 def operands():
     """The graph's pattern, then a value for each of its entries, h and W."""
-    pattern = sparse.Sparse(small_graph().adjacency, torch.device("cpu"))
+    pattern = products.Sparse(small_graph().adjacency, torch.device("cpu"))
     random = torch.Generator().manual_seed(0)
     shapes = pattern.values.shape, (NODES, 7), (7, 19)
     return pattern, [torch.randn(shape, generator=random, requires_grad=True) for shape in shapes]
@@ -54,7 +54,7 @@ def test_they_do_so_when_nothing_else_needs_a_gradient():
 
 def test_a_dropped_edge_gets_no_gradient_and_a_kept_one_is_scaled():
     pattern, (values, h, _) = operands()
-    dropped = sparse.Dropout(0.5, seed=0)(pattern.with_values(values))
+    dropped = products.Dropout(0.5, seed=0)(pattern.with_values(values))
     kept = dropped.values.detach() != 0
     assert 0.3 < kept.float().mean() < 0.7
     assert_same_gradients(dropped @ h, as_dense(2 * kept * values) @ h, [values, h])

@@ -9,9 +9,9 @@ import pytest
 import gcnviz
 from gcnviz import Experiment, Graph
 from gcnviz.graph import dense
+from gcnviz.nn.fast.products import Dropout
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
-from gcnviz.nn.sparse import Dropout
 from gcnviz.runs.run import Run
 from gcnviz.views.catalog import VIEWS
 from tests.views.test_every_view import watch

@@ -3,8 +3,8 @@ import pytest
 import torch
 
 from gcnviz.nn.activations import ACTIVATIONS
+from gcnviz.nn.fast.products import Dropout
 from gcnviz.nn.models import MODELS
-from gcnviz.nn.sparse import Dropout
 from gcnviz.spectral import eigen
 from tests.nn import formulas
 from tests.nn.small import (

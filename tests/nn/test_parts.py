@@ -5,9 +5,9 @@ from itertools import product
 import pytest
 import torch
 
+from gcnviz.nn.fast.products import Sparse
 from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.rules import RULES
-from gcnviz.nn.sparse import Sparse
 from tests.nn.small import PARTS, assert_is_its_formula, network, shaken, small_graph
 
 

@@ -7,9 +7,9 @@ import torch
 from gcnviz.analysis import smoothness
 from gcnviz.data import synthetic
 from gcnviz.graph import Graph, dense
+from gcnviz.nn.fast.products import Dropout
 from gcnviz.nn.network import input_features
 from gcnviz.nn.rules import RULES
-from gcnviz.nn.sparse import Dropout
 from gcnviz.spectral import eigen
 from tests.nn import formulas
 from tests.nn.small import FIXED, NODES, assert_close, network, shaken, small_graph, trained

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Clock, END, Pacer } from "../../gcnviz/views/player/clock.js";
-import { Reel } from "../../gcnviz/views/player/reel.js";
+import { Clock, END, Pacer } from "../../gcnviz/player/clock.js";
+import { Reel } from "../../gcnviz/player/reel.js";
 
 function reelOf(epochs, state = "done") {
   const reel = new Reel();

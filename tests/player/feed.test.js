@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Feed } from "../../gcnviz/views/player/feed.js";
+import { Feed } from "../../gcnviz/player/feed.js";
 
 const header = { header: { clock: "epoch", stops: [0, 1] } };
 const frame = (at) => ({ frame: { at }, panels: [] });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Link } from "../../gcnviz/views/player/link.js";
+import { Link } from "../../gcnviz/player/link.js";
 
 function linked({ mock }) {
   mock.timers.enable({ apis: ["setTimeout"] });

@@ -7,8 +7,10 @@ import pytest
 
 from gcnviz.cache import MB
 from gcnviz.errors import UserError
-from gcnviz.fairness import OWNER
-from gcnviz.serving.scheduler import Need, Pace, Progress, Scheduler
+from gcnviz.serving.accounts import OWNER
+from gcnviz.serving.jobs import Need
+from gcnviz.serving.scheduler import Scheduler
+from gcnviz.serving.steps import Pace, Progress
 
 
 class Output(list):
@@ -231,7 +233,7 @@ def test_work_ahead_stands_still_while_another_job_is_young(scheduler):
 
 
 def test_work_ahead_goes_on_beside_a_job_that_never_ends(scheduler, monkeypatch):
-    monkeypatch.setattr("gcnviz.serving.sharing.YOUNG", 0.2)
+    monkeypatch.setattr("gcnviz.serving.priority.YOUNG", 0.2)
     watch(scheduler, "a", 1, endless())
     ahead = watch(scheduler, "b", 2, few(Pace.AHEAD, "stop"))
     until(lambda: ahead.output == ["stop"])

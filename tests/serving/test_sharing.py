@@ -5,15 +5,16 @@ from collections import Counter
 import pytest
 
 from gcnviz.cache import MB
-from gcnviz.fairness import HALF_LIFE, Ledger
-from gcnviz.serving.jobs import Job, Lease, Need, Pace
-from gcnviz.serving.sharing import PRICES, Shares, has_room
+from gcnviz.serving.accounts import HALF_LIFE, Ledger
+from gcnviz.serving.jobs import Job, Lease, Need
+from gcnviz.serving.priority import PRICES, Shares, has_room
+from gcnviz.serving.steps import Pace
 
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
     now = [0.0]
-    for module in ("gcnviz.fairness", "gcnviz.serving.jobs", "gcnviz.serving.sharing"):
+    for module in ("gcnviz.serving.accounts", "gcnviz.serving.jobs", "gcnviz.serving.priority"):
         monkeypatch.setattr(f"{module}.time", type("time", (), {"monotonic": lambda: now[0]}))
     return now
 

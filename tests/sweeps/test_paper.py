@@ -10,9 +10,9 @@ from gcnviz import Experiment
 from gcnviz.cli import main
 from gcnviz.cli.work import reproduce
 from gcnviz.errors import UserError
-from gcnviz.sweeps.batch import Batch, Result
+from gcnviz.runs.batch import Batch, Result
+from gcnviz.runs.workers import InProcess
 from gcnviz.sweeps.paper import Reproduction
-from gcnviz.sweeps.workers import InProcess
 from gcnviz.views.compare.paper import PAPER
 from tests.views.test_every_view import watch
 

@@ -10,7 +10,7 @@ from gcnviz import Experiment
 from gcnviz.views.batches import finished
 from gcnviz.views.compare import PAPER, SWEEP
 from gcnviz.views.compare.side_by_side import is_pinned, pin_in_words, pinned
-from gcnviz.views.started import MOST, Work, difference, plan_of
+from gcnviz.views.compare.started import MOST, Work, difference, plan_of
 from tests.nn.small import small_graph
 from tests.views.test_every_view import watch
 

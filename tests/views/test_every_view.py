@@ -12,15 +12,15 @@ import pytest
 import gcnviz
 from gcnviz import Experiment, UserError
 from gcnviz.diagnosis import examination, trials
+from gcnviz.drawing.panels import packed
+from gcnviz.drawing.reel import Reel
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
-from gcnviz.serving.scheduler import NAP, Pace, Progress
+from gcnviz.serving.steps import NAP, Pace, Progress
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.compare.side_by_side import rivals
-from gcnviz.views.panels import packed
 from gcnviz.views.preview import PREVIEW
-from gcnviz.views.reel import Reel
 from tests.nn.small import PARTS
 
 

@@ -3,10 +3,10 @@
 import pytest
 
 from gcnviz import Experiment, train
-from gcnviz.sweeps.sweep import Sweep
+from gcnviz.drawing.formula import formula, in_words
+from gcnviz.drawing.reel import Frame
+from gcnviz.runs.sweep import Sweep
 from gcnviz.views.catalog import VIEWS
-from gcnviz.views.formula import formula, in_words
-from gcnviz.views.reel import Frame
 
 
 @pytest.mark.parametrize(

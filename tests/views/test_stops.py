@@ -11,12 +11,13 @@ import pytest
 import gcnviz
 from gcnviz import Experiment, UserError
 from gcnviz.cache import MB, Cache, cache_folder
+from gcnviz.drawing import actions, panels
+from gcnviz.drawing.reel import Frame, Recording
 from gcnviz.experiment.editing import without_last
-from gcnviz.serving.scheduler import Pace
-from gcnviz.views import actions, panels, stops, verdict
+from gcnviz.serving.steps import Pace
+from gcnviz.views import depth_stops, verdict
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.chosen_node import chosen_node
-from gcnviz.views.reel import Frame, Recording
 
 KARATE = Experiment("karate", epochs=30)
 
@@ -27,7 +28,7 @@ def restart(monkeypatch, tmp_path):
     monkeypatch.setenv("GCNVIZ_CACHE", str(tmp_path))
 
     def restart():
-        monkeypatch.setattr(stops, "DERIVED", Cache(MB))
+        monkeypatch.setattr(depth_stops, "DERIVED", Cache(MB))
 
     restart()
     return restart
@@ -35,7 +36,7 @@ def restart(monkeypatch, tmp_path):
 
 def shown(experiment, layer=None):
     """A stop's header, its frame and its main panel, as the player gets them."""
-    *_, recording = stops.stop(experiment, layer, True)
+    *_, recording = depth_stops.stop(experiment, layer, True)
     header, frame, *_ = json.loads(recording.items)
     return header["header"], frame["frame"], frame["panels"][0]
 
@@ -50,7 +51,7 @@ def scores(experiment):
 
 
 def trains(experiment, layer=None):
-    return len(list(stops.stop(experiment, layer, True))) > 1
+    return len(list(depth_stops.stop(experiment, layer, True))) > 1
 
 
 @pytest.mark.parametrize("depth", [1, 5, 16])
@@ -70,7 +71,7 @@ def test_a_stop_is_the_last_epoch_of_that_depths_run(depth):
 def test_a_stop_outlives_a_restart_and_stands_for_no_other(restart):
     first = shown(KARATE)
     restart()
-    assert list(stops.kept_stops(KARATE.change(depth=7), None)) == [2]
+    assert list(depth_stops.kept_stops(KARATE.change(depth=7), None)) == [2]
     assert not trains(KARATE) and shown(KARATE) == first
     others = {"seed": 1}, {"cut": "0-1"}, {"train_on": "5"}, {"depth": 3}, {"rule": "sum"}
     assert all(trains(KARATE.change(**other)) for other in others)
@@ -88,9 +89,9 @@ def test_a_users_own_graph_never_reaches_the_disk():
 
 
 def test_training_ahead_gives_way_before_it_starts_and_is_left_out_where_it_is_slow():
-    first, *_, last = stops.stop(KARATE, None, False)
+    first, *_, last = depth_stops.stop(KARATE, None, False)
     assert first is Pace.AHEAD and isinstance(last, Recording)
-    assert list(stops.stop(Experiment(nodes=20_000), None, False)) == []
+    assert list(depth_stops.stop(Experiment(nodes=20_000), None, False)) == []
 
 
 def test_an_edit_marks_and_counts_the_predictions_that_changed_and_moves_no_node():

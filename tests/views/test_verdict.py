@@ -8,11 +8,11 @@ from loky.process_executor import TerminatedWorkerError
 
 from gcnviz.cache import Cache
 from gcnviz.diagnosis import trials
+from gcnviz.drawing.reel import Notes
 from gcnviz.experiment import Experiment
-from gcnviz.fairness import OWNER, Owner
 from gcnviz.runs.run import shared_run
-from gcnviz.sweeps.workers import POOL
-from gcnviz.views.reel import Notes
+from gcnviz.runs.workers import POOL
+from gcnviz.serving.accounts import OWNER, Owner
 from gcnviz.views.verdict import diagnosis
 
 DEEP = Experiment(nodes=200, depth=8, epochs=20)

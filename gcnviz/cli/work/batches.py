@@ -7,9 +7,10 @@ from gcnviz.cli.output import note, progress
 from gcnviz.experiment import Experiment
 from gcnviz.graph import counted
 from gcnviz.nn.device import choose_device
-from gcnviz.sweeps.batch import Batch, Result, workers_for
-from gcnviz.sweeps.budget import duration
-from gcnviz.sweeps.statistics import Cell, Estimate
+from gcnviz.runs.batch import Batch, workers_for
+from gcnviz.runs.limits import duration
+from gcnviz.runs.result import Result
+from gcnviz.runs.statistics import Cell, Estimate
 
 
 def compute(experiments: Sequence[Experiment], scheduler: str | None = None) -> list[Result | None]:

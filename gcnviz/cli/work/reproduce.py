@@ -9,13 +9,13 @@ from gcnviz.cli.output import emit, say, table, write
 from gcnviz.cli.work.batches import compute, scores, trouble
 from gcnviz.errors import UserError
 from gcnviz.graph import counted
+from gcnviz.runs.statistics import interval
 from gcnviz.sweeps.paper import (
     QUOTED,
     PaperCell,
     Reproduction,
     footnotes,
 )
-from gcnviz.sweeps.statistics import interval
 
 
 def reproduce(

@@ -4,8 +4,8 @@ import numpy as np
 
 from gcnviz.cli.output import emit, say, table
 from gcnviz.experiment import Experiment
-from gcnviz.nn.cost import check_combination
 from gcnviz.nn.settings import Settings
+from gcnviz.runs.cost import check_combination
 from gcnviz.spectral import bands, eigen
 from gcnviz.spectral.laplacians import Laplacian
 

@@ -8,8 +8,8 @@ from gcnviz.cli.work.batches import compute, in_json, scores, trouble
 from gcnviz.errors import UserError
 from gcnviz.experiment import spelled
 from gcnviz.experiment.settings import OPTIONS
-from gcnviz.sweeps.statistics import interval
-from gcnviz.sweeps.sweep import Cell, Rank, Sweep
+from gcnviz.runs.statistics import Cell, interval
+from gcnviz.runs.sweep import Rank, Sweep
 
 
 def run_and_rank(sweep: Sweep, scheduler: str | None, csv: Path | None, as_json: bool) -> None:

@@ -9,10 +9,11 @@ from gcnviz.cli.work import diagnosis
 from gcnviz.cli.work.batches import compute, scores
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.exports.html import to_html
+from gcnviz.exports.tables import predictions_csv
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
-from gcnviz.sweeps.result import Result, result_of
-from gcnviz.sweeps.statistics import Cell, check_repeats, interval, repeated
-from gcnviz.views.export import predictions_csv, to_html
+from gcnviz.runs.result import Result, result_of
+from gcnviz.runs.statistics import Cell, check_repeats, interval, repeated
 
 
 class Files(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import mapped, text
 from gcnviz.data.files.choices import Choices
@@ -39,7 +39,7 @@ def from_named(
     rest = {key: array for key, array in arrays.items() if array is not None}
     keys = {}
     for role, names in NAMES.items():
-        found = words.named(rest, [words.word(each) for each in names])
+        found = column_names.named(rest, [column_names.word(each) for each in names])
         keys[role] = min(found, key=lambda key: key not in first, default="")
     squares = [key for key, array in rest.items() if _is_square(array) and key not in keys.values()]
     if not keys["edges"] and len(squares) == 1:
@@ -75,7 +75,7 @@ def _from_ends(
     if ends.ndim != 2 or 2 not in ends.shape or ends.dtype.kind not in "iuf":
         shapes = f"(2, edges) or (edges, 2), not {ends.shape}"
         raise UserError(f"{name}: {key} must hold pairs of node numbers, in the shape {shapes}.")
-    is_upright = words.word(key) == "edgeindex"
+    is_upright = column_names.word(key) == "edgeindex"
     if len(ends) != 2 or (ends.shape[1] == 2 and not is_upright):
         ends = ends.T
         if is_upright:
@@ -93,11 +93,13 @@ def _list_unused(name: str, unused: Mapping[str, Any], parts: Parts, account: Ac
     """An array matters if it could be the weights, features or classes that the graph lacks."""
     assert parts.nodes is not None and parts.edges is not None
     lacks_nodes = parts.nodes.matrix is None or "class" not in parts.nodes.columns
-    known = [words.word(each) for role in ("features", "labels") for each in NAMES[role]]
+    known = [column_names.word(each) for role in ("features", "labels") for each in NAMES[role]]
 
     def matters(key: str, array: Any) -> bool:
         if "mask" in key.lower() or part_named(key) or array is None:
-            return bool("mask" in key.lower() or part_named(key) or words.named([key], known))
+            return bool(
+                "mask" in key.lower() or part_named(key) or column_names.named([key], known)
+            )
         could_weigh = array.shape in ((len(parts.edges or ()),), (len(parts.edges or ()), 1))
         about_nodes = array.shape[:1] == (len(parts.nodes or ()),)
         return (about_nodes and lacks_nodes) or (could_weigh and not is_weighted)

@@ -7,16 +7,16 @@ from pathlib import PurePath
 import numpy as np
 import scipy.sparse as sp
 
-from gcnviz.data.files import classes, masks, words
+from gcnviz.data.files import classes, column_names, masks
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import distinct, is_number
 from gcnviz.data.files.choices import ROW_ORDER, Reading
-from gcnviz.data.files.ends import choose_ends
+from gcnviz.data.files.edge_table import find_edges
+from gcnviz.data.files.endpoint_columns import choose_ends
 from gcnviz.data.files.features import read_features
 from gcnviz.data.files.join import Joined, join
-from gcnviz.data.files.names import doubt_names, read_ends
+from gcnviz.data.files.node_names import doubt_names, read_ends
 from gcnviz.data.files.parts import MATRIX, Parts, find
-from gcnviz.data.files.roles import find_edges
 from gcnviz.data.files.weights import choose_weight, read_weights
 from gcnviz.graph import UNLABELLED, Graph
 
@@ -92,7 +92,7 @@ def build(parts: Parts, account: Account, format: str) -> Reading:
 def _names(joined: Joined, label: str | None, account: Account) -> np.ndarray | None:
     """Where the ids are mere numbers, a column that gives each node a name of its own."""
     table = joined.attributes
-    for column in words.named(table.columns, words.NAME):
+    for column in column_names.named(table.columns, column_names.NAME):
         names = table.columns[column]
         proper = (
             "" not in names and distinct(names) == len(names) and not all(map(is_number, names))

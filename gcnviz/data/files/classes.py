@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import (
     MISSING,
@@ -40,9 +40,11 @@ def class_candidates(table: Table) -> list[str]:
         if (kinds := distinct(cells)) < 2:
             continue
         if is_integer:
-            if kinds <= min(2 * len(cells) ** 0.5, len(cells) / 2, 200) and not words.is_id(name):
+            if kinds <= min(2 * len(cells) ** 0.5, len(cells) / 2, 200) and not column_names.is_id(
+                name
+            ):
                 integers.append(name)
-        elif words.word(name) == "class" or kinds <= min(
+        elif column_names.word(name) == "class" or kinds <= min(
             max((0.7 if is_likely else 0.4) * len(cells), 3), len(cells) - 1, 200
         ):
             texts.append(name)
@@ -56,19 +58,19 @@ def class_candidates(table: Table) -> list[str]:
 def choose_label(table: Table, candidates: list[str], account: Account) -> str | None:
     """The class column, "" if there is none, and None if it is ambiguous."""
     likely = [name for name in candidates if _says_class(name, table)] or candidates
-    likely = words.named(likely, ["class"]) or likely
+    likely = column_names.named(likely, ["class"]) or likely
     if len(likely) > 1:
         account.note(f"Left the nodes unlabelled: the class could be any of {listed(likely)}.")
         return None
     if likely:
-        plain = words.named(candidates, ("label", "labels", "y", "target"))
+        plain = column_names.named(candidates, ("label", "labels", "y", "target"))
         rivals = [name for name in plain if name != likely[0] and _says_class(name, table)]
         though = f", though {listed(rivals)} could be it too" if rivals else ""
         account.remark(f'Took "{likely[0]}" as the class{though}.', matters=rivals)
     # "Label" is passed over in silence, as Gephi and others keep a node's name there.
     said = [
         name
-        for name in words.named(table.columns, ("class", "y", "target"))
+        for name in column_names.named(table.columns, ("class", "y", "target"))
         if _says_class(name, table)
     ]
     if said and not any(_says_class(name, table) for name in likely):
@@ -78,7 +80,7 @@ def choose_label(table: Table, candidates: list[str], account: Account) -> str |
 
 def _says_class(name: str, table: Table) -> bool:
     coordinate = name in "yY" and ("x" in table.columns or "X" in table.columns)
-    return words.word(name) in (*words.CLASS, "target") and not coordinate
+    return column_names.word(name) in (*column_names.CLASS, "target") and not coordinate
 
 
 def read_classes(table: Table, column: str, account: Account) -> tuple[np.ndarray, list[str]]:

@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import is_number
-from gcnviz.data.files.grid import first_lines, separator_of, split_lines
 from gcnviz.data.files.parts import listed
+from gcnviz.data.files.text_grid import first_lines, separator_of, split_lines
 from gcnviz.graph import counted
 
 # "#python" may be a node, so a comment's # is not followed by a word, unless nodes are numbers.
@@ -37,7 +37,9 @@ def without_comments(name: str, text: str, account: Account) -> str:
     def judged(match: re.Match[str]) -> str:
         line, bare, is_above = match[0], match[0].lstrip("#% "), match.start() < top
         cells, bare_cells = split_lines([line, bare], separator)
-        is_named = words.named_ends(bare_cells) or words.named(bare_cells, words.HEADER)
+        is_named = column_names.named_ends(bare_cells) or column_names.named(
+            bare_cells, column_names.HEADER
+        )
         if is_above and match.start() == last_above and is_named and ":" not in bare:
             if len(bare_cells) == width:
                 return bare

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import counts_up, distinct, filled, is_whole
 from gcnviz.data.files.parts import MATRIX, Table, find, listed
@@ -100,7 +100,7 @@ def _is_plain(values: np.ndarray, classmate: np.ndarray) -> bool:
 
 
 def _is_name(name: str) -> bool:
-    return words.is_id(name) or words.word(name).endswith(words.NAME)
+    return column_names.is_id(name) or column_names.word(name).endswith(column_names.NAME)
 
 
 def _are_mostly_numbers(kinds: np.ndarray) -> bool:
@@ -120,7 +120,9 @@ def _follows_class(codes: np.ndarray, labels: np.ndarray) -> bool:
 
 def _identifies(name: str, kinds: np.ndarray, cells: int) -> bool:
     if kinds.dtype == object:
-        return words.is_id(name) or len(kinds) > min(MAX_CATEGORIES, max(cells / 2, 2), cells - 1)
+        return column_names.is_id(name) or len(kinds) > min(
+            MAX_CATEGORIES, max(cells / 2, 2), cells - 1
+        )
     counts_rows = len(kinds) == cells > 2 and kinds[0] in (0, 1) and counts_up(kinds)
     return _is_name(name) or counts_rows
 

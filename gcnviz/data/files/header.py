@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.bags import with_matrix
 from gcnviz.data.files.cells import MISSING, counts_up, distinct, is_number, number, numbers
+from gcnviz.data.files.feature_lists import with_matrix
 from gcnviz.data.files.parts import Table, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import counted
@@ -72,7 +72,7 @@ def _trimmed(
         skipped = f"Skipped {counted(start, unit)} above the table in {name}: {listed(titles, 3)}."
         account.remark(skipped, matters=recurs or sum(map(is_number, titles[:9])) > 1)
     used, last = used[start:], grid[used[-1]]
-    if words.word(last[0]) in ("total", "totals", "sum") and "" in last and len(used) > 1:
+    if column_names.word(last[0]) in ("total", "totals", "sum") and "" in last and len(used) > 1:
         account.note(f"Skipped the totals on {unit} {rows[used[-1]]:,} of {name}.")
         used = used[:-1]
     if _gives_sizes(grid[used[0]], grid[used[1:], :2]):
@@ -102,7 +102,9 @@ def _could_be_an_edge(header: Sequence[str], body: np.ndarray) -> bool:
         is_number(b) != is_number(h) for h, b in zip(header, body[0], strict=True)
     )
     stem = re.sub(r"\d+$", "", header[0])
-    are_twins = words.are_twins(*header[:2]) and not any(c.startswith(stem) for c in body[0, :2])
+    are_twins = column_names.are_twins(*header[:2]) and not any(
+        c.startswith(stem) for c in body[0, :2]
+    )
     return not is_above_numbers and not are_twins
 
 
@@ -124,7 +126,9 @@ def _decimal_mark(table: Table, semicolons: bool, account: Account) -> str:
 def familiar(row: Sequence[str] | np.ndarray) -> int:
     """How many well-known names a row has."""
     row = [*row[:_TELLING_COLUMNS], *row[_TELLING_COLUMNS:][-3:]]
-    return sum(words.word(cell) in words.HEADER for cell in row) + 2 * bool(words.named_ends(row))
+    return sum(column_names.word(cell) in column_names.HEADER for cell in row) + 2 * bool(
+        column_names.named_ends(row)
+    )
 
 
 def _first_row(grid: np.ndarray) -> int:

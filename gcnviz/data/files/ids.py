@@ -5,11 +5,11 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account, Offer, Refusal
 from gcnviz.data.files.cells import distinct, mapped
 from gcnviz.data.files.choices import ROW_ORDER
-from gcnviz.data.files.names import loose
+from gcnviz.data.files.node_names import loose
 from gcnviz.data.files.parts import Parts, Table, find, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import counted
@@ -21,7 +21,7 @@ def choose_ids(table: Table, parts: Parts, ids: np.ndarray, account: Account) ->
     """The table's column of ids. Without one it is joined by row order, left out or refused."""
     wanted, is_only = account.asked.node, len(parts.tables) == 1
     options = [*table.columns, *([ROW_ORDER] if len(table) == len(ids) else [])]
-    has_ids = any(words.is_id(n) and distinct(c) == len(c) for n, c in table.columns.items())
+    has_ids = any(column_names.is_id(n) and distinct(c) == len(c) for n, c in table.columns.items())
     fault = f"has no column that holds the graph's nodes, such as {listed(ids[:3])}"
     before = account.menus.copy()
     account.menu("node", None, options)
@@ -29,11 +29,11 @@ def choose_ids(table: Table, parts: Parts, ids: np.ndarray, account: Account) ->
         column = wanted if wanted == ROW_ORDER else find(wanted, table.columns, table.name)
     elif found := _id_column(table, ids):
         column = found
-        is_usual = words.is_id(found) or found == options[0] or table.values(found) is None
+        is_usual = column_names.is_id(found) or found == options[0] or table.values(found) is None
         took = f'Took "{found}" as the ids in {table.name}'
         if rivals := _rivals(table, found, ids):
             _ask_unless_named(table, found, rivals)
-        if rivals := [name for name in rivals if not words.is_row_number(name)]:
+        if rivals := [name for name in rivals if not column_names.is_row_number(name)]:
             took, is_usual = f"{took}, though {listed(rivals)} could be them too", False
         account.remark(f"{took}.", matters=not is_usual)
     elif wanted == ROW_ORDER and ROW_ORDER in options:
@@ -60,14 +60,14 @@ def choose_ids(table: Table, parts: Parts, ids: np.ndarray, account: Account) ->
 
 
 def _first_ids(table: Table) -> np.ndarray:
-    return next(cells[:3] for name, cells in table.columns.items() if words.is_id(name))
+    return next(cells[:3] for name, cells in table.columns.items() if column_names.is_id(name))
 
 
 def _id_column(table: Table, nodes: np.ndarray) -> str | None:
     """The column that holds most of the graph's nodes."""
     known = {*map(loose, nodes)}
     found: dict[str, int] = {}
-    names = sorted(table.columns, key=lambda name: not words.is_id(name))
+    names = sorted(table.columns, key=lambda name: not column_names.is_id(name))
     for name in names[:_MOST_TRIED] + names[_MOST_TRIED:][-1:]:
         cells = pd.unique(table.columns[name])
         first = not found and len(table.columns) > 1
@@ -76,7 +76,7 @@ def _id_column(table: Table, nodes: np.ndarray) -> str | None:
             if found[name] == min(len(known), len(cells)):
                 break
     best = max(found, key=found.__getitem__, default="")
-    enough = 1 if words.is_id(best) else max(min(len(known), len(table)) / 2, 1)
+    enough = 1 if column_names.is_id(best) else max(min(len(known), len(table)) / 2, 1)
     return best if found.get(best, 0) >= enough else None
 
 
@@ -103,7 +103,9 @@ def _rivals(table: Table, column: str, nodes: np.ndarray) -> list[str]:
 def _ask_unless_named(table: Table, column: str, rivals: list[str]) -> None:
     """pandas and R number a table's rows, and those numbers can pass for the nodes' own."""
     columns = [column, *rivals[:3]]
-    if [name for name in columns if words.is_id(name) and words.word(name) != "index"] != [column]:
+    if [
+        name for name in columns if column_names.is_id(name) and column_names.word(name) != "index"
+    ] != [column]:
         starts = (f'"{name}" begins {listed(table.columns[name][:3])}' for name in columns)
         raise Refusal(
             f"{table.name}: which column holds the nodes' ids? {'; '.join(starts)}.",

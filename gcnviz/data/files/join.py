@@ -10,7 +10,7 @@ from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import distinct, mapped
 from gcnviz.data.files.choices import ROW_ORDER
 from gcnviz.data.files.ids import choose_ids, ids_in_order
-from gcnviz.data.files.names import loose
+from gcnviz.data.files.node_names import loose
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import check_size, counted

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import filled, mapped
 from gcnviz.data.files.parts import Parts, Table, listed
@@ -22,17 +22,19 @@ _SHARES = {"train": 3, "validation": 1, "test": 1}
 
 def part_named(name: str) -> str | None:
     """The part of a split that a name such as valid_mask or idx_train means."""
-    found = _MASK.fullmatch(words.word(name))
+    found = _MASK.fullmatch(column_names.word(name))
     return Split._fields[found.lastindex - 1] if found and found.lastindex else None
 
 
 def take_columns(table: Table, account: Account) -> Masks:
     """Remove the columns that give a split, unless the user wants them as a class or features."""
-    wanted = {words.word(n) for n in (account.asked.label or "", *(account.asked.features or ()))}
-    names = [name for name in table.columns if words.word(name) not in wanted]
+    wanted = {
+        column_names.word(n) for n in (account.asked.label or "", *(account.asked.features or ()))
+    }
+    names = [name for name in table.columns if column_names.word(name) not in wanted]
     masks: dict[str, np.ndarray] = {}
     columns = []
-    for name in words.named(names, ("split", "set", "subset", "part", "partition", "mask")):
+    for name in column_names.named(names, ("split", "set", "subset", "part", "partition", "mask")):
         parts = mapped(part_named, table.columns[name])
         if not masks and 2 * parts.astype(bool).sum() > filled(table.columns[name]).sum():
             masks, columns = {part: parts == part for part in Split._fields}, [name]
@@ -42,7 +44,7 @@ def take_columns(table: Table, account: Account) -> Masks:
         truths = {n: mapped(lambda cell: _TRUTH.get(cell.lower()), table.columns[n]) for n in marks}
         masks = {name: truth.astype(bool) for name, truth in truths.items() if None not in truth}
         columns = list(masks)
-    coded = words.named(names, ("split", "fold")) if not masks and len(names) < 20 else []
+    coded = column_names.named(names, ("split", "fold")) if not masks and len(names) < 20 else []
     for name in columns + coded:
         del table.columns[name]
     if coded:

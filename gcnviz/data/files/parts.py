@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import measured
 from gcnviz.data.files.choices import Choices
@@ -111,7 +111,7 @@ def find(wanted: str, names: Collection[str], where: str) -> str:
     """The column that the user means, whatever its case and spacing."""
     if wanted in names:
         return wanted
-    if len(alike := words.named(names, [words.word(wanted)])) == 1:
+    if len(alike := column_names.named(names, [column_names.word(wanted)])) == 1:
         return alike[0]
     there = f"Its columns are {listed(names, 30)}." if names else "It has no such columns."
     raise UserError(f'{where} has no column "{wanted}". {there}')

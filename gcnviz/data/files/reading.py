@@ -16,7 +16,7 @@ from gcnviz.data.files.formats import FORMATS
 from gcnviz.data.files.objects import from_object
 from gcnviz.data.files.parts import MATRIX, Format, Parts, listed
 from gcnviz.data.files.unpack import PACKED, Sorter, as_text, from_disk, unpacked
-from gcnviz.data.files.unread import UNREAD
+from gcnviz.data.files.unsupported import UNREAD
 from gcnviz.errors import UserError
 from gcnviz.graph import Graph
 

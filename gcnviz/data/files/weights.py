@@ -4,11 +4,11 @@ import re
 
 import numpy as np
 
-from gcnviz.data.files import words
+from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account, Offer, Refusal
 from gcnviz.data.files.cells import counts_up, distinct, numbers
 from gcnviz.data.files.choices import KEPT
-from gcnviz.data.files.ends import UNIX_TIME
+from gcnviz.data.files.endpoint_columns import UNIX_TIME
 from gcnviz.data.files.parts import Parts, Table, find, listed
 from gcnviz.graph import MAX_WEIGHT, counted
 
@@ -51,7 +51,7 @@ def _holding_nodes(table: Table, ends: tuple[str, str], names: list[str]) -> lis
 
 
 def _could_weigh(table: Table, name: str) -> bool:
-    if words.is_row_number(name) or _NO_WEIGHT.search(name.lower()):
+    if column_names.is_row_number(name) or _NO_WEIGHT.search(name.lower()):
         return False
     values = table.values(name)
     return values is not None and bool(((values != 0) & (values < UNIX_TIME)).any())
@@ -61,11 +61,15 @@ def _guess(
     table: Table, others: list[str], possible: list[str], is_bare: bool, account: Account
 ) -> str:
     """By its name. Only in a bare table is a third column taken for want of any other."""
-    if plain := words.named(others, ["weight"]):
+    if plain := column_names.named(others, ["weight"]):
         return plain[0]
-    numeric = [name for name in others if not words.is_id(name) and table.values(name) is not None]
-    named = words.named(numeric, words.WEIGHT) or [n for n in numeric if "weight" in n.lower()]
-    is_no_data = words.is_row_number if table.headed else words.is_id
+    numeric = [
+        name for name in others if not column_names.is_id(name) and table.values(name) is not None
+    ]
+    named = column_names.named(numeric, column_names.WEIGHT) or [
+        n for n in numeric if "weight" in n.lower()
+    ]
+    is_no_data = column_names.is_row_number if table.headed else column_names.is_id
     third = [name for name in others if not is_no_data(name)]
     third = third[:1] if is_bare and (len(third) == 1 or not table.headed) else []
     guesses = named or [n for n in third if n in possible and not counts_up(table.values(n), 20)]

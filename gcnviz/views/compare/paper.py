@@ -3,7 +3,10 @@
 from collections.abc import Generator
 
 from gcnviz.data.catalog import GRAPHS
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Note, Notes, Panel
 from gcnviz.experiment import Experiment
+from gcnviz.runs.statistics import interval
 from gcnviz.sweeps.paper import (
     PAPER_GRAPHS,
     PAPER_SEEDS,
@@ -12,10 +15,7 @@ from gcnviz.sweeps.paper import (
     Reproduction,
     footnotes,
 )
-from gcnviz.sweeps.statistics import interval
-from gcnviz.views import charts, palette, panels
 from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
-from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import Knob, View
 
 

@@ -5,6 +5,10 @@ from contextlib import suppress
 
 import numpy as np
 
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.layer_pictures import LayerPictures
+from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import OPTIONS
@@ -12,11 +16,7 @@ from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.layer_pictures import LayerPictures
 from gcnviz.views.playground import CURVES_HELP, progress, scored, standing
-from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
-from gcnviz.views.response import response_chart
 from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
 
 MOST = 4

@@ -4,17 +4,17 @@ from collections.abc import Collection, Generator, Mapping, Sequence
 from typing import Any
 
 from gcnviz.choice import Choice
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.heat_map import heat_map
+from gcnviz.drawing.reel import Note, Notes, Panel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.models import BUILT_IN_MODELS, MODELS
-from gcnviz.sweeps.statistics import Cell, interval
-from gcnviz.sweeps.sweep import Sweep, describe
-from gcnviz.views import charts, palette, panels
+from gcnviz.runs.statistics import Cell, interval
+from gcnviz.runs.sweep import Sweep, describe
 from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
-from gcnviz.views.heat_map import heat_map
-from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import Knob, View
 
 SWEPT = {

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
 from gcnviz.diagnosis.controls import two_layers
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Note, Notes, Panel
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
@@ -16,11 +18,9 @@ from gcnviz.nn.models import BUILT_IN_MODELS, MODELS
 from gcnviz.nn.parts import PART_WORDS
 from gcnviz.nn.stacks import GCN
 from gcnviz.runs.run import THUMBNAIL_NODES
-from gcnviz.runs.steps import Steps
-from gcnviz.sweeps.statistics import Cell, gathered, repeated
-from gcnviz.views import charts, palette, panels
+from gcnviz.runs.statistics import Cell, gathered, repeated
+from gcnviz.serving.steps import Steps
 from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
-from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import Knob, View
 
 DEPTHS = (1, 2, 4, 8, 16, 32, 64)

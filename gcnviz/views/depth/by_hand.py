@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gcnviz.drawing import panels
+from gcnviz.drawing.reel import Frame, Header, Panel
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph, dense
-from gcnviz.views import panels
-from gcnviz.views.reel import Frame, Header, Panel
 from gcnviz.views.view import Knob, View
 
 DOZEN = Experiment("dozen")

@@ -3,17 +3,17 @@
 from collections.abc import Generator, Sequence
 from itertools import product
 
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.heat_map import heat_map
+from gcnviz.drawing.reel import Note, Notes, Panel
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.parts import NORMS, SKIPS, Norm, Skip
-from gcnviz.sweeps.statistics import Cell
-from gcnviz.sweeps.sweep import Sweep
-from gcnviz.views import charts, palette, panels
+from gcnviz.runs.statistics import Cell
+from gcnviz.runs.sweep import Sweep
 from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
-from gcnviz.views.heat_map import heat_map
-from gcnviz.views.reel import Note, Notes, Panel
 from gcnviz.views.view import View
 
 DEPTHS = (2, 4, 8, 16, 32)

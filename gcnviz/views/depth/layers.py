@@ -6,13 +6,13 @@ import numpy as np
 
 from gcnviz.diagnosis import layer_measures
 from gcnviz.diagnosis.baselines import guessing_score
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.layer_pictures import Strip
+from gcnviz.drawing.reel import Header, Panel
 from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.run import Run, shared_run
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.layer_pictures import Strip
 from gcnviz.views.playground import epoch_frames
-from gcnviz.views.reel import Header, Panel
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
 

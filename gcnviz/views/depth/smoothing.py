@@ -10,14 +10,14 @@ from gcnviz.analysis.decay import Decay
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, unit_rows
 from gcnviz.diagnosis.baselines import probe_score, smoothed_features
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.drawing.response import amplitude
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
 from gcnviz.spectral import bands, eigen
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
-from gcnviz.views.response import amplitude
 from gcnviz.views.view import GRAPH_SETTINGS, OPERATOR_SETTINGS, SPLIT_SETTINGS, Knob, View
 
 HOPS = (*range(13), 14, 16, 20, 24, 28, 32, 40, 48, 64, 80, 96, 128, 160, 192, 256)

@@ -1,8 +1,8 @@
 """The Spectrum page's views, from the Laplacian to the GCN layer."""
 
-from gcnviz.views.spectrum.bench import CHEBYSHEV, FILTER_BENCH
 from gcnviz.views.spectrum.derivation import DERIVATION, STAGES
 from gcnviz.views.spectrum.eigenvectors import EIGENVECTORS
+from gcnviz.views.spectrum.filter_bench import CHEBYSHEV, FILTER_BENCH
 from gcnviz.views.spectrum.labels import LABELS
 from gcnviz.views.spectrum.matrices import MATRICES
 from gcnviz.views.spectrum.renormalization import RENORMALIZATION

@@ -10,6 +10,9 @@ import numpy as np
 import torch
 
 from gcnviz.data.synthetic import ring
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.nn.device import reproducible
@@ -18,10 +21,7 @@ from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import Run, shared_run
 from gcnviz.spectral import filters
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette, panels
 from gcnviz.views.playground import curves_chart, trained
-from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
-from gcnviz.views.response import response_chart
 from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
 
 

@@ -4,12 +4,12 @@ from collections.abc import Generator
 
 import numpy as np
 
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header
 from gcnviz.experiment import Experiment
 from gcnviz.graph import MAX_NODES
 from gcnviz.spectral import eigen, fourier
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.reel import Frame, Header
 from gcnviz.views.spectrum import signals
 from gcnviz.views.view import Knob, View
 

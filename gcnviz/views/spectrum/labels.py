@@ -6,13 +6,13 @@ import numpy as np
 
 from gcnviz.analysis.smoothness import rayleigh_quotient
 from gcnviz.data.catalog import at_hand
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header, Note, Notes
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED, Graph
 from gcnviz.spectral import bands
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.reel import Frame, Header, Note, Notes
 from gcnviz.views.spectrum import signals
 from gcnviz.views.view import View
 

@@ -9,13 +9,13 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from gcnviz.analysis.layout import layout
+from gcnviz.drawing import actions, charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED, Graph, compact, counted
 from gcnviz.spectral import eigen
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import actions, charts, palette, panels
-from gcnviz.views.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.views.spectrum import signals
 from gcnviz.views.view import Knob, View
 

@@ -6,13 +6,13 @@ from itertools import accumulate
 import numpy as np
 
 from gcnviz.data.synthetic import bipartite
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header
+from gcnviz.drawing.response import support
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
 from gcnviz.spectral import bands, eigen
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.reel import Frame, Header
-from gcnviz.views.response import support
 from gcnviz.views.spectrum import signals
 from gcnviz.views.view import Knob, View
 

@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcnviz.analysis.layout import drawn_nodes, layout
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Panel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.graph import MAX_NODES, Graph, dense
 from gcnviz.runs.run import shared_run
-from gcnviz.runs.steps import Steps
+from gcnviz.serving.steps import Steps
 from gcnviz.spectral import bands
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.reel import Panel
 from gcnviz.views.view import GRAPH_SETTINGS, Knob, View
 
 LAPLACIANS: dict[str, tuple[Any, float]] = {

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.reel import Frame, Header, Note, Notes
 from gcnviz.experiment import Experiment
 from gcnviz.spectral import bands, eigen, fourier
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views import charts, palette, panels
-from gcnviz.views.reel import Frame, Header, Note, Notes
 from gcnviz.views.spectrum import signals
 from gcnviz.views.spectrum.eigenvectors import known_basis
 from gcnviz.views.view import View

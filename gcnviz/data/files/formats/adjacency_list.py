@@ -1,9 +1,9 @@
 """Adjacency lists under their own suffixes: networkx's, and Cytoscape's SIF."""
 
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.grid import first_lines, separator_of, split_lines
-from gcnviz.data.files.lists import from_lists
+from gcnviz.data.files.adjacency_lists import from_lists
 from gcnviz.data.files.parts import Format, Parts, listed
+from gcnviz.data.files.text_grid import first_lines, separator_of, split_lines
 from gcnviz.errors import UserError
 
 

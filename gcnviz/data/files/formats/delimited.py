@@ -4,19 +4,19 @@ import re
 
 import numpy as np
 
-from gcnviz.data.files import lists
+from gcnviz.data.files import adjacency_lists
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import is_number
 from gcnviz.data.files.comments import without_comments
-from gcnviz.data.files.grid import (
+from gcnviz.data.files.header import familiar, to_table
+from gcnviz.data.files.parts import Format, Parts, listed
+from gcnviz.data.files.text_grid import (
     doubt_short_rows,
     first_lines,
     read_grid,
     separator_of,
     split_lines,
 )
-from gcnviz.data.files.header import familiar, to_table
-from gcnviz.data.files.parts import Format, Parts, listed
 
 _NETWORKX_DATA = re.compile(
     r"[ \t,;]\{(?:[^{}\n]*?'weight': ([^,{}\n]+))?[^{}\n]*+\}$", re.MULTILINE
@@ -47,7 +47,7 @@ def _adjacency_list(name: str, text: str, separator: str, account: Account) -> P
     if has_colons := all(re.match(r"[^\s:,;]+ ?:(\s|$)", line) for line in first_lines(text)):
         text = re.sub(r"(?m)^([^\s:]+) ?:", rf"\1{separator}", text)
     sample = [row for row in split_lines(first_lines(text), separator) if row]
-    is_plain = has_colons or lists.is_ragged(sample)
+    is_plain = has_colons or adjacency_lists.is_ragged(sample)
     if (
         not is_plain
         or any(familiar(row) > 1 for row in sample[:5])
@@ -56,7 +56,7 @@ def _adjacency_list(name: str, text: str, separator: str, account: Account) -> P
         return None
     rows = {n: row for n, row in enumerate(split_lines(text.split("\n"), separator), 1) if row}
     found = list(rows.values())
-    if not found or (not has_colons and lists.share_known(found) < 0.5):
+    if not found or (not has_colons and adjacency_lists.share_known(found) < 0.5):
         return None
     if len(found) > 1 and {*found[0]}.isdisjoint(cell for row in found[1:] for cell in row):
         is_title = is_number(found[1][0]) and not is_number(found[0][0])
@@ -64,7 +64,7 @@ def _adjacency_list(name: str, text: str, separator: str, account: Account) -> P
             account.note(f"Skipped the first row of {name}: {listed(rows.pop(min(rows)), 4)}.")
     account.note(f"Read {name} as an adjacency list: a node, then its neighbours.")
     account.menu("layout", "adjacency-list", ["edges", "adjacency-list"])
-    return lists.from_lists(name, list(rows.values()), list(rows))
+    return adjacency_lists.from_lists(name, list(rows.values()), list(rows))
 
 
 FORMAT = Format(

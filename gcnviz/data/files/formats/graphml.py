@@ -3,9 +3,9 @@
 from xml.etree.ElementTree import Element
 
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.markup import PROLOGUE, the_graph
 from gcnviz.data.files.parts import Format, Parts
 from gcnviz.data.files.records import from_records
+from gcnviz.data.files.safe_xml import PROLOGUE, the_graph
 
 
 def read(name: str, text: str, account: Account) -> Parts:

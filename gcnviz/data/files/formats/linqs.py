@@ -6,8 +6,8 @@ import numpy as np
 
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.choices import Choices
-from gcnviz.data.files.grid import as_numbers, read_rows
 from gcnviz.data.files.parts import Format, Parts, Table
+from gcnviz.data.files.text_grid import as_numbers, read_rows
 from gcnviz.errors import UserError
 
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from gcnviz.data.files import lists, words
+from gcnviz.data.files import adjacency_lists, column_names
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.bags import from_feature_lists
 from gcnviz.data.files.cells import is_number, text
+from gcnviz.data.files.feature_lists import from_feature_lists
 from gcnviz.data.files.parts import Format, Parts, listed, numbered
 from gcnviz.data.files.records import from_records
 from gcnviz.errors import UserError
@@ -30,7 +30,9 @@ def _edge(record: Any) -> tuple[Any, Any, dict[str, Any]]:
     if isinstance(record, list):
         record = dict(zip(("source", "target", "weight"), record, strict=False))
     record = _flat(record)
-    keys = ("source", "target") if "source" in record else words.named_ends(record) or ("", "")
+    keys = (
+        ("source", "target") if "source" in record else column_names.named_ends(record) or ("", "")
+    )
     ends = [record.pop(key, None) for key in keys]
     # d3 replaces each end by its whole node once a layout has run.
     source, target = (e.get("id", e.get("index")) if isinstance(e, dict) else e for e in ends)
@@ -45,7 +47,7 @@ def _lists(name: str, data: Any, account: Account) -> tuple[Any, list[Any]]:
     if isinstance(data, list):
         records, data = data, {}
         for record in records:
-            is_link = isinstance(record, list) or words.named_ends(_flat(record))
+            is_link = isinstance(record, list) or column_names.named_ends(_flat(record))
             data.setdefault("links" if is_link else "nodes", []).append(record)
     fields = {key.lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
     links = fields.pop("links" if "links" in fields else "edges", None)
@@ -59,7 +61,7 @@ def _lists(name: str, data: Any, account: Account) -> tuple[Any, list[Any]]:
 
 def _id_key(nodes: list[dict[str, Any]], ends: set[str]) -> str | None:
     """The attribute that the links refer to, or None if they refer to positions."""
-    keys = words.named(nodes[0], (*words.ID, "name", "label"))
+    keys = column_names.named(nodes[0], (*column_names.ID, "name", "label"))
     found = {key: len(ends & {text(node.get(key)) for node in nodes}) for key in keys}
     best = max(found, key=found.__getitem__, default=None)
     positions = ends <= {*map(str, range(len(nodes)))}
@@ -74,16 +76,20 @@ def _by_node(name: str, data: dict[str, Any], account: Account) -> Parts:
         return Parts(tables=[table])
     rows = [[text(node), *map(text, values)] for node, values in data.items()]
     is_named_so = re.search("(?i)feat|attr|genre", PurePath(name).name)
-    if not is_named_so and lists.share_known(rows) == 1:
+    if not is_named_so and adjacency_lists.share_known(rows) == 1:
         read = f"Read {name} as an adjacency list: each node, with its neighbours."
-        account.remark(read, matters=not lists.is_mutual(rows))
-        return lists.from_lists(name, rows, table.rows)
+        account.remark(read, matters=not adjacency_lists.is_mutual(rows))
+        return adjacency_lists.from_lists(name, rows, table.rows)
     table.matrix = from_feature_lists(name, [row[1:] for row in rows], account)
     return Parts(tables=[table])
 
 
 def _is_by_node(data: Any) -> bool:
-    if not isinstance(data, dict) or not data or words.named(data, ("nodes", "links", "edges")):
+    if (
+        not isinstance(data, dict)
+        or not data
+        or column_names.named(data, ("nodes", "links", "edges"))
+    ):
         return False
     cells = (
         cell for value in data.values() for cell in (value if isinstance(value, list) else [value])
@@ -103,7 +109,9 @@ def read(name: str, content: str, account: Account) -> Parts:
     if nodes and (key := _id_key(nodes, {text(end) for edge in edges for end in edge[:2]})):
         return from_records(name, [(node.pop(key, None), node) for node in nodes], edges, account)
     if nodes:
-        has_numbers = any(is_number(text(nodes[0][k])) for k in words.named(nodes[0], words.ID))
+        has_numbers = any(
+            is_number(text(nodes[0][k])) for k in column_names.named(nodes[0], column_names.ID)
+        )
         read = "Read the ends of each link as positions in the list of nodes, and not as ids."
         account.remark(read, matters=has_numbers)
     return from_records(name, list(enumerate(nodes)), edges, account)

@@ -10,9 +10,9 @@ from itertools import dropwhile
 
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import is_number
-from gcnviz.data.files.grid import split_lines
 from gcnviz.data.files.parts import Format, Parts
 from gcnviz.data.files.records import Edge, from_records
+from gcnviz.data.files.text_grid import split_lines
 from gcnviz.errors import UserError
 from gcnviz.graph import check_size
 

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.bags import with_matrix
 from gcnviz.data.files.cells import mapped, text
+from gcnviz.data.files.feature_lists import with_matrix
 from gcnviz.data.files.parts import Format, Parts, check_cells, numbered
 from gcnviz.data.files.unpack import check_bytes
 from gcnviz.errors import UserError

@@ -10,8 +10,8 @@ import numpy as np
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import text
 from gcnviz.data.files.header import to_table
-from gcnviz.data.files.markup import refuse_declarations
 from gcnviz.data.files.parts import Format, Parts, check_cells
+from gcnviz.data.files.safe_xml import refuse_declarations
 from gcnviz.data.files.unpack import archive
 from gcnviz.errors import UserError
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from gcnviz.data.files.account import Account, SeveralGraphs
 from gcnviz.data.files.arrays import from_pairs
-from gcnviz.data.files.grid import as_numbers, read_rows
 from gcnviz.data.files.parts import Format, Parts, listed
+from gcnviz.data.files.text_grid import as_numbers, read_rows
 from gcnviz.errors import UserError
 from gcnviz.graph import check_size, counted
 

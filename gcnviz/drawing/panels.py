@@ -1,0 +1,184 @@
+"""Panels of nodes and of text, and what a click on them can do.
+
+A panel's `size` names its place in the player's grid: see player.css.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+
+from gcnviz.analysis.layout import drawn_nodes, layout
+from gcnviz.analysis.projection import ROUNDING, spread
+from gcnviz.cache import DERIVED
+from gcnviz.drawing.reel import Action, Panel
+from gcnviz.experiment import Experiment
+from gcnviz.graph import Graph, Matrix
+
+MAX_DRAWN_EDGES = 12_000
+FIXED_HELP = (
+    "Each node's row is scaled to length 1 and projected on the first two principal components. "
+    "The axes never zoom, so rows that have aligned are drawn as one spot. The spread is the rows' "
+    "root mean square distance from their mean."
+)
+
+
+def set_knobs(**knobs: Any) -> Action:
+    """Set knobs or settings, and stay on the page."""
+    return {"set": {name.replace("_", "-"): str(value) for name, value in knobs.items()}}
+
+
+def open_run(experiment: Experiment, page: str | None = "playground") -> Action:
+    """Take this experiment to a page, or with None, stay on this one."""
+    return {"experiment": experiment.params, "page": page}
+
+
+def describe(graph: Graph, nodes: np.ndarray, train: np.ndarray | None = None) -> dict[str, Any]:
+    """What the player needs to know of the drawn nodes. Reuse it, and it is sent only once."""
+    now, before = (sp.triu(each.adjacency[nodes][:, nodes]) for each in (graph, graph.original))
+    pairs = _pairs(now)
+    return {
+        "ids": nodes,
+        "names": [graph.node_names[node] for node in nodes] if graph.node_names else None,
+        "labels": graph.labels[nodes].astype(np.int16),
+        "classes": graph.class_names,
+        "train": None if train is None else np.isin(nodes, train),
+        "edges": pairs[:: 1 + len(pairs) // MAX_DRAWN_EDGES],
+        "cut": _pairs(before > now),
+        "joined": _pairs(now > before),
+    }
+
+
+def _pairs(matrix: sp.sparray) -> np.ndarray:
+    return np.c_[matrix.nonzero()].astype(np.uint16)
+
+
+def drawn(graph: Graph, train: np.ndarray | None = None) -> dict[str, Any]:
+    """The nodes of a picture of the whole graph. It owns up to any edges that it leaves out."""
+
+    def described() -> dict[str, Any]:
+        nodes = describe(graph, drawn_nodes(graph))
+        count = len(nodes["edges"])
+        words = f"{count:,} of the {graph.edges:,} edges are drawn."
+        return nodes | {"thinned": words if count < graph.edges else ""}
+
+    nodes = DERIVED.obtain(("drawn", graph.digest, graph.original.digest), described)
+    return nodes if train is None else nodes | {"train": np.isin(nodes["ids"], train)}
+
+
+def sampling(graph: Graph) -> str:
+    """The caption that owns up to a sample."""
+    shown = len(drawn_nodes(graph))
+    return f"A sample of {shown:,} of {graph.nodes:,} nodes. " if shown < graph.nodes else ""
+
+
+def points(
+    title: str,
+    nodes: dict[str, Any],
+    xy: np.ndarray,
+    *,
+    help: str,
+    size: str = "half",
+    zoom: float = 1.0,
+    **more: Any,
+) -> Panel:
+    """Nodes at `xy`, scaled to `zoom` of their room, in the colours and shapes of their classes.
+
+    caption     words under the picture
+    predicted   each node's predicted class, by which mistakes are marked
+    edges       True draws them always; otherwise the key's switch decides
+    widths      each edge's width, from 0 to 1, and `edgeLabels` the words on each
+    axes        the names of the two axes, to draw them with their true range
+    values      a text for each node, to stand inside it
+    rings       positions in `nodes` to ring
+    tint        with `painted`, every value but zero gets a visible colour
+    tiles       with `painted`, square marks that fill a lattice
+    rgb         (n, 3) bytes, in place of the classes' colours
+    knob        a click on a node sets this knob to its number
+    action      a click anywhere does this
+    """
+    xy = np.asarray(xy, np.float64)
+    middle = (xy.max(axis=0) + xy.min(axis=0)) / 2
+    # The window is far wider than the coordinates' rounding error, which so stays invisible.
+    radius = max(np.abs(xy - middle).max(), 100 * ROUNDING * np.abs(middle).max()) or 1
+    place = {"xy": packed(zoom * (xy - middle) / radius), "window": [*middle, radius]}
+    parts = {"kind": "points", "title": title, "help": help, "size": size, "nodes": nodes}
+    return {**parts, **place, **more}
+
+
+def fixed(
+    nodes: dict[str, Any], xy: np.ndarray, h: Matrix, *, size: str = "side", **more: Any
+) -> Panel:
+    """The picture `xy` that `fixed_scale` made of `h`."""
+    parts = {"kind": "points", "title": "At a fixed scale", "help": FIXED_HELP, "size": size}
+    caption = f"spread {spread(h):.2g}"
+    return {**parts, "nodes": nodes, "xy": packed(xy), "fixed": True, "caption": caption, **more}
+
+
+def strip(title: str, nodes: dict[str, Any], views: Sequence[dict[str, Any]]) -> Panel:
+    """A row of small fixed-scale pictures, from `thumbnail`."""
+    parts = {"kind": "strip", "title": title, "help": FIXED_HELP, "size": "strip"}
+    return {**parts, "nodes": nodes, "views": list(views)}
+
+
+def thumbnail(
+    label: str, xy: np.ndarray | str, action: Action, chosen: bool = False
+) -> dict[str, Any]:
+    """`xy` is the picture, or a word to show in its place."""
+    picture = {"word": xy} if isinstance(xy, str) else {"xy": packed(xy)}
+    return {"label": label, "action": action, "chosen": chosen, **picture}
+
+
+def drawing(title: str, graph: Graph, *, help: str, caption: str = "", **more: Any) -> Panel:
+    """The graph itself, laid out by its edges."""
+    caption = sampling(graph) + caption
+    return points(
+        title, drawn(graph), layout(graph), help=help, caption=caption, edges=True, **more
+    )
+
+
+def painted(signal: np.ndarray, limit: float | None = None) -> dict[str, Any]:
+    """Keywords that colour nodes by a signal on them, blue below zero and red above.
+
+    The colours saturate at ±`limit`, by default the largest value, and a scale is drawn.
+    """
+    signal = np.asarray(signal, np.float64)
+    limit = limit or float(np.abs(signal).max()) or 1.0
+    return {"paint": (signal / limit).clip(-1e30, 1e30).astype(np.float32), "limit": limit}
+
+
+def named(**panels: Panel) -> list[Panel]:
+    """A lesson chooses its pictures by these names, so a released name never changes."""
+    return [panel | {"name": name} for name, panel in panels.items()]
+
+
+def key() -> Panel:
+    """The legend and the switches of the first panel that shows classes."""
+    return {"kind": "key", "size": "bar"}
+
+
+def table(
+    title: str,
+    columns: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    *,
+    help: str = "",
+    size: str = "text",
+    caption: str = "",
+    matrix: bool = False,
+) -> Panel:
+    """Cells are text, or come from `cell`. A `matrix` is compact, and its rows have heads."""
+    parts = {"columns": list(columns), "rows": rows, "caption": caption, "matrix": matrix}
+    return {"kind": "table", "title": title, "help": help, "size": size, **parts}
+
+
+def cell(words: str, shade: float = 0.0, action: Action | None = None) -> dict[str, Any]:
+    """`shade` runs from -1 (blue) to 1 (red)."""
+    return {"text": words, "shade": shade, "action": action}
+
+
+def packed(xy: np.ndarray) -> np.ndarray:
+    """As 16-bit numbers. A lopsided picture is moved, never shrunk, to lie within ±1."""
+    overhang = np.maximum(xy.max(axis=0) - 1, 0) + np.minimum(xy.min(axis=0) + 1, 0)
+    return np.rint((xy - overhang) * 16000).astype(np.int16)

@@ -1,0 +1,107 @@
+"""The pictures of a run, a report or a sweep as Plotly figures, for notebooks and papers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from gcnviz.drawing import charts, palette
+from gcnviz.drawing.reel import Panel
+from gcnviz.drawing.response import response_chart
+from gcnviz.errors import UserError
+from gcnviz.experiment import spelled
+from gcnviz.experiment.option import Option
+from gcnviz.graph import UNLABELLED
+from gcnviz.inspection import pictures
+from gcnviz.inspection.report import Report, report_of
+from gcnviz.runs.run import Run
+from gcnviz.runs.sweep import Results, Sweep, describe
+from gcnviz.sweeps.tables import grid
+from gcnviz.views.compare.sweep import extent, sweep_line
+from gcnviz.views.playground import curves_chart
+
+__all__ = ["curves", "embedding", "layers", "response"]
+
+_SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "star", "x")
+
+
+def curves(run: Run) -> go.Figure:
+    """Loss and score against the epoch."""
+    return _figure(curves_chart(run, len(run.history) - 1))
+
+
+def response(run: Run, layer: int | None = None) -> go.Figure:
+    """The spectrum, the filter's response and a layer's own spectrum, at the reported epoch."""
+    layer = run.last_finite(run.reported, run.check_layer(layer))
+    activations = run.layers(run.reported, {layer, run.output})
+    return _figure(response_chart(run, run.reported, layer, activations))
+
+
+def embedding(run: Run, layer: int | None = None) -> go.Figure:
+    """The t-SNE of a layer at the reported epoch, by default the last hidden one."""
+    graph, layer = run.graph, run.last_finite(run.reported, run.check_layer(layer))
+    frame = run.frame(run.reported, run.layers(run.reported, [layer])[layer], None)
+    labels, traces = graph.labels[frame.nodes], []
+    for label in np.unique(labels):
+        name = "unlabelled" if label == UNLABELLED else graph.class_names[label]
+        colour = palette.NEUTRAL if label == UNLABELLED else palette.series(label)
+        names = [charts.text(graph.node_name(node)) for node in frame.nodes[labels == label]]
+        marker = {"color": colour, "size": 6, "symbol": _SYMBOLS[label % len(_SYMBOLS)]}
+        x, y = frame.points[labels == label].T
+        traces.append(charts.dots(x, y, name, colour, text=names, marker=marker))
+    method = "unit" if frame.activations.shape[1] == 2 else "t-SNE"
+    x, y = charts.axis(f"{method} 1"), charts.axis(f"{method} 2", scaleanchor="x")
+    title = f"{run.layer_name(layer).capitalize()} at epoch {run.reported}"
+    return _figure(charts.chart(title, traces, x, y, help=""))
+
+
+def layers(subject: Run | Report, measures: str | Sequence[str] | None = None) -> go.Figure:
+    """Measures against the layer, by default all of them. A run's are of its reported epoch."""
+    wanted = [measures] if isinstance(measures, str) else list(measures or pictures.WORDS)
+    if unknown := [name for name in wanted if name not in pictures.WORDS]:
+        raise UserError(f"{unknown[0]!r} is no measure. They are {', '.join(pictures.WORDS)}.")
+    table = report_of(subject) if isinstance(subject, Run) else subject
+    wanted = pictures.measured(table, wanted) or wanted
+    across = min(len(wanted), 4)
+    figure = make_subplots(-(-len(wanted) // across), across, horizontal_spacing=0.1)
+    for number, name in enumerate(wanted):
+        place = {"row": number // across + 1, "col": number % across + 1}
+        values = table.layers[name]
+        is_log = name in pictures.LOGARITHMIC and bool(0 < 30 * values.min() < values.max())
+        limits = (-0.03, 1.03) if name in pictures.SHARES else ()
+        up = charts.axis(pictures.WORDS[name], *limits, log=is_log, rangemode="tozero")
+        up |= {} if limits else {"tickformat": ".0e" if is_log else "~g", "nticks": 6}
+        figure.add_trace(pictures.measure_line(table, name, palette.SIGNAL), **place)
+        figure.update_xaxes(pictures.layer_axis(table), **place).update_yaxes(up, **place)
+    return figure.update_layout(title="Layer by layer", showlegend=False, template="plotly_white")
+
+
+def sweep_figure(plan: Sweep, results: Results, x: str | None, score: str) -> go.Figure:
+    table = grid(plan, results, x, score)
+    values = plan.axes[table.x]
+    at, across = list(map(Option.format, values)), charts.category_axis(spelled(table.x))
+    if not isinstance(values[0], str | bool):
+        is_log = min(values) > 0 and max(values) >= 8 * min(values)
+        across = charts.axis(spelled(table.x), log=is_log, tickvals=values, ticktext=at)
+    traces = [
+        sweep_line(
+            sorted(row, key=lambda cell: cell.values[table.x]) if "tickvals" in across else row,
+            sorted(values) if "tickvals" in across else at,
+            describe(dict(zip(table.others, key, strict=True))),
+            number,
+            score,
+        )
+        for number, (key, row) in enumerate(table.rows.items())
+    ]
+    seeds = f"mean and 95% interval over {plan.seeds} seeds" if plan.seeds > 1 else "one seed"
+    up = charts.axis(table.words, tickformat=".0%" if "accuracy" in table.words else ".2f")
+    up["range"] = extent(list(table.rows.values()), score)
+    title = f"{table.words[0].upper()}{table.words[1:]}: {seeds}"
+    figure = _figure(charts.chart(title, traces, across, up, help=""))
+    return figure.update_layout(scattermode="group", scattergap=0.88)  # No interval hides another.
+
+
+def _figure(panel: Panel) -> go.Figure:
+    layout = {**panel["layout"], "title": panel["title"], "template": "plotly_white"}
+    return go.Figure(panel["data"], layout)

@@ -1,0 +1,1 @@
+"""`gcnviz.inspect`: measures and symptoms of a model that its user has trained."""

@@ -1,0 +1,141 @@
+"""A Report in the player, whose clock goes through the layers."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.projection import fixed_scale, flat_picture
+from gcnviz.analysis.smoothness import fitting_axis
+from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing.layer_pictures import TSNE_HELP, spaced_layers, warning, zoom
+from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.drawing.response import spectrum_chart
+from gcnviz.inspection.report import MEASURES, Report
+from gcnviz.runs.run import THUMBNAIL_NODES
+
+WORDS = {
+    "size": "size",
+    "distance": "distance from collapse",
+    "dirichlet_energy": "Dirichlet energy",
+    "mean_average_distance": "mean average distance",
+    "effective_rank": "effective rank",
+    "dead_units": "dead units",
+    "gradient": "gradient",
+    "probe": "probe",
+}
+SHARES = ("distance", "dead_units", "probe")
+LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
+_HEALTHY = "No sign of dead layers, of a signal that vanishes or explodes, or of aligned rows."
+_NO_CAUSE = (
+    "These are symptoms. To find their cause with control runs, train the network as "
+    "gcnviz.Experiment(model=build)."
+)
+
+
+def frames(report: Report) -> Iterator[Header | Frame | Notes]:
+    """Layers are numbered from 1. The pictures end before the first one that overflowed."""
+    graph, finite = report.graph, np.isfinite(report.layers["size"]).cummin()
+    layers = dict(enumerate(report.layers["name"][finite], start=1))
+    yield Header("layer" if layers else "", list(layers), start=0 if len(layers) == 1 else None)
+    ids, nodes = drawn_nodes(graph), panels.drawn(graph, report.split and report.split.train)
+    rows = {number: report.activations[name][ids] for number, name in layers.items()}
+    fixed: dict[int, np.ndarray] = {}
+    for number in layers:
+        fixed[number] = fixed_scale(rows[number], fixed.get(number - 1))
+    xy, table = None, _table(report)
+    for number, name in layers.items():
+        h, xy = rows[number], flat_picture(rows[number], start=xy)
+        is_direct = h.shape[1] == 2
+        main = panels.points(
+            f"{name}, drawn directly" if is_direct else f"{name}: alike nodes lie together (t-SNE)",
+            nodes,
+            xy,
+            help=TSNE_HELP.removesuffix(" Click a node to inspect it."),
+            size="main",
+            caption=panels.sampling(graph) + warning(h, xy),
+            zoom=zoom(h),
+            axes=["unit 1", "unit 2"] if is_direct else None,
+        )
+        whole = report.activations[name]
+        axis = fitting_axis(graph, whole)
+        spectrum = spectrum_chart("Which frequencies it holds", axis, whole, name)
+        shown = [
+            main,
+            panels.fixed(nodes, fixed[number], h),
+            _shares(report, number),
+            spectrum | {"size": "chart gv-across"},
+            panels.key(),
+            _strip(report, layers, fixed, number),
+            table,
+        ]
+        yield Frame(shown, number, name)
+    if not layers:
+        yield Frame([table])
+    found = [Note(evidence, kind, "bad") for kind, evidence in report.findings]
+    verdict = [*found, Note(_NO_CAUSE)] if found else [Note(_HEALTHY, "no symptom", "good")]
+    yield Notes([*verdict, *map(Note, report.notes)])
+
+
+def measure_line(report: Report, measure: str, colour: str) -> charts.Trace:
+    values = report.layers[measure].replace(np.inf, np.nan).to_numpy()
+    names = list(map(charts.text, report.layers["name"]))
+    at = np.arange(len(values)) + 1
+    name = measure.replace("_", " ")
+    return charts.line(at, values, name, colour, mode="lines+markers", text=names)
+
+
+def layer_axis(report: Report) -> dict:
+    count = len(report.layers)
+    return charts.axis("layer", 0.7, count + 0.3, dtick=1 if count <= 8 else None)
+
+
+def measured(report: Report, measures: Sequence[str]) -> list[str]:
+    return [name for name in measures if np.isfinite(report.layers[name]).any()]
+
+
+def _shares(report: Report, number: int) -> Panel:
+    colours = dict(zip(SHARES, (palette.SIGNAL, palette.NEUTRAL, palette.VALIDATION), strict=True))
+    return charts.chart(
+        "Collapse, dead units and the probe",
+        [measure_line(report, name, colours[name]) for name in measured(report, SHARES)],
+        layer_axis(report),
+        charts.axis("share", -0.03, 1.03),
+        help=_explained(SHARES),
+        size="chart",
+        marker=number,
+    )
+
+
+def _strip(
+    report: Report, layers: dict[int, str], fixed: dict[int, np.ndarray], chosen: int
+) -> Panel:
+    ids = drawn_nodes(report.graph, THUMBNAIL_NODES)
+    places = np.searchsorted(drawn_nodes(report.graph), ids)
+    views = [
+        panels.thumbnail(layers[n], fixed[n][places], {"seek": n - 1}, n == chosen)
+        for n in spaced_layers(len(layers), 1)[1:]
+    ]
+    title = "Layer by layer, at one fixed scale"
+    return panels.strip(title, panels.describe(report.graph, ids), views)
+
+
+def _table(report: Report) -> Panel:
+    names = measured(report, list(MEASURES))
+
+    def shown(name: str, value: float) -> str:
+        is_share = name in ("dead_units", "probe")
+        return "" if np.isnan(value) else f"{value:.0%}" if is_share else f"{value:.3g}"
+
+    rows = [
+        [number, layer["name"], *(shown(name, layer[name]) for name in names)]
+        for number, layer in enumerate(report.layers.to_dict("records"), start=1)
+    ]
+    columns = ["", "layer", *(WORDS[name] for name in names)]
+    return panels.table("Every layer", columns, rows, help=_explained(names), size="text gv-last")
+
+
+def _explained(measures: Sequence[str]) -> str:
+    return " ".join(
+        f"{WORDS[name][0].upper()}{WORDS[name][1:]}: {MEASURES[name]}" for name in measures
+    )

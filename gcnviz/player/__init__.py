@@ -1,0 +1,7 @@
+"""The JavaScript and CSS that draw a reel in the browser. Start at player.js."""
+
+from importlib.resources import files
+from pathlib import Path
+
+PLAYER = Path(__file__).parent
+PLOTLY = files("plotly") / "package_data" / "plotly.min.js"

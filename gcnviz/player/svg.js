@@ -1,0 +1,104 @@
+/** Saving pictures. They are always dark on white, for slides and papers. */
+
+import { el } from "./dom.js";
+import { legend } from "./legend.js";
+import { FONT, INK, legal, widthOf, words, wrapped } from "./svg_text.js";
+import { markAsSvg } from "./marks.js";
+import { edgeStyle, layOut } from "./scene.js";
+
+const MARGIN = 16;
+const LINE = 17;
+const TITLE = 18;
+/** A longer name in a legend goes on in the next line. */
+export const NAME_WIDTH = 340;
+/** Browsers refuse a canvas that is longer than about this, or larger than its square. */
+const LONGEST_PNG = 16000;
+
+/** @typedef {{svg: string, width: number, height: number}} Drawing */
+
+/**
+ * A whole file: the title, the drawing, and the captions under it.
+ * @param {string} title @param {Drawing} drawing @param {(string | undefined)[]} captions
+ */
+export function sheet(title, { svg, width, height }, captions) {
+  const heading = wrapped(title, width, TITLE);
+  const lines = captions.flatMap((text) => (text ? wrapped(text, width) : []));
+  const top = 20 + 24 * heading.length;
+  const parts = [
+    `<rect width="100%" height="100%" fill="white"/>`,
+    ...heading.map((text, i) => words(MARGIN, 22 + 24 * i, text, "start", TITLE)),
+    `<g transform="translate(${MARGIN} ${top})">${svg}</g>`,
+    ...lines.map((text, i) => words(MARGIN, top + height + 12 + LINE * i, text)),
+  ];
+  const size = `width="${width + 2 * MARGIN}" height="${top + height + LINE * lines.length + MARGIN}"`;
+  return legal(`<svg xmlns="http://www.w3.org/2000/svg" ${size} font-family="${FONT}">${parts.join("")}</svg>`);
+}
+
+/**
+ * Pictures of nodes side by side, with a title and a legend.
+ * @param {string} title @param {string | undefined} caption
+ * @param {Record<string, any>[]} panels @param {import("./marks.js").Look} look
+ */
+export function toSvg(title, caption, panels, look) {
+  const side = panels.length > 1 ? 200 : 640;
+  /** @type {string[]} */
+  const parts = [];
+  panels.forEach((panel, number) => {
+    const scene = layOut(panel, { ...look, font: 17, ink: INK }, side, side);
+    const place = (/** @type {number} */ i) => `${scene.at[2 * i].toFixed(1)} ${scene.at[2 * i + 1].toFixed(1)}`;
+    const ends = Array.from(scene.edges, (end, i) => (i % 2 ? "L" : "M") + place(end));
+    const stroke = `fill="none" stroke="${look.palette.neutral}"`;
+    const { opacity, width } = edgeStyle(scene);
+    const lines = scene.widths?.map((own, i) => [ends[2 * i] + ends[2 * i + 1], own]) ?? [[ends.join(""), width]];
+    parts.push(
+      `<g transform="translate(${number * side} 0)">`,
+      `<path d="${scene.guides}" ${stroke} opacity=".35"/>`,
+      ...lines.map(([path, own]) => `<path d="${path}" ${stroke} stroke-opacity="${opacity}" stroke-width="${own}"/>`),
+      ...scene.accents.map(({ path, colour, width: own, dash }) => {
+        return `<path d="${path}" fill="none" stroke="${colour}" stroke-width="${own}" stroke-dasharray="${dash.join(" ") || "none"}"/>`;
+      }),
+      ...scene.nodes.map(({ index, mark, faint }) => markAsSvg(mark, place(index), scene.radius, INK, faint)),
+      ...scene.swatches.map(({ x, y, size, colour }) => markAsSvg({ shape: 1, colour }, `${x} ${y}`, size * 0.6, INK)),
+      ...scene.labels.map(({ x, y, text, align, size, colour }) => {
+        return words(x, y, text, align === "left" ? "start" : align === "right" ? "end" : "middle", size, colour);
+      }),
+      words(side / 2, side + 12, panel.label ?? "", "middle"),
+      "</g>",
+    );
+  });
+  const entries = panels[0].paint || panels[0].rgb ? [] : legend(panels[0], look, Infinity);
+  const key = inColumns(entries, panels.length * side + 2 * MARGIN);
+  const drawing = { svg: parts.join("") + key.svg, width: key.width, height: Math.max(side + 24, key.height) };
+  return sheet(title, drawing, [caption, look.source]);
+}
+
+/**
+ * A legend that starts at `left`. A long one grows both down and across.
+ * @param {{mark: import("./marks.js").Mark, text: string}[]} entries @param {number} left @returns {Drawing}
+ */
+function inColumns(entries, left) {
+  const names = entries.map(({ text }) => wrapped(text, NAME_WIDTH));
+  const room = Math.max(640, Math.sqrt(names.flat().length * LINE * NAME_WIDTH));
+  let [svg, x, y, width, height] = ["", left, MARGIN, left, 0];
+  names.forEach((lines, i) => {
+    if (y > MARGIN && y + LINE * (lines.length - 1) > room) [x, y] = [width + 2 * MARGIN, MARGIN];
+    svg += markAsSvg(entries[i].mark, `${x} ${y}`, 5, INK) + lines.map((text, n) => words(x + 16, y + LINE * n, text)).join("");
+    y += LINE * lines.length + 5;
+    [width, height] = [Math.max(width, ...lines.map((text) => x + 16 + widthOf(text))), Math.max(height, y)];
+  });
+  return { svg, width, height };
+}
+
+/** @param {string} svg @param {string} name @param {string} format "svg" or "png" */
+export async function save(svg, name, format) {
+  let href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
+  if (format === "png") {
+    const image = el("img", { src: href });
+    await image.decode();
+    const scale = Math.min(2, LONGEST_PNG / Math.max(image.width, image.height));
+    const canvas = el("canvas", { width: Math.round(scale * image.width), height: Math.round(scale * image.height) });
+    canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+    href = canvas.toDataURL();
+  }
+  el("a", { href, download: `${name.toLowerCase().replace(/[^a-z0-9]+/g, "-").replace(/-$/, "")}.${format}` }).click();
+}

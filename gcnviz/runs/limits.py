@@ -1,0 +1,93 @@
+"""What many runs will cost, and the size past which they are refused."""
+
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from gcnviz.cache import weigh
+from gcnviz.data.catalog import GRAPHS, at_hand
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.experiment.settings import OPTIONS
+from gcnviz.graph import Graph, counted
+from gcnviz.runs import cost
+
+MAX_RUNS = 5000
+MAX_SECONDS = 6 * 3600
+LONG_SECONDS = 180
+"""In the app, work that is estimated to take longer than this waits for Start."""
+_SETUP_SECONDS = 0.02
+
+
+class Price(NamedTuple):
+    """One run's estimated bytes, and its seconds on one core."""
+
+    memory: float
+    seconds: float
+
+
+_UNKNOWN, _REFUSED = Price(0, 1), Price(0, _SETUP_SECONDS)
+
+
+def prices(experiments: Sequence[Experiment]) -> list[Price]:
+    """Each run's price. Repeats that differ only in their seed are priced once."""
+    known: dict[tuple, Price] = {}
+    found = []
+    for experiment in experiments:
+        cell = tuple(getattr(experiment, name) for name in OPTIONS if name != "seed")
+        if cell not in known:
+            known[cell] = price(experiment)
+        found.append(known[cell])
+    return found
+
+
+def price(experiment: Experiment) -> Price:
+    """Quick, since it downloads nothing and generates no large graph."""
+    if experiment.graph in GRAPHS and not at_hand(str(experiment.graph)):
+        return _UNKNOWN
+    try:
+        graph = _same_size(experiment)
+        cost.check(graph, experiment.settings)
+    except UserError:
+        return _REFUSED
+    memory, epoch_seconds = cost.estimate(graph, experiment.settings)
+    epochs = experiment["epochs"] if experiment.applies("epochs") else 1
+    return Price(memory + weigh(graph), _SETUP_SECONDS + epoch_seconds * epochs)
+
+
+def _same_size(experiment: Experiment) -> Graph:
+    """The experiment's graph, or for a generated one a stand-in that has only its sizes."""
+    graph = Experiment(experiment.graph, data=experiment.data).load_graph()
+    if not experiment.applies("nodes"):
+        return graph
+    nodes = experiment["nodes"]
+    return cast(
+        Graph,
+        SimpleNamespace(
+            name=graph.name,
+            nodes=nodes,
+            edges=int(nodes * experiment["degree"] / 2),
+            classes=graph.classes,
+            features=np.broadcast_to(np.float32(0), (nodes, graph.features.shape[1])),
+        ),
+    )
+
+
+def check_size(runs: int, seconds: float, workers: int, limit: float = MAX_SECONDS) -> None:
+    """Refuse `runs` that take `seconds` in all on one core, if they are too many or too long."""
+    if runs > MAX_RUNS or seconds / workers > limit:
+        raise UserError(
+            f"{counted(runs, 'run')} would take about {duration(seconds / workers)} on "
+            f"{counted(workers, 'worker')}. The limits are {MAX_RUNS:,} runs and "
+            f"{duration(limit)}. Use fewer values, seeds or epochs."
+        )
+
+
+def duration(seconds: float) -> str:
+    """'40 seconds', '3 minutes', '6 hours'."""
+    for unit, length in (("day", 86400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(max(1, round(seconds)), "second")

@@ -1,0 +1,78 @@
+"""The Result: what is kept of a run that nobody watches."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.runs.run import Run
+from gcnviz.serving.steps import Steps, finish
+from gcnviz.users_code import located
+
+
+@dataclass(frozen=True)
+class Result:
+    """Equal results have equal numbers, however long they took.
+
+    train, validation, test   scores by the experiment's metric, at the reported epoch
+    accuracy                  on the test set, whatever the metric
+    diverged                  the run overflowed, and the scores come from the epochs before
+    error                     why the run was refused or crashed; its scores then mean nothing
+    epoch                     the reported epoch
+    thumbnail                 (n, 2), the last hidden layer at a fixed scale
+    """
+
+    train: float = 0.0
+    validation: float = 0.0
+    test: float = 0.0
+    accuracy: float = 0.0
+    diverged: bool = False
+    error: str = ""
+    epoch: int = 0
+    seconds: float = field(default=0.0, compare=False)
+    thumbnail: np.ndarray | None = field(default=None, compare=False, repr=False)
+
+
+def result_of(run: Run) -> Result:
+    return Result(
+        train=run.score("train"),
+        validation=run.score("validation"),
+        test=run.score("test"),
+        accuracy=run.accuracy,
+        diverged=run.diverged,
+        epoch=run.reported,
+        thumbnail=run.thumbnail(),
+    )
+
+
+def attempt(experiment: Experiment) -> Result:
+    """Train one experiment. Whatever goes wrong is in the Result, and is not raised."""
+    return finish(attempting(experiment))
+
+
+def attempting(experiment: Experiment) -> Steps[Result]:
+    """The same in steps. The time between two steps does not count as the run's."""
+    steps, seconds = _training(experiment), 0.0
+    try:
+        while True:
+            start = time.perf_counter()
+            found = next(steps)
+            seconds += time.perf_counter() - start
+            if found:
+                return replace(found, seconds=seconds)
+            yield None
+    except UserError as error:
+        return Result(error=str(error))
+    except Exception as error:
+        if place := located(error):
+            return Result(error=place)
+        logging.getLogger(__name__).exception("%r crashed", experiment)
+        return Result(error=f"The run crashed with {type(error).__name__}: {str(error)[:300]}")
+
+
+def _training(experiment: Experiment) -> Iterator[Result | None]:
+    yield result_of((yield from Run(experiment).training()))

@@ -1,0 +1,128 @@
+"""A Cell: one experiment repeated over seeds, with its means and their intervals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from math import sqrt
+from statistics import fmean, stdev
+from typing import Any
+
+from scipy.special import stdtrit
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.experiment.settings import OPTIONS, SEEDS
+from gcnviz.nn.metrics import show_score
+from gcnviz.runs.limits import MAX_RUNS, check_size, price
+from gcnviz.runs.result import Result
+from gcnviz.runs.workers import POOL
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A sample's mean and standard deviation. The 95% t-interval is mean ± margin.
+
+    One value has no margin, and its `low` and `high` are the value itself.
+    """
+
+    mean: float
+    std: float
+    margin: float | None
+    runs: int
+
+    @property
+    def low(self) -> float:
+        return self.mean - (self.margin or 0)
+
+    @property
+    def high(self) -> float:
+        return self.mean + (self.margin or 0)
+
+
+def estimate(values: Sequence[float]) -> Estimate | None:
+    runs = len(values)
+    if runs < 2:
+        return Estimate(values[0], 0.0, None, 1) if runs else None
+    std = stdev(values)
+    return Estimate(fmean(values), std, float(stdtrit(runs - 1, 0.975)) * std / sqrt(runs), runs)
+
+
+def interval(score: Estimate | None, metric: str) -> str:
+    """'81.5% ± 0.4', or for ROC AUC '0.815 ± 0.004'."""
+    if score is None:
+        return ""
+    mean = show_score(score.mean, metric, 1)
+    if score.margin is None:
+        return mean
+    return f"{mean} ± {show_score(score.margin, metric, 1).rstrip('%')}"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """An estimate is None until a run has finished without an error.
+
+    A diverged run counts with the score that it reached: leaving it out would flatter the cell.
+
+    values       what sets this cell apart from the others
+    experiment   the first seed's
+    results      one for each seed, or None while it is to come
+    """
+
+    values: Mapping[str, Any]
+    experiment: Experiment
+    results: tuple[Result | None, ...]
+
+    @property
+    def scored(self) -> dict[int, Result]:
+        """The runs that have scores, by their place among the seeds."""
+        return {n: result for n, result in enumerate(self.results) if result and not result.error}
+
+    @cached_property
+    def train(self) -> Estimate | None:
+        return estimate([result.train for result in self.scored.values()])
+
+    @cached_property
+    def validation(self) -> Estimate | None:
+        return estimate([result.validation for result in self.scored.values()])
+
+    @cached_property
+    def test(self) -> Estimate | None:
+        return estimate([result.test for result in self.scored.values()])
+
+    @cached_property
+    def accuracy(self) -> Estimate | None:
+        return estimate([result.accuracy for result in self.scored.values()])
+
+    @property
+    def diverged(self) -> int:
+        return sum(result.diverged for result in self.scored.values())
+
+    @property
+    def error(self) -> str:
+        return next((result.error for result in self.results if result and result.error), "")
+
+    def gap_to(self, best: "Cell") -> Estimate | None:
+        """How far validation falls short of `best`'s, from runs paired by split and seed."""
+        own, other = self.scored, best.scored
+        return estimate([other[n].validation - own[n].validation for n in own if n in other])
+
+
+def check_repeats(typical: Experiment, cells: int, seeds: int) -> int:
+    """The checked number of seeds. Too many runs are refused before they are listed."""
+    seeds = SEEDS.parse("seeds", seeds)
+    if cells * seeds > MAX_RUNS:
+        check_size(cells * seeds, cells * seeds * price(typical).seconds, POOL.count)
+    return seeds
+
+
+def repeated(firsts: Sequence[Experiment], seeds: int) -> list[Experiment]:
+    """Every experiment's first seed, then every second one, so that each cell fills early."""
+    if any(first.seed + seeds - 1 > (OPTIONS["seed"].high or 0) for first in firsts):
+        raise UserError(f"The last of {seeds} seeds must be {OPTIONS['seed'].allowed}.")
+    return [first.change(seed=first.seed + n) for n in range(seeds) for first in firsts]
+
+
+def gathered(results: Sequence[Result | None], cells: int) -> list[tuple[Result | None, ...]]:
+    """Each cell's results, from results in the order of `repeated`."""
+    snapshot = tuple(results)
+    return [snapshot[place::cells] for place in range(cells)]

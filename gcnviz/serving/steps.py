@@ -1,0 +1,38 @@
+"""Long work is a generator that yields between short steps, so that it can be paused or dropped."""
+
+from collections.abc import Generator
+from enum import Enum
+from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+NAP = 0.05
+"""How long to sleep after Pace.WAIT."""
+T = TypeVar("T")
+Steps: TypeAlias = Generator[Any, None, T]
+
+
+def finish(steps: Steps[T]) -> T:
+    """Do all the steps now, and return the result."""
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
+
+
+class Pace(Enum):
+    """What a job yields to change how it is run.
+
+    It may also yield a Future, to sleep until that is done. None only marks a step.
+    """
+
+    BACKGROUND = "The pictures are there, so the rest gets less of the processor."
+    SPARE = "The answer is there too, and the rest only adds to it."
+    AHEAD = "Nobody has asked for the rest."
+    WAIT = "Other processes are working for it, so there is nothing to do for a moment."
+
+
+class Progress(NamedTuple):
+    """What a job yields to say how far it has come. Its `share` runs from 0 to 1, if it knows."""
+
+    text: str
+    share: float | None = None

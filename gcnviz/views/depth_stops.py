@@ -1,0 +1,100 @@
+"""The stops of the depth slider. Each is the playground's picture of one trained network."""
+
+from collections.abc import Generator
+from typing import Any
+
+from gcnviz.cache import DERIVED
+from gcnviz.drawing import picture_cache
+from gcnviz.drawing.reel import Frame, Recording, Reel
+from gcnviz.experiment import Experiment
+from gcnviz.experiment.settings import MAX_DEPTH
+from gcnviz.nn.metrics import METRIC_NAMES, show_score
+from gcnviz.runs import cost
+from gcnviz.runs.run import shared_run
+from gcnviz.serving.steps import Pace, Steps
+from gcnviz.views.playground import PLAYGROUND, Screen, scored, status
+
+STOPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+AHEAD_SECONDS = 60
+"""The most training that all the stops may take, by the estimate for one core, to go unasked."""
+
+
+def trains_ahead(experiment: Experiment) -> bool:
+    graph, epochs = experiment.load_graph(), experiment["epochs"]
+    costs = (cost.estimate(graph, experiment.change(depth=depth).settings) for depth in STOPS)
+    epoch_seconds = sum(each.epoch_seconds for each in costs)
+    return epoch_seconds * (epochs if experiment.architecture.trains else 1) <= AHEAD_SECONDS
+
+
+def stop(experiment: Experiment, layer: int | None, is_asked: bool) -> Generator:
+    """Unless it `is_asked` for, it waits for all other work, and on a slow graph gives nothing."""
+    if not is_asked and _recalled(experiment, layer) is None:
+        if not trains_ahead(experiment):
+            return
+        yield Pace.AHEAD
+    yield Recording((yield from items(experiment, layer)))
+
+
+def items(experiment: Experiment, layer: int | None) -> Steps[str]:
+    """One stop's reel, which is made only if it was not kept."""
+    if (reel := _recalled(experiment, layer)) is None:
+        reel = yield from _recorded(experiment, _layer(experiment, layer))
+        DERIVED.put(key := _key(experiment, layer), reel)
+        if _may_be_saved(experiment):
+            picture_cache.keep(key, reel)
+    return reel
+
+
+def describe(experiment: Experiment, url: str) -> dict[str, Any]:
+    """A Description, for depth_slider.js. The `url` must change whenever the stops do."""
+    return {
+        "url": url,
+        "stops": STOPS,
+        "most": MAX_DEPTH,
+        "depth": experiment["depth"],
+        "score": f"final validation {METRIC_NAMES[experiment['metric']]}",
+        "run": experiment.digest,
+        "network": experiment.change(depth=None).unedited().digest,
+    }
+
+
+def kept_stops(experiment: Experiment, layer: int | None) -> dict[int, str]:
+    """The items of the stops that are ready, by their depths."""
+    found = {depth: _recalled(experiment.change(depth=depth), layer) for depth in STOPS}
+    return {depth: reel for depth, reel in found.items() if reel}
+
+
+def _recalled(experiment: Experiment, layer: int | None) -> str | None:
+    reel = DERIVED.get(key := _key(experiment, layer))
+    if reel is None and _may_be_saved(experiment) and (reel := picture_cache.recall(key)):
+        DERIVED.put(key, reel)
+    return reel
+
+
+def _key(experiment: Experiment, layer: int | None) -> tuple:
+    return "stop", experiment.simplified().display_key, _layer(experiment, layer)
+
+
+def _layer(experiment: Experiment, layer: int | None) -> int | None:
+    """A network that is too shallow to have the layer shows its usual one."""
+    return None if (layer or 0) > experiment.architecture.stages(experiment.settings) else layer
+
+
+def _may_be_saved(experiment: Experiment) -> bool:
+    """A user's own graph is kept in memory alone, and so is a run of their own rule or model."""
+    return experiment.data is None and not experiment.own_code
+
+
+def _recorded(experiment: Experiment, layer: int | None) -> Steps[str]:
+    """The last epoch, at which playing ends. The scored one is only named."""
+    run = yield from shared_run(experiment).training()
+    screen, epoch, metric = Screen(run, layer), run.last_kept, run.settings.metric
+    yield from screen.training_the_unedited(epoch)
+    reel = Reel(run.settings.depth, PLAYGROUND.source(experiment, {}))
+    score = run.history[epoch].validation_score if run.history else 0.0
+    bar = {"share": score, "text": show_score(score, metric) if run.history else "none"}
+    reel.add(screen.header(bar))
+    reel.add(Frame(screen.panels(epoch), epoch, status(run, epoch)))
+    if run.history:
+        reel.add(Frame([], run.reported, landmark=scored(run)))
+    return reel.since(0)[0]

@@ -1,0 +1,350 @@
+"""The batch engine, on each kind of worker, and the archive of finished runs."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from concurrent.futures import Future
+from contextvars import copy_context
+from dataclasses import replace
+from math import inf
+
+import numpy as np
+import psutil
+import pytest
+import torch
+from loky.process_executor import TerminatedWorkerError
+
+from gcnviz import train
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.runs import archive, cluster, limits, result
+from gcnviz.runs.batch import TRIES, Batch, Result
+from gcnviz.runs.cluster import Cluster
+from gcnviz.runs.workers import InProcess, Pool
+from gcnviz.serving.accounts import OWNER, Owner
+from tests.own_models.modules import plain
+
+SMALL = Experiment(nodes=100, epochs=15, device="cpu")
+DONE = Result(1.0, 0.5, 0.25, 0.25, thumbnail=np.ones((3, 2), np.float32))
+
+
+@pytest.fixture(autouse=True)
+def kept(tmp_path, monkeypatch):
+    """An empty archive for each test."""
+    monkeypatch.setenv("GCNVIZ_CACHE", str(tmp_path))
+    return tmp_path / "runs"
+
+
+@pytest.fixture(scope="module")
+def pool():
+    own = Pool(2)
+    own.warm()
+    yield own
+    own.stop()
+
+
+@pytest.fixture(scope="module")
+def mixed():
+    """Experiments of many kinds, one on a user's graph, with what `train` gives for each."""
+    own = replace(Experiment("karate").load_graph(), node_names=tuple(f"n{i}" for i in range(34)))
+    experiments = [
+        SMALL,
+        SMALL.change(seed=1),
+        SMALL.change(rule="chebyshev", depth=3),
+        SMALL.change(model="dropedge", metric="balanced-accuracy"),
+        SMALL.change(rule="sum", depth=64, degree=30),
+        Experiment(own, epochs=15, device="cpu"),
+        SMALL.change(model=plain, depth=3),
+    ]
+    return experiments, [result.result_of(train(experiment)) for experiment in experiments]
+
+
+class ByHand:
+    """Workers whose runs end when the test says so."""
+
+    count = 2
+
+    def __init__(self):
+        self.futures, self.experiments, self.memory = [], [], []
+
+    def submit(self, experiment, memory):
+        self.experiments.append(experiment)
+        self.memory.append(memory)
+        self.futures.append(Future())
+        return self.futures[-1]
+
+
+def seeds(count, base=SMALL):
+    return [base.change(seed=seed) for seed in range(count)]
+
+
+def until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def started(experiments, workers):
+    batch = Batch(experiments, workers)
+    for _ in experiments:
+        batch.advance()
+    return batch
+
+
+def assert_same(results, expected):
+    assert results == expected
+    for one, other in zip(results, expected, strict=True):
+        np.testing.assert_allclose(one.thumbnail, other.thumbnail, atol=1e-5)
+
+
+def test_a_batch_in_this_process_gives_the_numbers_of_train(mixed):
+    experiments, expected = mixed
+    assert_same(Batch(experiments, InProcess()).wait(), expected)
+
+
+def test_the_pool_gives_the_same_numbers(pool, mixed):
+    experiments, expected = mixed
+    assert_same(Batch(experiments, pool).wait(), expected)
+
+
+def test_a_two_worker_dask_cluster_gives_the_same_numbers(mixed):
+    distributed = pytest.importorskip("distributed")
+    experiments, expected = mixed
+    local = distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    )
+    with local, Cluster(local.scheduler_address) as workers:
+        assert workers.count == 2
+        assert_same(Batch(experiments, workers).wait(), expected)
+    assert "connection" in Batch([SMALL.change(seed=9)], workers).wait()[0].error
+
+
+def test_a_scheduler_that_does_not_answer_is_named():
+    pytest.importorskip("distributed")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(UserError, match=f"No Dask scheduler answers at '{address}'"):
+            Cluster(address, timeout=0.2)
+
+
+def test_a_cluster_without_dask_names_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(UserError, match=r"gcnviz\[cluster\]"):
+        Cluster("unused")
+
+
+def test_a_dask_worker_with_other_source_refuses_to_train():
+    assert "another version" in cluster._attempt_if_same(SMALL, "other").error
+
+
+def test_pool_workers_give_way_and_use_one_thread(pool):
+    assert pool.call(os.getenv, "OMP_NUM_THREADS").result() == "1"
+    if sys.platform != "win32":
+        assert pool.call(os.nice, 0).result() >= 10
+
+
+def test_killing_a_worker_loses_no_run(pool):
+    experiments = seeds(8)
+    victim = psutil.Process(pool.call(os.getpid).result())
+    batch = Batch(experiments, pool)
+    until(lambda: batch.advance() or batch.finished)
+    victim.kill()
+    assert batch.wait() == [result.attempt(experiment) for experiment in experiments]
+    assert pool.call(os.getpid).result() != victim.pid
+
+
+def test_runs_that_do_not_fit_in_memory_together_take_turns(pool):
+    first = pool.submit(SMALL.change(epochs=200), inf)
+    assert pool.submit(SMALL, 1).result() == result.attempt(SMALL)
+    assert first.done()
+
+
+def as_viewer(name, function, *arguments):
+    def owned():
+        OWNER.set(Owner(name, "job"))
+        return function(*arguments)
+
+    return copy_context().run(owned)
+
+
+def test_another_viewers_run_passes_endless_ones_and_cancelling_ends_those(pool):
+    endless = Experiment(nodes=20_000, depth=64, epochs=2000, device="cpu")
+    long = [as_viewer("ann", pool.submit, each, 1) for each in seeds(3, endless)]
+    until(lambda: sum(bool(task.worker) for task in pool._turns._tasks) == 2)
+    assert as_viewer("bob", pool.submit, SMALL, 1).result(120) == result.attempt(SMALL)
+    assert all(future.cancel() for future in long)
+    until(lambda: not pool._turns._tasks)
+
+
+def test_a_run_in_many_turns_gives_the_numbers_of_one(monkeypatch, mixed):
+    monkeypatch.setattr("gcnviz.runs.task_queue.TURN", 0)
+    experiments, expected = mixed
+    workers = InProcess()
+    futures = [as_viewer(n, workers.submit, each, 1) for n, each in enumerate(experiments)]
+    assert_same([future.result() for future in futures], expected)
+
+
+def test_only_one_worker_can_see_a_gpu_and_runs_on_a_gpu_go_to_it(pool, monkeypatch):
+    tasks = []
+    turns = pool._started()
+    first, second = turns.workers
+    assert second.call(os.getenv, "CUDA_VISIBLE_DEVICES") == "-1"
+    assert first.call(os.getenv, "CUDA_VISIBLE_DEVICES") == os.getenv("CUDA_VISIBLE_DEVICES")
+    monkeypatch.setattr(turns, "add", tasks.append)
+    monkeypatch.setattr("gcnviz.nn.device.choose_device", lambda _: torch.device("cuda"))
+    for device in ("auto", "cuda", "cpu"):
+        pool.submit(SMALL.change(device=device), 1)
+    assert [task.needs_gpu for task in tasks] == [True, True, False]
+
+
+def test_a_killed_sweep_resumes_and_leaves_no_workers(kept):
+    script = (
+        "from gcnviz.runs.workers import Pool; pool = Pool(1); pool.warm()\n"
+        "from gcnviz.experiment import Experiment; from gcnviz.runs.batch import Batch\n"
+        "base = Experiment(nodes=100, epochs=15, device='cpu')\n"
+        "Batch([base.change(seed=seed) for seed in range(2000)], pool).wait()"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.DEVNULL) as sweep:
+        try:
+            until(lambda: len(list(kept.glob("*.json"))) >= 3 or sweep.poll() is not None)
+            children = psutil.Process(sweep.pid).children(recursive=True)
+        finally:
+            sweep.kill()
+    finished = len(list(kept.glob("*.json")))
+    resumed = Batch(seeds(finished + 2), InProcess())
+    assert resumed.wait() == list(map(result.attempt, resumed.experiments))
+    assert resumed.recalled == finished >= 3
+
+    def ended(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert children
+    until(lambda: all(map(ended, children)))
+
+
+def test_runs_start_in_order_and_only_one_more_than_there_are_workers():
+    workers, experiments = ByHand(), seeds(10)
+    batch = started(experiments, workers)
+    assert workers.experiments == experiments[:3]
+    before = batch.seconds_left
+    workers.futures[1].set_result(DONE)
+    batch.advance()
+    assert workers.experiments == experiments[:4]
+    assert batch.results[:3] == [None, DONE, None]
+    assert (batch.finished, batch.done) == (1, False)
+    assert min(before, batch.seconds_left) > 0
+
+
+def test_cancelling_keeps_what_finished_and_touches_no_other_batch():
+    workers = ByHand()
+    one, other = started(seeds(5), workers), started(seeds(1, SMALL.change(depth=3)), workers)
+    workers.futures[0].set_result(DONE)
+    one.cancel()
+    one.advance()
+    assert [future.cancelled() for future in workers.futures] == [False, True, True, False]
+    assert (one.done, one.finished, one.seconds_left, other.done) == (True, 1, 0, False)
+
+
+def test_equal_experiments_are_trained_once():
+    workers = ByHand()
+    batch = started([SMALL, SMALL.change(order=5), SMALL.change(depth=2)], workers)
+    (future,) = workers.futures
+    future.set_result(DONE)
+    assert batch.wait() == [DONE] * 3
+
+
+def test_a_run_that_keeps_killing_its_worker_is_tried_alone_and_then_marked():
+    workers = ByHand()
+    batch = started([SMALL], workers)
+    while not batch.done:
+        workers.futures[-1].set_exception(TerminatedWorkerError())
+        batch.advance()
+    assert [memory == inf for memory in workers.memory] == [False] * (TRIES - 1) + [True]
+    assert "worker was lost" in batch.results[0].error
+
+
+def test_diverged_and_refused_runs_are_marked_and_only_the_refused_is_not_kept(kept):
+    diverging = SMALL.change(rule="sum", depth=64, degree=30)
+    clash, missing = SMALL.change(model="sgc", rule="chebyshev"), Experiment("file-" + "0" * 20)
+    diverged, *refused = Batch([diverging, clash, missing], InProcess()).wait()
+    assert diverged.diverged and not diverged.error
+    assert "cannot be combined" in refused[0].error
+    assert "own files" in refused[1].error
+    assert len(list(kept.iterdir())) == 1
+
+
+def test_a_crash_is_a_marked_result(monkeypatch):
+    monkeypatch.setattr(result, "Run", lambda experiment: 1 / 0)
+    assert "ZeroDivisionError" in Batch([SMALL], InProcess()).wait()[0].error
+
+
+def test_an_empty_batch_is_done():
+    assert Batch([], ByHand()).wait() == []
+
+
+def test_a_batch_past_the_limits_is_refused_with_its_cost_before_any_graph_is_made(monkeypatch):
+    Experiment().load_graph()
+    monkeypatch.setattr("gcnviz.graph.Graph.from_edges", None)
+    huge = Experiment(nodes=200_000, depth=8, epochs=2000)
+    with pytest.raises(UserError, match=r"500 runs would take about \d+ (hours|days) on 2 workers"):
+        Batch(seeds(500, huge), ByHand())
+    with pytest.raises(UserError, match="The limits are 5,000 runs and 6 hours"):
+        Batch([SMALL] * (limits.MAX_RUNS + 1), ByHand())
+
+
+def test_a_generated_graph_is_priced_about_as_the_real_one_is():
+    experiment = Experiment(nodes=5000, degree=12)
+    real = limits.price(Experiment(experiment.load_graph()))
+    assert limits.price(experiment) == pytest.approx(real, rel=0.1)
+
+
+def test_the_key_follows_the_experiment_the_graphs_content_and_the_code(monkeypatch):
+    graph = Experiment("karate").load_graph()
+    renamed, relabelled = replace(graph, name="other"), replace(graph, labels=1 - graph.labels)
+    own, same, changed = (archive.key(Experiment(each)) for each in (graph, renamed, relabelled))
+    before = archive.key(SMALL)
+    assert own == same != changed
+    assert before != archive.key(SMALL.change(seed=1))
+    monkeypatch.setattr(archive, "code_version", lambda: "next")
+    assert before != archive.key(SMALL)
+
+
+@pytest.mark.parametrize("damage", [b"", b'{"train": 1', b"[]", b'{"thumbnail": "AAAA"}', b"\xff"])
+def test_a_damaged_file_is_a_run_to_repeat(kept, damage):
+    archive.keep(SMALL, DONE)
+    assert_same([archive.recall(SMALL)], [DONE])
+    (kept / f"{archive.key(SMALL)}.json").write_bytes(damage)
+    assert archive.recall(SMALL) is None
+
+
+def test_a_batch_works_where_nothing_can_be_kept(kept):
+    kept.write_text("a file in the folder's place")
+    assert not Batch([SMALL], InProcess()).wait()[0].error
+
+
+def test_a_failed_write_leaves_no_partial_file(kept):
+    (kept / f"{archive.key(SMALL)}.json").mkdir(parents=True)
+    archive.keep(SMALL, DONE)
+    assert [path.suffix for path in kept.iterdir()] == [".json"]
+
+
+def test_the_archive_drops_the_least_recently_used_runs(kept):
+    experiments = [SMALL.change(seed=seed) for seed in range(3)]
+    files = [kept / f"{archive.key(each)}.json" for each in experiments]
+    for age, (experiment, file) in enumerate(zip(experiments, files, strict=True)):
+        archive.keep(experiment, DONE)
+        os.utime(file, (age, age))
+    archive.recall(experiments[0])
+    archive.trim(2 * files[0].stat().st_size)
+    assert set(kept.iterdir()) == {files[0], files[2]}
