@@ -13,7 +13,7 @@ import uploads
 
 from gcnviz.choice import plain as plain
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
+from gcnviz.experiment import Experiment, migration, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 from gcnviz.views.view import View
@@ -24,7 +24,7 @@ EVERYWHERE = ("presenter", "pins")
 OWN = "my-"
 """Starts the names of a student's own changes to a lesson's step."""
 EDITS = tuple(map(spelled, EDIT_SETTINGS))
-_OF_THE_GRAPH = ("classes", "split", "labels", "node", "which", "number", "edits")
+_OF_THE_GRAPH = ("classes", "split", "labels", "node", "which", "number")
 _UNDER_THE_EDITS = ("graph", "nodes", "degree", "homophily", "classes")
 
 
@@ -58,6 +58,12 @@ def adopt_url() -> None:
             )
         except UserError as error:
             refuse(key, str(error))
+    graphs = [upload.reading.graph for upload in uploads.readings()]
+    try:
+        state.params = migration.link(state.params, _parsed, graphs)
+    except UserError as error:
+        state.params = migration.link(state.params, None, graphs)
+        state.complaints += (f"The link's edits were left out: {error}",)
 
 
 def write_url(known: Collection[str], woken: Mapping[str, str] | None = None) -> None:
@@ -91,9 +97,13 @@ def drop_complaints() -> None:
 
 
 def experiment() -> Experiment:
-    params = {key: value for key, value in _state().params.items() if key in SETTINGS}
-    upload = uploads.find(params.get("graph", ""))
-    return Experiment.from_params(params, upload.reading.graph if upload else None)
+    return _parsed(_state().params)
+
+
+def _parsed(params: Mapping[str, str]) -> Experiment:
+    settings = {key: value for key, value in params.items() if key in SETTINGS}
+    upload = uploads.find(settings.get("graph", ""))
+    return Experiment.from_params(settings, upload.reading.graph if upload else None)
 
 
 def extras() -> dict[str, str]:

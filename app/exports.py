@@ -8,7 +8,7 @@ import uploads
 
 from gcnviz.experiment import Experiment
 from gcnviz.exports import html, script, tables
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.serving.steps import Steps
 
 
@@ -16,7 +16,7 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
     run = shared_run(experiment)
     layer = run.layer_if_any(layer)
 
-    def trained(write: Callable[[Run], str]) -> Callable[[], str]:
+    def trained(write: Callable[[LiveRun], str]) -> Callable[[], str]:
         def steps() -> Steps[str]:
             return write((yield from run.training()))
 

@@ -8,7 +8,7 @@ import address
 import playback
 import streamlit as st
 import uploads
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit_internals import UploadedFile
 from uploads import Upload
 
 from gcnviz.data.files import Choices, Reading, Refusal, read

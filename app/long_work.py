@@ -44,4 +44,4 @@ def _seconds(runs: list[Experiment]) -> float:
 
 
 def _key(run: Experiment) -> tuple[str, str]:
-    return viewer.browser(), run.in_parts().digest
+    return viewer.browser(), run.digest

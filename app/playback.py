@@ -20,8 +20,9 @@ from gcnviz.drawing.reel import Reel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, plugins
 from gcnviz.player import PLAYER
-from gcnviz.runs import cost
-from gcnviz.serving.jobs import Job, Need
+from gcnviz.runs.limits import price
+from gcnviz.serving.jobs import Job
+from gcnviz.serving.memory import Need
 from gcnviz.serving.scheduler import LEASE
 from gcnviz.serving.steps import Steps
 from gcnviz.views.playground import PLAYGROUND
@@ -118,13 +119,13 @@ def prepare(
 ) -> Job:
     """Unless a `browser` waits for it, the work gives way to everybody's live jobs."""
     subject, values = view.subject(experiment, values), view.reel_values(values)
-    need = need_of(subject)  # This also checks that the viewer has the graph.
+    need = need_of(subject)
     reel = Reel(subject["depth"], view.source(subject, values))
 
     def make() -> tuple[Generator, Need, Reel]:
         return view.reel(subject, **values), Need() if view.batch else need, reel
 
-    key = view.title, subject.display_key, plugins.versions(), *values.items()
+    key = view.key, subject.display_key, plugins.versions(), *values.items()
     return SCHEDULER.watch(watcher, key, make, lease, not view.batch, browser, lasting)
 
 
@@ -189,10 +190,5 @@ def fetch_graph(experiment: Experiment) -> None:
 
 
 def need_of(experiment: Experiment) -> Need:
-    graph = experiment.load_graph()
-    memory, seconds = cost.estimate(graph, experiment.settings)
-    # A run that cannot fit is let through, so that it is refused at once and not left to queue.
-    if memory > cost.available_memory():
-        return Need()
-    is_heavy = graph.nodes > 30_000 or seconds > 0.2
-    return Need(memory, is_heavy, cost.held(graph, experiment.settings))
+    experiment.load_graph()  # This checks that the viewer has the graph.
+    return price(experiment).need

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
@@ -13,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
+from streamlit_internals import STATIC_PATH, index_page
 
 from gcnviz.errors import UserError
 from gcnviz.player import PLAYER, PLOTLY
@@ -33,18 +33,14 @@ class Arrivals:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path", "").startswith(f"{BASE}/static/"):
+        if scope.get("path", "").startswith(BASE + STATIC_PATH):
             SCHEDULER.expect(1.0)
         await self.app(scope, receive, send)
 
 
 async def page(request: Request) -> Response:
-    """Streamlit's own page, with base.js ahead of its scripts."""
     name = request.scope["path"].removeprefix(BASE).strip("/")
-    html = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
-    script = Path(__file__).with_name("base.js").read_text(encoding="utf-8")
-    html = html.replace("<script", f'<script data-page="{name}">{script}</script><script', 1)
-    return HTMLResponse(html, headers={"cache-control": "no-cache"})
+    return HTMLResponse(index_page(name), headers={"cache-control": "no-cache"})
 
 
 async def player_file(request: Request) -> Response:

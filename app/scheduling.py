@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from gcnviz.runs.workers import POOL
 from gcnviz.serving.jobs import Job
 from gcnviz.serving.scheduler import Scheduler
 
-SCHEDULER = Scheduler(memory=0)  # Its budget is set once the libraries have taken their share.
+SCHEDULER = Scheduler(on_crowd=POOL.warm)
 
 
 @dataclass(frozen=True)

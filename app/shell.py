@@ -1,9 +1,8 @@
 """Page set-up and navigation. Streamlit runs this script after every change."""
 
-from pathlib import Path
-
 import streamlit as st
 from startup import IMPORTED
+from streamlit_internals import restyle
 
 st.set_page_config("gcnviz", layout="wide")
 with st.empty():
@@ -19,8 +18,6 @@ from scheduling import SCHEDULER  # noqa: E402
 from screens import SCREENS  # noqa: E402
 
 from gcnviz.errors import UserError  # noqa: E402
-
-HERE = Path(__file__).parent
 
 
 def navigation(pages: dict[str, st.Page], current: str) -> None:
@@ -57,12 +54,7 @@ def main() -> None:
         address.forget()
         st.switch_page(pages[target], query_params=params)
     st.set_page_config(initial_sidebar_state="collapsed" if address.is_presenting() else "auto")
-    sheets = ["style.css", "presenter.css"] if address.is_presenting() else ["style.css"]
-    style = "".join((HERE / sheet).read_text(encoding="utf-8") for sheet in sheets)
-    script = (HERE / "history.js").read_text(encoding="utf-8")
-    st.html(f"<style>{style}</style>")
-    with st.container(key="history"):
-        st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    restyle(address.is_presenting())
     plugin_watch.watch()
     playback.register_player()
     top = st.container(horizontal=True, vertical_alignment="center", gap=None, key="navigation")

@@ -19,15 +19,13 @@ _SIDE_BY_SIDE = ("norm", "skip")
 
 def show(experiment: Experiment, used: Collection[str]) -> None:
     """A setting that makes no difference to the view on screen is hidden."""
-    written = experiment
-    experiment = experiment.in_parts() if "model" in used else experiment
     names = [n for n in OPTIONS if n in used and n != "depth" and experiment.applies(n)]
     depth = experiment["depth"] if "depth" in used else None
     if (depth or 0) <= 2 and experiment["propagating"] >= (depth or MAX_DEPTH):
         names = [name for name in names if name != "propagating"]
 
     def setting(name: str) -> None:
-        widgets.setting(experiment, name, most=depth, also=_in_parts(written, name))
+        widgets.setting(experiment, name, most=depth)
 
     unfolded = [name for name in names if OPTIONS[name].group in (MAIN, MODEL)]
     own = [name for name in unfolded if name in experiment.propagation.options]
@@ -55,12 +53,6 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
         if "model" in used and (fold := _fold("Presets")).open:
             with fold:
                 _presets()
-
-
-def _in_parts(written: Experiment, edited: str) -> dict[str, str | None]:
-    """A link's model may be a name for some parts. An edit to one of them spells them all out."""
-    parts = written.architecture.stands_for
-    return {name: value for name, value in parts.items() if edited in parts}
 
 
 def _formula(experiment: Experiment, used: Collection[str]) -> None:

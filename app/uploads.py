@@ -6,7 +6,7 @@ import viewer
 
 from gcnviz.cache import Belongings
 from gcnviz.data.files import Choices, Reading
-from gcnviz.experiment import own_name, own_names
+from gcnviz.graph import own_name
 
 _STORE = Belongings(share=0.75)
 MOST_LISTED = 12
@@ -32,21 +32,24 @@ class Upload:
 
 
 def keep(upload: Upload) -> None:
-    """In the menu it replaces other readings of the same files. Links to those still work."""
     browser = viewer.browser()
-    others = [each.name for each in listed() if each.files != upload.files]
+    names = [upload.name, *(each.name for each in readings())]
     _STORE.put((browser, upload.name), upload)
-    for name in own_names(upload.reading.graph):
-        _STORE.put((browser, "means", name), upload.name)
-    _STORE.put(browser, list(dict.fromkeys([upload.name, *others]))[:MOST_LISTED])
+    _STORE.put(browser, list(dict.fromkeys(names)))
 
 
 def find(name: str) -> Upload | None:
-    """The upload that a link or an experiment file asks for, by any of its names."""
-    browser = viewer.browser()
-    return _STORE.get((browser, _STORE.get((browser, "means", name)) or name))
+    return _STORE.get((viewer.browser(), name))
+
+
+def readings() -> list[Upload]:
+    """All that this browser has had read, the latest first."""
+    return list(filter(None, map(find, _STORE.get(viewer.browser()) or ())))
 
 
 def listed() -> list[Upload]:
-    """This browser's graphs, the latest first."""
-    return list(filter(None, map(find, _STORE.get(viewer.browser()) or ())))
+    """For a menu, the latest reading of each set of files. Links to the others still work."""
+    latest: list[Upload] = []
+    for upload in readings():
+        latest += [upload] if all(upload.files != each.files for each in latest) else []
+    return latest[:MOST_LISTED]

@@ -7,6 +7,7 @@ from typing import Any
 import address
 import streamlit as st
 import uploads
+from streamlit_internals import MOST_FREE_ROWS
 
 from gcnviz.choice import Choice
 from gcnviz.data.catalog import GRAPHS
@@ -17,16 +18,9 @@ from gcnviz.views.view import Knob
 
 WIDTH = 190
 DOWNLOAD_MARK = "↓"
-# Streamlit gives the rows of a longer menu one fixed height, which has no room for an explanation.
-_MOST_EXPLAINED = 25
 
 
-def setting(
-    experiment: Experiment,
-    name: str,
-    most: int | None = None,
-    also: Mapping[str, str | None] | None = None,
-) -> None:
+def setting(experiment: Experiment, name: str, most: int | None = None) -> None:
     """`most` is the number of layers that there are to propagate."""
     option, value = OPTIONS[name], experiment[name]
     more: dict[str, Any] = {}
@@ -35,7 +29,7 @@ def setting(
     if name == "propagating" and most:
         more["high"], value = most, min(value, most)
     default = more.get("high", experiment.default(name))
-    widget(name, option, value, default, also=also, **more)
+    widget(name, option, value, default, **more)
 
 
 def knobs(shown: Mapping[str, Knob], values: Mapping[str, Any]) -> None:
@@ -53,11 +47,10 @@ def widget(
     default: Any,
     *,
     high: float | None = None,
-    also: Mapping[str, str | None] | None = None,
 ) -> None:
     """The address is the truth: the widget is told its value, and reports each change.
 
-    A default is left out of the address. A change sets the parameters in `also` too.
+    A default is left out of the address.
     """
     low, high = option.low, option.high if high is None else high
     # The browser reports a choice by its words, and a download takes a mark out of them. The menu
@@ -75,7 +68,7 @@ def widget(
         stays = sticky or name == "node" or option.format(new) != option.format(default)
         text = option.format(new) if stays and new is not None else None
         resets = dict.fromkeys(option.resets if isinstance(option, Knob) else ())
-        changes = {**(also or {}), **resets, name: text}
+        changes = {**resets, name: text}
         address.edit({spelled(each): text for each, text in changes.items()})
 
     common: dict[str, Any] = {"key": key, "help": _help(option, value), "on_change": changed}
@@ -90,7 +83,7 @@ def widget(
         st.multiselect(option.label, offered, format_func=chips.__getitem__, **common)
     elif option.choices:
         offered = list(dict.fromkeys([*option.offered(), value]))
-        explained = len(offered) <= _MOST_EXPLAINED
+        explained = len(offered) <= MOST_FREE_ROWS
         rows = {choice: _row(option, choice, explained, choice in absent) for choice in offered}
         st.selectbox(option.label, offered, format_func=rows.__getitem__, **common)
     elif low is None or high is None:

@@ -24,7 +24,7 @@ _HOMES = {
     "Graph": "graph",
     "Run": "api",
     "UserError": "errors",
-    "inspect": "api",
+    "inspect": "inspection.report",
     "load": "data.files",
     "load_plugin": "experiment.plugins",
     "sweep": "api",

@@ -1,12 +1,8 @@
-"""`gcnviz.train`, `gcnviz.inspect` and `gcnviz.sweep`, and what they return."""
+"""`gcnviz.train` and `gcnviz.sweep`, and what they return."""
 
 import warnings
-from collections.abc import Mapping, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-from torch import nn
 
 from gcnviz.diagnosis import advice
 from gcnviz.diagnosis.examination import examine
@@ -14,10 +10,8 @@ from gcnviz.diagnosis.findings import Finding, findings, verdict
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.exports import html
-from gcnviz.inspection import report
-from gcnviz.inspection.pictures import frames
-from gcnviz.runs import run
 from gcnviz.runs.batch import Batch, workers_for
+from gcnviz.runs.run import LiveRun
 from gcnviz.runs.sweep import Results, Sweep
 from gcnviz.sweeps import tables
 
@@ -26,8 +20,11 @@ if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 
-class Run(run.Run):
-    """A run that can also diagnose itself, and that a notebook shows as the player."""
+class Run(LiveRun):
+    """What a program gets: the training, with its diagnosis and the player for a notebook.
+
+    Those two are built on LiveRun, so they cannot be its own methods.
+    """
 
     @property
     def findings(self) -> list[Finding]:
@@ -49,48 +46,10 @@ class Run(run.Run):
 
 def train(experiment: Experiment | None = None) -> Run:
     """Train to the end. Frames and findings are computed when they are asked for."""
-    own = Run((experiment or Experiment()).renewed())
+    own = Run((experiment or Experiment()).with_new_digest())
     if remark := own.network.model.remark:
         warnings.warn(remark, stacklevel=2)
     return own.train()
-
-
-class Report(report.Report):
-    """A report that a notebook shows as the player."""
-
-    def to_html(self) -> str:
-        """One page that works offline: each layer's t-SNE and spectrum, the strip and the table."""
-        return html.page("A network, layer by layer", len(self.layers), frames(self))
-
-    def save(self, path: str | Path) -> None:
-        Path(path).write_text(self.to_html(), encoding="utf-8")
-
-    def _repr_html_(self) -> str:
-        return html.in_iframe(self.to_html(), height=1000)
-
-
-def inspect(
-    model: Any, data: Any, *, layers: Sequence[str] | None = None, inputs: Any = None
-) -> Report:
-    """Measure each graph layer of a model that you trained, and leave the model as it was.
-
-    model    a torch module, or a list or dict of activations, each (nodes, units)
-    data     a PyTorch Geometric Data, any object with its `x` and `edge_index`, or a Graph
-    layers   the names of the modules to measure, in place of those that are found
-    inputs   the model's arguments, if they are not (x, edge_index)
-    """
-    if isinstance(model, nn.Module):
-        read = inputs.read_data(data)
-        captured = inputs.read_model(model, read, layers, inputs)
-    elif isinstance(model, list | tuple | Mapping):
-        captured = inputs.read_activations(model)
-        read = inputs.read_data(data, len(next(iter(captured.activations.values()))))
-    else:
-        raise UserError(
-            f"A {type(model).__name__} cannot be inspected. Pass a torch module that is called as "
-            "model(x, edge_index), or a list of its activations, each of shape (nodes, units)."
-        )
-    return Report(captured, read.graph, read.split, read.notes)
 
 
 class SweepResults:
@@ -139,7 +98,7 @@ def sweep(
 
     `scheduler` is the address of a Dask cluster to train on.
     """
-    plan = Sweep((experiment or Experiment()).renewed(), axes, seeds)
+    plan = Sweep((experiment or Experiment()).with_new_digest(), axes, seeds)
     with workers_for(plan.experiments, scheduler) as workers:
         results = Batch(plan.experiments, workers).wait()
     cells = plan.cells(results)

@@ -15,7 +15,7 @@ from gcnviz.experiment.option import Option
 from gcnviz.graph import UNLABELLED
 from gcnviz.inspection import pictures
 from gcnviz.inspection.report import Report, report_of
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.runs.sweep import Results, Sweep, describe
 from gcnviz.sweeps.tables import grid
 from gcnviz.views.compare.sweep import extent, sweep_line
@@ -26,19 +26,19 @@ __all__ = ["curves", "embedding", "layers", "response"]
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross", "star", "x")
 
 
-def curves(run: Run) -> go.Figure:
+def curves(run: LiveRun) -> go.Figure:
     """Loss and score against the epoch."""
     return _figure(curves_chart(run, len(run.history) - 1))
 
 
-def response(run: Run, layer: int | None = None) -> go.Figure:
+def response(run: LiveRun, layer: int | None = None) -> go.Figure:
     """The spectrum, the filter's response and a layer's own spectrum, at the reported epoch."""
     layer = run.last_finite(run.reported, run.check_layer(layer))
     activations = run.layers(run.reported, {layer, run.output})
     return _figure(response_chart(run, run.reported, layer, activations))
 
 
-def embedding(run: Run, layer: int | None = None) -> go.Figure:
+def embedding(run: LiveRun, layer: int | None = None) -> go.Figure:
     """The t-SNE of a layer at the reported epoch, by default the last hidden one."""
     graph, layer = run.graph, run.last_finite(run.reported, run.check_layer(layer))
     frame = run.frame(run.reported, run.layers(run.reported, [layer])[layer], None)
@@ -56,12 +56,12 @@ def embedding(run: Run, layer: int | None = None) -> go.Figure:
     return _figure(charts.chart(title, traces, x, y, help=""))
 
 
-def layers(subject: Run | Report, measures: str | Sequence[str] | None = None) -> go.Figure:
+def layers(subject: LiveRun | Report, measures: str | Sequence[str] | None = None) -> go.Figure:
     """Measures against the layer, by default all of them. A run's are of its reported epoch."""
     wanted = [measures] if isinstance(measures, str) else list(measures or pictures.WORDS)
     if unknown := [name for name in wanted if name not in pictures.WORDS]:
         raise UserError(f"{unknown[0]!r} is no measure. They are {', '.join(pictures.WORDS)}.")
-    table = report_of(subject) if isinstance(subject, Run) else subject
+    table = report_of(subject) if isinstance(subject, LiveRun) else subject
     wanted = pictures.measured(table, wanted) or wanted
     across = min(len(wanted), 4)
     figure = make_subplots(-(-len(wanted) // across), across, horizontal_spacing=0.1)
@@ -95,7 +95,7 @@ def sweep_figure(plan: Sweep, results: Results, x: str | None, score: str) -> go
         for number, (key, row) in enumerate(table.rows.items())
     ]
     seeds = f"mean and 95% interval over {plan.seeds} seeds" if plan.seeds > 1 else "one seed"
-    up = charts.axis(table.words, tickformat=".0%" if "accuracy" in table.words else ".2f")
+    up = charts.axis(table.words, tickformat=".0%" if table.is_percent else ".2f")
     up["range"] = extent(list(table.rows.values()), score)
     title = f"{table.words[0].upper()}{table.words[1:]}: {seeds}"
     figure = _figure(charts.chart(title, traces, across, up, help=""))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import scipy.sparse as sp
 from numpy.typing import ArrayLike
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from gcnviz.errors import UserError
 
@@ -20,6 +20,7 @@ MAX_EDGES = 20_000_000
 MAX_FEATURES = MAX_NODES  # identity features have a column for each node
 MAX_WEIGHT = 1e100  # so that degrees and their products stay finite
 UNLABELLED = -1
+OWN_GRAPH = "file-"
 
 
 class Split(NamedTuple):
@@ -60,6 +61,16 @@ class Graph:
     edited_from: "Graph | None" = None
     warnings: tuple[str, ...] = ()
     node_ids: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        A = self.adjacency
+        if not (isinstance(A, sp.csr_array) and A.dtype == np.float64 and A.has_canonical_format):
+            object.__setattr__(self, "adjacency", A := compact(A))
+        if fault := _fault_of(A):
+            raise UserError(
+                f"The adjacency matrix of {self.name} {fault}. Give its edges to Graph.from_edges, "
+                "which makes them undirected, drops loops and notes each change."
+            )
 
     @classmethod
     def from_edges(
@@ -166,15 +177,11 @@ class Graph:
     def digest(self) -> str:
         """A hash of all that a run's numbers depend on, equal in every process."""
         sizes = [(array.dtype.str, array.shape) for array in self._arrays()]
-        return _hashed(self.first_digest, sizes)
+        return _hashed(self.bytes_hash, sizes)
 
     @cached_property
-    def first_digest(self) -> str:
-        """The hash by which links and experiment files may also name this graph.
-
-        It is no key for a cache. It runs the arrays together, so it cannot tell where a split's
-        training nodes end and its validation nodes begin.
-        """
+    def bytes_hash(self) -> str:
+        """No key for a cache: it runs the arrays together, so it cannot tell where one ends."""
         names = repr((self.features.shape, self.class_names)) + repr(self.node_names)
         content = hashlib.sha256(names.encode())
         for array in self._arrays():
@@ -217,6 +224,20 @@ class Graph:
         )
 
 
+def own_name(graph: Graph) -> str:
+    """What an experiment calls a user's graph."""
+    return OWN_GRAPH + graph.digest
+
+
+def small_piece(graph: Graph) -> np.ndarray:
+    """All of a graph of up to 16 nodes, or else 9 around an ordinary node of its main component."""
+    if graph.nodes <= 16:
+        return np.arange(graph.nodes)
+    members = np.flatnonzero(graph.component_of == np.bincount(graph.component_of).argmax())
+    start = members[np.abs(np.diff(graph.adjacency.indptr)[members] - 3).argmin()]
+    return breadth_first_order(graph.adjacency, start, return_predecessors=False)[:9]
+
+
 def check_size(name: str, nodes: int, edges: int = 0) -> None:
     """Refuse a graph that is empty or past the limits."""
     if nodes < 1:
@@ -257,6 +278,17 @@ def _hashed(*parts: object) -> str:
 
 def _stored(matrix: Matrix) -> np.ndarray:
     return matrix if isinstance(matrix, np.ndarray) else matrix.data
+
+
+def _fault_of(A: sp.csr_array) -> str:
+    """Spectra and operators are right only for a symmetric matrix with no loops."""
+    if A.shape != A.shape[:1] * 2:
+        return f"is not square, but of shape {A.shape}"
+    if not (np.isfinite(A.data) & (A.data >= 0)).all():
+        return "has a weight that is negative or not finite"
+    if (gaps := A - A.T).nnz and (abs(gaps) > 1e-6 * A).nnz:
+        return "is not symmetric"
+    return "has loops on its diagonal" if A.diagonal().any() else ""
 
 
 def _undirected(

@@ -45,7 +45,7 @@ def located(error: BaseException) -> str:
 
 
 @contextmanager
-def blamed(failure: str, advice: str = "") -> Iterator[None]:
+def explained_errors(failure: str, advice: str = "") -> Iterator[None]:
     """Runs a user's code. Its error becomes a CodeError: `failure`, the place, and `advice`."""
     try:
         yield

@@ -70,22 +70,22 @@ def input_cases():
     return _folder("input-cases")
 
 
-@pytest.fixture(scope="session")
-def released():
-    """What users stored with the first release."""
-    return _folder("released") / "6caeff1"
+@pytest.fixture(scope="session", params=["6caeff1", "9e74f75"])
+def released(request):
+    """What users stored with each release."""
+    return _folder("released") / request.param
 
 
 @pytest.fixture
 def restored_tables(monkeypatch):
     """For a test that adds rules, models or plugins."""
-    from gcnviz.experiment.definitions import BUILT_IN, TABLES
+    from gcnviz.experiment.definitions import TABLES
     from gcnviz.experiment.plugins import PLUGINS
 
     monkeypatch.setattr(sys, "path", [*sys.path])
     yield
     PLUGINS.clear()
-    for setting, table in TABLES.items():
-        for name in set(table) - set(BUILT_IN[setting]):
+    for table in TABLES.values():
+        for name in set(table) - set(table.built_in):
             del table[name]
-        table.update(BUILT_IN[setting])
+        table.update(table.built_in)

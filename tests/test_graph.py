@@ -97,3 +97,26 @@ def test_a_graph_cannot_be_changed():
         graph.name = "other"
     with pytest.raises(ValueError, match="read-only"):
         graph.labels[0] = 1
+
+
+@pytest.mark.parametrize("form", [np.array, sp.csr_array, sp.coo_matrix])
+@pytest.mark.parametrize(
+    ("matrix", "fault"),
+    [
+        ([[0, 1], [0, 0]], "is not symmetric"),
+        ([[0, 0], [1e-50, 0]], "is not symmetric"),
+        ([[0, 1], [1.01, 0]], "is not symmetric"),
+        ([[1, 1], [1, 0]], "has loops"),
+        ([[0, -1], [-1, 0]], "has a weight that is negative"),
+        ([[0, np.nan], [np.nan, 0]], "has a weight that is negative or not finite"),
+        ([[0, 1, 0], [1, 0, 0]], "is not square"),
+    ],
+)
+def test_a_matrix_that_would_give_a_wrong_spectrum_is_refused(form, matrix, fault):
+    with pytest.raises(UserError, match=f"{fault}.*from_edges"):
+        Graph("mine", form(np.array(matrix, float)), np.ones((2, 1)), np.zeros(2, int))
+
+
+def test_a_matrix_that_is_symmetric_but_for_rounding_is_taken():
+    matrix = np.array([[0, 0.1 + 0.2], [0.3, 0]])
+    assert Graph("mine", matrix, np.ones((2, 1)), np.zeros(2, int)).edges == 1

@@ -1,10 +1,15 @@
 """No module imports itself by way of others. import-linter checks the order of the packages."""
 
 import ast
+import sys
+import tomllib
 from graphlib import TopologicalSorter
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 
@@ -31,3 +36,17 @@ def test_imports_form_no_circle(folder, top):
         names = imported(ast.parse(path.read_text(encoding="utf-8")))
         needs[module] = {name if name in files else name.rpartition(".")[0] for name in names}
     assert set(TopologicalSorter(needs).static_order()) >= set(files)
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    declared = {Requirement(line).name for line in project["dependencies"]} | {"distributed"}
+    own = {"gcnviz", *(path.stem for path in (ROOT / "app").iterdir()), *sys.stdlib_module_names}
+    trees = (
+        ast.parse(path.read_bytes())
+        for top in ("gcnviz", "app")
+        for path in (ROOT / top).rglob("*.py")
+    )
+    libraries = {name.partition(".")[0] for tree in trees for name in imported(tree)} - own
+    homes = packages_distributions()
+    assert {canonicalize_name(homes[name][0]) for name in libraries} <= declared

@@ -56,17 +56,9 @@ def masked(folder, training):
 def test_graphs_that_differ_only_in_their_masks_share_nothing(tmp_path, workers):
     few, many = (masked(tmp_path, training) for training in (5, 300))
     assert [len(graph.splits[0].train) for graph in (few, many)] == [5, 300]
-    assert few.first_digest == many.first_digest
+    assert few.bytes_hash == many.bytes_hash
     losses = {assert_all_agree(Experiment(graph, **QUICK), workers) for graph in (few, many)}
     assert len(losses) == 2
-
-
-def test_a_graphs_first_digest_still_names_it_and_names_no_other(tmp_path):
-    graph = masked(tmp_path, 5)
-    link = {"graph": f"file-{graph.first_digest}"}
-    assert Experiment.from_params(link, graph) == Experiment(graph)
-    with pytest.raises(UserError, match="own files"):
-        Experiment.from_params(link, Experiment("karate").load_graph()).load_graph()
 
 
 def lazy(slope):

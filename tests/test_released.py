@@ -1,4 +1,4 @@
-"""What users stored, or wrote programs against, at release 6caeff1 still means the same."""
+"""What users stored, or wrote programs against, with any release, still means the same."""
 
 import json
 import shutil
@@ -9,7 +9,9 @@ import pytest
 
 import gcnviz
 from gcnviz.cli import main
+from gcnviz.experiment import migration
 from gcnviz.lessons import read_lessons
+from gcnviz.lessons.checks import warnings
 
 
 def test_each_link_trains_to_its_released_loss(released, real_data):
@@ -26,36 +28,40 @@ def test_each_link_trains_to_its_released_loss(released, real_data):
     ("name", "graphs"),
     [("built-in.json", []), ("own-graph.json", ["sample-edges.csv", "sample-nodes.csv"])],
 )
-def test_an_experiment_file_opens_with_every_setting(released, real_data, tmp_path, name, graphs):
+def test_an_experiment_file_opens_with_every_setting(
+    released, real_data, tmp_path, capsys, name, graphs
+):
     words = ["train", "--experiment", str(released / name), "--save", str(tmp_path / name)]
     words += [word for graph in graphs for word in ("--graph", str(released / graph))]
     with pytest.raises(SystemExit, match=r"^0$"):
-        main(words)
+        main([*words, "--no-findings"])
+    assert "not the graph" not in capsys.readouterr().err
     old, new = (
         json.loads((folder / name).read_text())["settings"] for folder in (released, tmp_path)
     )
     if graphs:  # Saved again, it names the graph by a digest that covers its masks.
         del old["graph"]
-    assert old.items() <= new.items()
+    assert migration.link(old, None).items() <= new.items()
 
 
-def test_a_lesson_is_read(released, tmp_path):
+def test_a_lesson_is_read_and_shown(released, real_data, tmp_path):
     shutil.copy(released / "hubs.toml", tmp_path)
-    (step,) = read_lessons(tmp_path)["hubs"].steps
+    (step,) = (lesson := read_lessons(tmp_path)["hubs"]).steps
+    assert list(warnings(lesson)) == []
     experiment = step.scene(revealed=True).experiment
     assert (experiment.rule, experiment["depth"]) == ("sum", 32)
 
 
 @pytest.mark.parametrize(
-    ("module", "names"),
+    ("module", "name"),
     [
-        ("nn.rules", "RULES Rule"),
-        ("nn.models", "MODELS"),
+        ("nn.rules", "Rule"),
         ("runs.batch", "Batch"),
         ("runs.sweep", "Sweep"),
         ("runs.workers", "InProcess"),
         ("runs.cluster", "Cluster"),
+        ("sweeps.paper", "Reproduction"),
     ],
 )
-def test_the_import_paths_of_the_released_docs_work(module, names):
-    assert set(names.split()) <= set(vars(import_module(f"gcnviz.{module}")))
+def test_a_name_in_the_released_docs_is_where_its_code_lives(module, name):
+    assert getattr(import_module(f"gcnviz.{module}"), name).__module__ == f"gcnviz.{module}"

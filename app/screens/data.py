@@ -17,7 +17,7 @@ from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.files import SUFFIXES, Choices
 from gcnviz.data.files.choices import KEPT, LAYOUTS, Menu
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, own_names, saved_columns
+from gcnviz.experiment import Experiment, saved_columns
 from gcnviz.graph import MAX_EDGES, MAX_NODES
 from gcnviz.views.preview import PREVIEW
 
@@ -162,11 +162,12 @@ def _opened() -> None:
 def _its_upload(name: str, saved: bytes) -> Upload:
     """The graph that an experiment names, if the columns that it gives read it from any files."""
     columns = Choices(**saved_columns(saved))
-    if upload := uploads.find(name):
-        return upload
+    for upload in uploads.readings():
+        if Experiment(name, data=upload.reading.graph).data:
+            return upload
     for tried in filter(None, [importing.failure(), *uploads.listed()]):
         outcome = importing.attempt(tried.files, columns)
-        if isinstance(outcome, Upload) and name in own_names(outcome.reading.graph):
+        if isinstance(outcome, Upload) and Experiment(name, data=outcome.reading.graph).data:
             importing.show(outcome)
             return outcome
     raise UserError("It is for a graph from other files. Drop those first.")

@@ -1,6 +1,5 @@
 """Guided lessons. The page is one slide, and this keeps its place and its changes in the link."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +12,7 @@ from address import OWN
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.drawing.actions import as_settings
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
+from gcnviz.experiment import Experiment, migration, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.lessons import Scene, Step, all_lessons, slides
@@ -28,15 +27,14 @@ READING_SECONDS = 600.0
 def show() -> None:
     # The slide has a container of its own, so that it stays mounted whatever stands above it.
     above, stand = st.container(key="downloads"), st.container()
-    is_inside = _points_inside(st.query_params)
-    place = _place(is_inside)
+    address.amend(
+        {"lesson": address.extras().get("lesson") or migration.lesson_name(address.extras())}
+    )
+    place = _place()
     step, view = _step(place), VIEWS[_step(place).view]
     with above:
         failure = _fetch_graph(step, place.revealed)
     changes = {} if failure else _possible_changes(step, place.revealed)
-    if "lesson" not in address.extras() and _points_inside(address.extras()) != is_inside:
-        # Without the name, the new link would mean another lesson.
-        address.edit({"lesson": place.lesson})
     linked = address.remembered(view)
     address.write_url({*_OF_THE_PAGE, *view.remembered, *(OWN + key for key in _changes())})
 
@@ -61,23 +59,15 @@ def show() -> None:
         _prepare("next", Shot(_step(following), False, {}))
 
 
-def _place(is_inside: bool) -> Place:
-    """Stored links into the lesson `laplacian` can leave its name out."""
+def _place() -> Place:
     lessons = all_lessons()
-    unnamed = "laplacian" if is_inside else next(iter(lessons))
-    name = address.take("lesson", Option("", "", "", lessons), unnamed)
+    name = address.take("lesson", Option("", "", "", lessons), next(iter(lessons)))
     number = address.take("step", Option("", "", "", low=1, high=len(lessons[name].steps)), 1)
     return Place(name, number, address.take("revealed", _SWITCH, False))
 
 
 def _step(place: Place) -> Step:
     return all_lessons()[place.lesson].steps[place.step - 1]
-
-
-def _points_inside(names: Iterable[str]) -> bool:
-    """Whether a link's parameters name a place in a lesson, or a change to one."""
-    spelt = [spelled(name.lower()) for name in names]
-    return any(name in ("step", "revealed") or name.startswith(OWN) for name in spelt)
 
 
 def _fetch_graph(step: Step, revealed: bool) -> str:
@@ -113,8 +103,10 @@ def _hear(action: dict[str, Any]) -> None:
 
     Anything else was aimed at the slide that it comes `from`, and is dropped if that was left.
     """
-    place = _place(_points_inside(address.extras()))
+    place = _place()
     step = _step(place)
+    if not (action.get("amends") or action.get("again")):
+        address.amend({"lesson": place.lesson})  # A change that follows must name its lesson.
     if "move" in action:
         _go(slides.moves(all_lessons(), place).get(action["move"]))
     elif action.get("lesson") in all_lessons():

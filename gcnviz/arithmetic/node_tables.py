@@ -6,34 +6,34 @@ import numpy as np
 
 from gcnviz.arithmetic.columns import Columns, chosen, shortened
 from gcnviz.arithmetic.sum_tables import Line, Sheet, last_digit, printed, printed_alone, written
-from gcnviz.arithmetic.working import NEW_ROW, SCORES, SKIP, Product, Working, remainder_causes
+from gcnviz.arithmetic.working import SCORES, Product, Working, remainder_causes
 from gcnviz.drawing.reel import Panel
 from gcnviz.graph import counted, dense
 from gcnviz.nn.step_sums import Term
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 
 MOST_ROWS, MOST_PRODUCTS, MOST_MIXES = 5, 4, 3
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def tables(run: Run, work: Working, node: int, layer: int) -> list[Panel]:
+def tables(run: LiveRun, work: Working, node: int, layer: int) -> list[Panel]:
     """The neighbours' rows, their mix, and each sum that leads from there to the node's new row."""
     inputs, outputs = _columns(run, work, layer)
     sheets, sources = _mixing(run, work, node, layer, inputs)
     if work.products:
         sheets += _weighing(run, work, layer, inputs, outputs, sources)
-        sheets += _parts(work, outputs, sheets[-1])
+        sheets += _parts(work, outputs, sheets[-1], layer == run.output)
     elif work.formula:
         sheets += _formula(run, work, layer, outputs)
     else:
-        after = [Line(name, row[outputs.units]) for name, row in work.steps.items()]
+        after = [Line(name, row[outputs.units]) for name, row in work.steps]
         caption = f"The model does not say how it comes to this row. {outputs.caption}".strip()
         title = f"{place(run, work, layer)}: the model's result"
         sheets.append(Sheet(title, outputs.names, after=after, caption=caption))
     return printed(sheets, _score_digit(work.output) if layer == run.output else None)
 
 
-def softmax(run: Run, work: Working, node: int) -> Panel:
+def softmax(run: LiveRun, work: Working, node: int) -> Panel:
     """From attention scores to shares."""
     assert work.scores is not None
     raised = np.exp(work.scores.astype(np.float64) - work.scores.max())
@@ -57,7 +57,7 @@ def softmax(run: Run, work: Working, node: int) -> Panel:
     return printed_alone(sheet, _share_digit(work, 0)) | {"size": "medium gv-compact gv-roomy"}
 
 
-def contributions_table(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
+def contributions_table(run: LiveRun, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
     """The winning score as a sum over nodes, from what `inspection.contributions` gives."""
     score, digit, shares = float(scores.max()), _score_digit(scores), shares.astype(np.float64)
     speakers = np.flatnonzero(shares)
@@ -99,13 +99,13 @@ def printed_shares(work: Working, places: np.ndarray) -> list[str]:
     return [written(share, _share_digit(work, 0)) for share in work.coefficients[0, places]]
 
 
-def place(run: Run, work: Working, layer: int) -> str:
+def place(run: LiveRun, work: Working, layer: int) -> str:
     """'Layer 2', or 'Layer 2, head 3'."""
     head = "" if work.scores is None else f", head {work.first_unit // len(work.output) + 1}"
     return run.layer_name(layer).capitalize() + head
 
 
-def _columns(run: Run, work: Working, layer: int) -> tuple[Columns, Columns]:
+def _columns(run: LiveRun, work: Working, layer: int) -> tuple[Columns, Columns]:
     """The inputs and the outputs to show: the largest, or of class scores the highest."""
     graph, output = run.graph, work.output
     if (layer == run.output or run.counts_steps) and len(output) == graph.classes:
@@ -124,7 +124,7 @@ def _columns(run: Run, work: Working, layer: int) -> tuple[Columns, Columns]:
 
 
 def _mixing(
-    run: Run, work: Working, node: int, layer: int, columns: Columns
+    run: LiveRun, work: Working, node: int, layer: int, columns: Columns
 ) -> tuple[list[Sheet], dict[int, Sheet]]:
     """The neighbours' rows and their mixes, and for each term the sheet that holds its row."""
     if not len(work.coefficients):
@@ -172,7 +172,7 @@ def _mixing(
 
 
 def _weighing(
-    run: Run,
+    run: LiveRun,
     work: Working,
     layer: int,
     inputs: Columns,
@@ -233,21 +233,20 @@ def _product(
     )
 
 
-def _parts(work: Working, columns: Columns, last: Sheet) -> list[Sheet]:
+def _parts(work: Working, columns: Columns, last: Sheet, is_output: bool) -> list[Sheet]:
     """The norm and the skip. A step that is no sum goes under the total before it."""
     assert work.z is not None
-    steps = [Line(name, row[columns.units]) for name, row in work.steps.items()]
-    if last.total and np.array_equal(work.steps.get(SCORES, ()), work.z):
+    steps = [Line(name, row[columns.units]) for name, row in work.steps]
+    if last.total and is_output and np.array_equal(work.output, work.z):
         last.total = last.total._replace(name=SCORES)
         return []
     sheets = []
     if work.normed:
         sheets = _norm(work, columns, steps.pop(0))
         last = sheets[-1]
-    if SKIP in work.steps:
-        *steps, activated, skip, new = steps
-        activated = activated._replace(name=activated.name.replace("that", next(iter(work.steps))))
-        terms, total = [activated, skip._replace(name="the skip")], new._replace(name="new row")
+    if work.skip is not None:
+        terms = [steps.pop(), Line("the skip", work.skip[columns.units])]
+        total = Line("new row", work.output[columns.units])
         about = "The skip is a row of this node from an earlier layer."
         sheets.append(Sheet("Then: add the skip", columns.names, terms, total, help=about))
     last.after = [*last.after, *steps]
@@ -277,7 +276,7 @@ def _norm(work: Working, columns: Columns, result: Line) -> list[Sheet]:
     return [centring, dividing]
 
 
-def _formula(run: Run, work: Working, layer: int, columns: Columns) -> list[Sheet]:
+def _formula(run: LiveRun, work: Working, layer: int, columns: Columns) -> list[Sheet]:
     """The sums that a model gives for its own step."""
     sheets: list[Sheet] = []
     units, known = columns.units, {"mix"}
@@ -294,11 +293,9 @@ def _formula(run: Run, work: Working, layer: int, columns: Columns) -> list[Shee
             terms.append(Line(name, term.value.numpy()[units], factor))
         result, after = Line(total.name, total.value.numpy()[units]), []
         if total is work.formula[-1]:
-            ((name, row),) = work.steps.items()
-            if name == NEW_ROW:
-                result = Line(SCORES if layer == run.output else total.name, row[units])
-            else:
-                after = [Line(name, row[units])]
+            after = [Line(name, row[units]) for name, row in work.steps]
+            if not total.activated:
+                result = Line(SCORES if layer == run.output else total.name, work.output[units])
         sheet = Sheet(f"Then: {total.title}", columns.names, terms, result, after, given)
         sheet.caption, sheet.factor_digit = total.about, _factor_digit(np.array(factors))
         sheets.append(sheet)
@@ -313,7 +310,7 @@ def _term_product(term: Term, columns: Columns, source: Sheet | None) -> Sheet:
     return _product(title, product, total, columns, columns, {0: source} if source else {})
 
 
-def _marks(run: Run, work: Working, layer: int) -> list[str]:
+def _marks(run: LiveRun, work: Working, layer: int) -> list[str]:
     """What tells a layer's matrices of weights apart."""
     layers, terms = run.network.model.graph_layers, len(work.coefficients)
     if layers and layers[layer - 1].root is not None:
@@ -321,7 +318,7 @@ def _marks(run: Run, work: Working, layer: int) -> list[str]:
     return [str(k).translate(_SUBSCRIPTS) if terms > 1 else "" for k in range(terms)]
 
 
-def _preparation(run: Run) -> str:
+def _preparation(run: LiveRun) -> str:
     """What a reader must know of the network's input."""
     is_scaled = run.settings.normalize and (run.graph.has_counts or run.settings.has_word_weights)
     scaled = is_scaled and not run.graph.has_identity_features
@@ -353,7 +350,7 @@ def _first_and_rest(order: np.ndarray) -> list[np.ndarray]:
     return np.split(order, [MOST_ROWS + (len(order) == MOST_ROWS + 1)])
 
 
-def _name(run: Run, other: int, node: int) -> str:
+def _name(run: LiveRun, other: int, node: int) -> str:
     return "itself" if other == node else shortened(run.graph.node_title(other))
 
 

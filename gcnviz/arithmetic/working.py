@@ -9,16 +9,15 @@ import torch
 from torch import Tensor
 
 from gcnviz.graph import Matrix, dense
-from gcnviz.nn.fast.products import Dropout, Factor, dot
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Factor, dot
 from gcnviz.nn.layers import Layer
 from gcnviz.nn.network import Network
 from gcnviz.nn.parts import Norm
 from gcnviz.nn.step_sums import Step, Sum
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 
-# The names in `Working.steps` that the tables treat in a way of their own.
-SCORES, SKIP, NEW_ROW = "class scores", "+ the skip", "= new row"
-OWN_STEP = "after the model's own step"
+SCORES, OWN_STEP = "class scores", "after the model's own step"
 
 
 class Product(NamedTuple):
@@ -52,7 +51,9 @@ class Working(NamedTuple):
     inputs         (m, units in), the neighbours' rows
     products       the sums times the weights, and after σ a second product if the layer has one.
                    A step with no weights has none.
-    steps          what then becomes of the row, by name. The last is the model's own row.
+    steps          what then becomes of the row, as lines to print
+    output         the model's own row at the end
+    skip           what the skip adds to the last of `steps`, if there is a skip
     scores         (m,) the attention scores whose softmax is the first row of `coefficients`
     first_unit     the number, in the whole layer, of the first output that is worked out
     z              the layer's own result, which is the last product but for rounding errors
@@ -65,7 +66,9 @@ class Working(NamedTuple):
     coefficients: np.ndarray
     inputs: Matrix
     products: list[Product]
-    steps: dict[str, np.ndarray]
+    steps: list[tuple[str, np.ndarray]]
+    output: np.ndarray
+    skip: np.ndarray | None = None
     scores: np.ndarray | None = None
     first_unit: int = 0
     z: np.ndarray | None = None
@@ -81,12 +84,8 @@ class Working(NamedTuple):
     def product(self) -> np.ndarray:
         return self.products[-1].value if self.products else self.sums[0]
 
-    @property
-    def output(self) -> np.ndarray:
-        return [*self.steps.values()][-1]
 
-
-def contributions(run: Run, epoch: int, node: int) -> tuple[np.ndarray, np.ndarray]:
+def contributions(run: LiveRun, epoch: int, node: int) -> tuple[np.ndarray, np.ndarray]:
     """The node's class scores, and each node's share of the winning one: gradient × input.
 
     With ReLU and no bias, the shares add up to that score exactly.
@@ -99,7 +98,7 @@ def contributions(run: Run, epoch: int, node: int) -> tuple[np.ndarray, np.ndarr
     return scores[node].numpy(force=True), shares[:, 0].numpy(force=True)
 
 
-def remainder_causes(run: Run) -> list[str]:
+def remainder_causes(run: LiveRun) -> list[str]:
     """The parts of this network that keep contributions from adding up to the score.
 
     They add up if doubling all features doubles the score, and each of these parts can break that.
@@ -117,7 +116,7 @@ def remainder_causes(run: Run) -> list[str]:
     return causes
 
 
-def working(run: Run, epoch: int, layer: int, node: int, head: int = 0) -> Working:
+def working(run: LiveRun, epoch: int, layer: int, node: int, head: int = 0) -> Working:
     """`layer` runs from 1 to the depth. A layer with fewer heads than `head` gives its last."""
     with run.rewound(epoch) as network, torch.no_grad():
         if network.model.is_opaque:
@@ -134,12 +133,12 @@ def _of_step(network: Network, number: int, node: int) -> Working:
     for stage in islice(stages, number - 1):
         before, tapped.operand = stage[node].clone(), None
     output = next(stages)[node]
-    steps = {OWN_STEP: _array(output)}
     if tapped.operand is None:  # This step did not use the graph, so there is nothing to mix.
         return _result_alone(output)
     row = dense(network.rule.operator(network.graph, network.settings)[[node]])
     neighbours = np.flatnonzero(row)
-    work = Working(neighbours, row[:, neighbours], _array(tapped.operand[neighbours]), [], steps)
+    inputs, new = _array(tapped.operand[neighbours]), _array(output)
+    work = Working(neighbours, row[:, neighbours], inputs, [], [(OWN_STEP, new)], new)
     mix = torch.tensor(work.sums[0]).to(output)
     formula = model.step_sums(network.x, Step(number, node, mix, before))
     if not formula:
@@ -148,13 +147,13 @@ def _of_step(network: Network, number: int, node: int) -> Working:
     worked = model.activation(last.value) if last.activated else last.value
     if not _agrees(worked, output, max(float(term.value.abs().max()) for term in last.terms)):
         return work  # A subclass has changed `forward`, and kept its parent's sums.
-    name = f"{network.settings.activation}({last.name})" if last.activated else NEW_ROW
-    return work._replace(steps={name: work.output}, formula=[*map(_copied, formula)])
+    steps = [(f"{network.settings.activation}({last.name})", work.output)] * last.activated
+    return work._replace(steps=steps, formula=[*map(_copied, formula)])
 
 
 def _result_alone(row: Tensor) -> Working:
     nothing = np.zeros((0, 0))
-    return Working(np.zeros(0, int), nothing, nothing, [], {OWN_STEP: _array(row)})
+    return Working(np.zeros(0, int), nothing, nothing, [], [(OWN_STEP, _array(row))], _array(row))
 
 
 def _copied(total: Sum) -> Sum:
@@ -196,9 +195,17 @@ def _of_layer(network: Network, number: int, node: int, head: int) -> Working:
     if second := layer.after_sum():
         activated = network.model.activation(torch.tensor(products[0].value))
         products.append(_product(second, activated.numpy()[None], units))
-    steps = {name: _array(h[node, units]) for name, h in _steps(network, number, z, output)}
-    work = Working(neighbours, coefficients, inputs, products, steps, scores, units.start)
-    blocks = network.model.blocks[number - 1 : number]
+    size = max(np.abs(each.rows).max(initial=0) * np.abs(each.weights).max() for each in products)
+    if not _agrees(
+        torch.tensor(products[-1].value), z[node, units].cpu(), size + float(z[node].abs().max())
+    ):
+        return _result_alone(output[node])  # The layer was edited, and these are not its sums.
+    steps = [(name, _array(h[node, units])) for name, h in _steps(network, number, z, output)]
+    row, blocks = _array(output[node, units]), network.model.blocks[number - 1 : number]
+    skip = row - steps[-1][1] if blocks and blocks[0].skip.source else None
+    work = Working(
+        neighbours, coefficients, inputs, products, steps, row, skip, scores, units.start
+    )
     normed = _normed(blocks[0].norm, z, node, units) if blocks else None
     return work._replace(z=_array(z[node, units]), reads_features=h is network.x, normed=normed)
 
@@ -235,18 +242,17 @@ def _product(layer: Layer, rows: np.ndarray, units: slice) -> Product:
 
 
 def _steps(network: Network, number: int, z: Tensor, output: Tensor) -> list[tuple[str, Tensor]]:
-    """From a layer's product z to its stage's output."""
+    """From a layer's product z to its stage's output, or to where a skip is added."""
     model, settings = network.model, network.settings
     if number > len(model.blocks):
         is_last = number == model.stages(settings)
         return [(SCORES if is_last else OWN_STEP, output)]
     _, norm, skip = model.blocks[number - 1]
     steps = [(f"{norm.title}(z)", z := norm(z))] if norm.title else []
-    name = f"{settings.activation}({'that' if steps else 'z'})"
-    if not skip.source:
-        return [*steps, (name, output)]
-    activated = model.activation(z.clone())
-    return [*steps, (name, activated), (SKIP, output - activated), (NEW_ROW, output)]
+    if skip.source:
+        subject = steps[0][0] if steps else "z"
+        return [*steps, (f"{settings.activation}({subject})", model.activation(z.clone()))]
+    return [*steps, (f"{settings.activation}({'that' if steps else 'z'})", output)]
 
 
 def _array(x: Tensor) -> np.ndarray:

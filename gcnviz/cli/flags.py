@@ -13,11 +13,11 @@ from gcnviz.cli.fetch import download
 from gcnviz.cli.output import note
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, own_names, saved_columns, spelled
+from gcnviz.experiment import Experiment, saved_columns, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.presets import PRESETS
-from gcnviz.experiment.settings import EDITS, OPTIONS, OWN_GRAPH
-from gcnviz.graph import Graph
+from gcnviz.experiment.settings import EDITS, OPTIONS
+from gcnviz.graph import OWN_GRAPH, Graph
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -100,9 +100,8 @@ def read_experiment(flags: Mapping[str, Any]) -> Experiment:
     """The preset or the saved experiment, if any, with the other flags on top."""
     experiment = _start(flags).change(**given_settings(flags))
     if (graph := _read_graph(flags)) is not None:
-        before, experiment = str(experiment.graph), experiment.change(graph=graph)
-        names = own_names(experiment.data) if experiment.data else ()
-        if before.startswith(OWN_GRAPH) and before not in names:
+        saved, experiment = str(experiment.graph), experiment.change(graph=graph)
+        if saved.startswith(OWN_GRAPH) and experiment.change(graph=saved).data is None:
             note("This is not the graph that the experiment was saved with.")
     elif str(experiment.graph).startswith(OWN_GRAPH):
         raise UserError("This experiment uses a graph from your own files: pass them with --graph.")

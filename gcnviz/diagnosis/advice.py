@@ -4,9 +4,9 @@ from gcnviz.diagnosis.controls import CONTROLS
 from gcnviz.diagnosis.evidence import Evidence
 
 
-def gain(e: Evidence, words: str) -> str:
-    """What the change with these words did."""
-    return f"{words}: validation {e.run.shown} → {e.changes[words].shown}"
+def gain(e: Evidence, name: str) -> str:
+    """What the change of this name did."""
+    return f"{e.words[name]}: validation {e.run.shown} → {e.changes[name].shown}"
 
 
 def no_remedy(e: Evidence) -> str:
@@ -24,13 +24,13 @@ def shallower(e: Evidence) -> str:
 
 
 def left_out(e: Evidence) -> str:
-    names = "; ".join(e.left_out)
+    names = "; ".join(e.words[name] for name in e.left_out)
     budget = f"about {e.budget} seconds of training"
     return f"Left out, to keep to {budget} and to the free memory: {names}." if names else ""
 
 
 def not_run(e: Evidence) -> str:
-    said = (f"Could not be run: {words}. {why}" for words, why in e.not_run.items())
+    said = (f"Could not be run: {e.words[name]}. {why}" for name, why in e.not_run.items())
     return " ".join(said)
 
 

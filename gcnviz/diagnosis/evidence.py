@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from gcnviz.diagnosis.controls import CONTROLS
 from gcnviz.diagnosis.remedies import Remedy
 from gcnviz.diagnosis.trials import BUDGET_SECONDS, Trial
 
@@ -13,12 +14,13 @@ class Evidence:
 
     guess       the score of always answering the commonest class
     controls    by their names in controls.py
-    training    the same network trained in other ways, by the words for each change
+    training    the same network trained in other ways, by their names in remedies.py
     networks    other networks of the same depth and hops, likewise
     probe       the score of a linear probe after the run's hops alone
-    left_out    the words for the runs that did not fit the `budget`, in seconds
-    not_run     by their words, the runs that a user's code could not make, with the reasons
+    left_out    the names of the runs that did not fit the `budget`, in seconds
+    not_run     by their names, the runs that a user's code could not make, with the reasons
     remark      the model's own, on how it was run
+    words       what a reader is told for each name
     """
 
     run: Trial
@@ -32,6 +34,7 @@ class Evidence:
     not_run: Mapping[str, str] = field(default_factory=dict)
     budget: int = BUDGET_SECONDS
     remark: str = ""
+    words: Mapping[str, str] = field(default_factory=CONTROLS.copy)
 
     @property
     def trials(self) -> dict[str, Trial]:
@@ -61,8 +64,8 @@ class Evidence:
         About eight are tried, and one of so many may be lucky, so each needs a wider margin.
         """
         return {
-            words: trial
-            for words, trial in self.changes.items()
+            name: trial
+            for name, trial in self.changes.items()
             if trial.beats(self.run, errors=2.5)
             and trial.score > self.guess
             and trial.overflow is None
@@ -70,7 +73,10 @@ class Evidence:
 
     @property
     def remedies(self) -> list[Remedy]:
-        return [Remedy(words, each.experiment, each.score) for words, each in self.helpful.items()]
+        return self.described(self.helpful)
+
+    def described(self, trials: Mapping[str, Trial]) -> list[Remedy]:
+        return [Remedy(self.words[name], t.experiment, t.score) for name, t in trials.items()]
 
     @property
     def easy_control_works(self) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 from gcnviz.diagnosis import own_model_findings, phrases
 from gcnviz.diagnosis.advice import default_gcn
-from gcnviz.diagnosis.controls import CONTROLS, easing_in_words, few_hops
+from gcnviz.diagnosis.controls import easing_in_words, few_hops
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.remedies import Remedy
 from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, GROWTH
@@ -184,13 +184,13 @@ def _low_pass_hurts(e: Evidence) -> str:
 
 def _fault_of_training(e: Evidence) -> dict[str, str]:
     """The same network does better when trained otherwise. Which fits its training nodes closer?"""
-    words = next((words for words in e.helpful if words in e.training), None)
-    if words is None:
+    name = next((name for name in e.helpful if name in e.training), None)
+    if name is None:
         return {}
-    other = e.training[words]
+    other = e.training[name]
     losses = (
         f"It scores {e.run.shown}, with a training loss of {e.run.loss:.2g}. "
-        f"[{words}, and it scores {other.shown} with a loss of {other.loss:.2g}]({words})."
+        f"[{e.words[name]}, and it scores {other.shown} with a loss of {other.loss:.2g}]({name})."
     )
     if e.run.loss < other.loss:
         return {"overfit": f"It fits its training nodes at the cost of the others. {losses}"}
@@ -200,10 +200,10 @@ def _fault_of_training(e: Evidence) -> dict[str, str]:
 def _underpowered(e: Evidence) -> str:
     scores = phrases.own_score(e)
     why = f" {_why_no_cause(e)}" if e.beats("shallow") else ""
-    for words, other in e.helpful.items():
+    for name, other in e.helpful.items():
         is_replaced = e.is_own_module and not other.experiment.architecture.is_opaque
         subject = "a built-in network of this depth" if is_replaced else "with a cheap change it"
-        return f"{scores}, but [{subject} scores {other.shown}]({words}).{why}"
+        return f"{scores}, but [{subject} scores {other.shown}]({name}).{why}"
     if e.beats("gcn") and not why:
         return f"{scores}, but {default_gcn(e)}."
     return ""
@@ -215,7 +215,7 @@ def _why_no_cause(e: Evidence) -> str:
         return f"No cause is named, since [even the easiest control scores {easy.shown}](easy-few)."
     if "easy" in e.controls or e.depth_adds_only_hops or (e.is_own_module and "few" in e.controls):
         return "The controls single out no cause."
-    if CONTROLS["few"] in e.not_run:
+    if "few" in e.not_run:
         return "No cause is named, since the control with few hops could not be run."
     if few_hops(e.run.experiment) is None:
         return "No cause is named, since this model cannot keep its layers with fewer hops."
@@ -223,4 +223,5 @@ def _why_no_cause(e: Evidence) -> str:
 
 
 def _least_gap(e: Evidence) -> str:
-    return phrases.shown(e, CLEAR_GAP).replace("%", " points")
+    is_share = e.run.experiment["metric"] != "roc-auc"
+    return f"{100 * CLEAR_GAP:.0f} points" if is_share else phrases.shown(e, CLEAR_GAP)

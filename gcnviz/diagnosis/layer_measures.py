@@ -10,7 +10,7 @@ from gcnviz.analysis import smoothness
 from gcnviz.cache import DERIVED
 from gcnviz.diagnosis.baselines import dense_features, probe_score
 from gcnviz.graph import Matrix
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.tracing.capture import gradient_sizes
 
@@ -26,12 +26,12 @@ class Layers(NamedTuple):
     norm: np.ndarray
 
 
-def has_known_limit(run: Run) -> bool:
+def has_known_limit(run: LiveRun) -> bool:
     """Whether a collapsed layer would lie at its rule's limit. A norm moves it elsewhere."""
     return run.network.rule.smooths and "norm" not in run.network.model.parts_in_force(run.settings)
 
 
-def distance_from_collapse(run: Run, h: Matrix) -> tuple[float, float]:
+def distance_from_collapse(run: LiveRun, h: Matrix) -> tuple[float, float]:
     """‖H − ΠH‖, and that as a share of ‖H‖. Where no limit is known, a measured one is used."""
     if has_known_limit(run):
         variety = smoothness.variety(run.network.laplacian, h)
@@ -40,14 +40,14 @@ def distance_from_collapse(run: Run, h: Matrix) -> tuple[float, float]:
     return distance, distance / (smoothness.norm(h) or 1)
 
 
-def dead_units(run: Run, epoch: int) -> list[tuple[int, int]]:
+def dead_units(run: LiveRun, epoch: int) -> list[tuple[int, int]]:
     """For each hidden layer, the units that are zero for every node, and the width."""
     with run.rewound(epoch) as network, torch.no_grad():
         hidden = islice(network.stages(), 0 if run.counts_steps else run.output - 1)
         return [(int((h == 0).all(dim=0).sum()), h.shape[1]) for h in hidden]
 
 
-def measure_layers(run: Run, epoch: int) -> Layers:
+def measure_layers(run: LiveRun, epoch: int) -> Layers:
     """Up to the last layer that is finite."""
 
     def measured(h: Matrix, with_rank: bool = True) -> list[float]:
@@ -73,7 +73,7 @@ def measure_layers(run: Run, epoch: int) -> Layers:
     return DERIVED.obtain(("layer measures", run.experiment.digest, epoch), of_all)
 
 
-def gradient_norms(run: Run, epoch: int) -> np.ndarray:
+def gradient_norms(run: LiveRun, epoch: int) -> np.ndarray:
     """‖∂loss/∂H‖ of the training loss, without dropout."""
     with run.rewound(epoch) as network:
         if not network.parameters:
@@ -83,7 +83,7 @@ def gradient_norms(run: Run, epoch: int) -> np.ndarray:
         return np.array([np.nan, *gradient_sizes(stages[-1], stages, *taught)])
 
 
-def singular_values(run: Run, epoch: int) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+def singular_values(run: LiveRun, epoch: int) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
     """Each layer's largest and smallest, and its factor sμ where Oono and Suzuki's bound holds."""
     with run.rewound(epoch) as network, torch.no_grad():
         layers = network.model.layers[-run.output :]

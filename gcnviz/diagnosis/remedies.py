@@ -7,7 +7,13 @@ from gcnviz.diagnosis.controls import easing, easing_in_words
 from gcnviz.experiment import Experiment
 from gcnviz.nn.parts import PART_WORDS
 
-Change = tuple[str, dict[str, Any]]
+Idea = tuple[str, dict[str, Any]]
+"""The words for a change, and the settings that it changes."""
+
+
+class Change(NamedTuple):
+    words: str
+    experiment: Experiment
 
 
 class Remedy(NamedTuple):
@@ -23,36 +29,36 @@ class Remedy(NamedTuple):
         return self.experiment.params
 
 
-def other_training(experiment: Experiment) -> dict[str, Experiment]:
+def other_training(experiment: Experiment) -> dict[str, Change]:
     """The same network, with some of its training put back to the defaults."""
     rate, epochs = experiment.default("learning_rate"), experiment.default("epochs")
     penalties = "dropout and weight decay" if experiment.applies("dropout") else "weight decay"
-    changes: list[Change] = [
+    ideas: list[Idea] = [
         (f"Set the learning rate to {rate:g}", {"learning_rate": None}),
         (f"Train for {epochs} epochs", {"epochs": max(epochs, experiment["epochs"])}),
         ("Switch early stopping off", {"stopping": "off"}),
         (f"Use the default {penalties}", {"dropout": None, "weight_decay": None}),
     ]
-    return _applied(experiment, changes)
+    return _applied(experiment, ideas)
 
 
-def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Experiment]:
+def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Change]:
     """The likeliest to help come first, since a budget may leave out the rest."""
     width = experiment.default("hidden")
-    changes = list(_for_depth(experiment)) if is_too_deep else []
+    ideas = list(_for_depth(experiment)) if is_too_deep else []
     if experiment.propagation.amplifies and experiment.propagation.smooths:
-        changes.append(("Normalise the rule", {"rule": "renormalized"}))
+        ideas.append(("Normalise the rule", {"rule": "renormalized"}))
     if _reach(experiment) and not experiment.architecture.is_opaque:
-        changes.append(("Add root weights", {"root": True}))
+        ideas.append(("Add root weights", {"root": True}))
         # GPR has two layers of weights, so it would only make a deep stack shallow.
         if experiment.architecture.counts_steps or experiment["depth"] == 2:
-            changes.append(("Use GPR", {"model": "gpr"}))
+            ideas.append(("Use GPR", {"model": "gpr"}))
     if experiment["hidden"] < width:
-        changes.append((f"Widen to {width} units", {"hidden": None}))
-    return _applied(experiment, changes)
+        ideas.append((f"Widen to {width} units", {"hidden": None}))
+    return _applied(experiment, ideas)
 
 
-def _for_depth(experiment: Experiment) -> Iterator[Change]:
+def _for_depth(experiment: Experiment) -> Iterator[Idea]:
     batch, residual = {"norm": "batch"}, {"skip": "residual"}
     if experiment.architecture.counts_steps:
         yield "Use APPNP", {"model": "appnp", "alpha": None}
@@ -69,7 +75,7 @@ def _for_depth(experiment: Experiment) -> Iterator[Change]:
     yield "Centre the features", {"center": True}
 
 
-def _adding(experiment: Experiment, parts: dict[str, Any]) -> Change:
+def _adding(experiment: Experiment, parts: dict[str, Any]) -> Idea:
     """Its words name only the parts that are new."""
     new = {k: v for k, v in parts.items() if experiment.applies(k) and experiment[k] != v}
     names = [PART_WORDS[pair] for pair in new.items()]
@@ -77,15 +83,17 @@ def _adding(experiment: Experiment, parts: dict[str, Any]) -> Change:
     return f"{verb} {' + '.join(names)}", new
 
 
-def _applied(experiment: Experiment, changes: list[Change]) -> dict[str, Experiment]:
-    """By their words, the changes that give another run which works, and keep depth and hops."""
+def _applied(experiment: Experiment, ideas: list[Idea]) -> dict[str, Change]:
+    """Those that give another run which works and keeps the hops, named for what they set."""
     seen, found = {experiment.digest}, {}
-    for words, settings in changes:
+    for words, settings in ideas:
         other = experiment.change(**settings, depth=experiment["depth"])
         works = other.architecture.takes(other.propagation)
         if works and other.digest not in seen and _reach(other) == _reach(experiment):
             seen.add(other.digest)
-            found[words] = other
+            found[",".join(f"{name}={value}" for name, value in settings.items())] = Change(
+                words, other
+            )
     return found
 
 

@@ -1,6 +1,5 @@
 """A Trial: what a diagnosis keeps of one trained run. It never reads the test labels."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,7 +15,8 @@ from gcnviz.graph import counted
 from gcnviz.nn.device import reproducible
 from gcnviz.nn.metrics import METRICS, show_score
 from gcnviz.runs import cost
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
+from gcnviz.runs.workers import here_or_in_pool
 from gcnviz.serving.steps import Steps
 from gcnviz.users_code import CodeError
 
@@ -32,7 +32,6 @@ BUDGET_SECONDS = 60
 OWN_RUNS = 3
 """A user's module may instead add this many times its own training, as its user came for this."""
 
-Training = Callable[[Experiment], Steps[dict[str, Any]]]
 _MEASURED = Cache()
 
 
@@ -104,8 +103,7 @@ class Trials:
     on every machine and at every visit.
     """
 
-    def __init__(self, run: Run, train: Training | None = None) -> None:
-        self._training = train or training
+    def __init__(self, run: LiveRun) -> None:
         self.own = Trial(run.experiment, **_measured(run))
         self.left_out: list[str] = []
         self.not_run: dict[str, str] = {}
@@ -113,18 +111,18 @@ class Trials:
         self.budget, self._spent = max(BUDGET_SECONDS, round(own)), 0.0
         self._known: dict[str, Trial | None] = {run.experiment.digest: self.own}
 
-    def of(self, experiment: Experiment, words: str) -> Steps[Trial | None]:
-        """None if it takes too much time or memory, and its `words` are then in `left_out`.
+    def of(self, name: str, experiment: Experiment) -> Steps[Trial | None]:
+        """None if it takes too much time or memory, and its `name` is then in `left_out`.
 
-        If a user's code cannot run it, they are in `not_run`, with the reason.
+        If a user's code cannot run it, that is in `not_run`, with the reason.
         """
         if experiment.digest not in self._known:
             self._known[experiment.digest] = None
             try:
                 self._known[experiment.digest] = trial = yield from self._train(experiment)
-                self.left_out += [] if trial else [words]
+                self.left_out += [] if trial else [name]
             except CodeError as error:
-                self.not_run[words] = str(error)
+                self.not_run[name] = str(error)
         return self._known[experiment.digest]
 
     def _train(self, experiment: Experiment) -> Steps[Trial | None]:
@@ -133,7 +131,7 @@ class Trials:
         self._spent += seconds
         if (measured := _MEASURED.get(experiment.digest)) is None:
             try:
-                measured = yield from self._training(experiment)
+                measured = yield from here_or_in_pool(training, experiment)
                 _MEASURED.put(experiment.digest, measured)
             except CodeError:
                 raise
@@ -148,11 +146,10 @@ def training(experiment: Experiment) -> Steps[dict[str, Any]]:
 
 
 def _seconds(experiment: Experiment) -> float:
-    epoch = cost.estimate(experiment.load_graph(), experiment.settings).epoch_seconds
-    return epoch * (experiment["epochs"] if experiment.architecture.trains else 1)
+    return cost.estimate(experiment.load_graph(), experiment.settings).seconds
 
 
-def _measured(run: Run) -> dict[str, Any]:
+def _measured(run: LiveRun) -> dict[str, Any]:
     def measure() -> dict[str, Any]:
         is_global = run.network.rule.layer.per_eigenvector
         with run.rewound(0) as untrained, untrained.model.statistics_as_in_training():
@@ -177,7 +174,7 @@ def _measured(run: Run) -> dict[str, Any]:
     return _MEASURED.obtain(run.experiment.digest, measure)
 
 
-def _resampled(run: Run) -> np.ndarray:
+def _resampled(run: LiveRun) -> np.ndarray:
     if not run.history:
         return np.zeros(RESAMPLES)
     nodes, metric = run.split.validation, METRICS[run.settings.metric]

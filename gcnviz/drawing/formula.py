@@ -46,7 +46,6 @@ def formula(experiment: Experiment, with_model: bool = True) -> list[str]:
 
 def in_words(experiment: Experiment) -> str:
     """In Markdown, what sets the network apart from the plain GCN. It is empty if nothing does."""
-    experiment = experiment.in_parts()
     parts, chosen = experiment.architecture.parts_in_force(experiment.settings), experiment.chosen
     entries: dict[str, Any] = {"model": experiment.architecture, "rule": experiment.propagation}
     said = [

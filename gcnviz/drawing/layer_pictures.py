@@ -11,7 +11,7 @@ from gcnviz.drawing import panels
 from gcnviz.drawing.reel import Panel
 from gcnviz.graph import Matrix
 from gcnviz.runs import run as runs
-from gcnviz.runs.run import THUMBNAIL_NODES, Run
+from gcnviz.runs.run import THUMBNAIL_NODES, LiveRun
 
 STRIP = 8
 MAGNIFIED = 0.15
@@ -19,7 +19,7 @@ TSNE_HELP = (
     "Each mark is a node. t-SNE places nodes close together when their activations in this layer "
     "are alike. Its axes mean nothing, and it enlarges even tiny differences, so read it beside "
     "the fixed-scale view. It is drawn smaller as the rows align, and as one spot once only "
-    "rounding parts them. Click a node to inspect it."
+    "rounding parts them."
 )
 
 
@@ -29,7 +29,7 @@ class LayerPictures:
     Its first pictures are turned to match the positions `like`, if there are any.
     """
 
-    def __init__(self, run: Run, layer: int | None, like: np.ndarray | None = None) -> None:
+    def __init__(self, run: LiveRun, layer: int | None, like: np.ndarray | None = None) -> None:
         self.run, self.asked, self.like = run, run.check_layer(layer), like
         self.layer = self.asked
         self.ids = drawn_nodes(run.graph)
@@ -69,8 +69,9 @@ class LayerPictures:
         caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{instead}{warning(rows, xy)}"
         if leader and leader.frame and not more:
             xy = turned_towards(xy, leader.frame.points)
+        about = f"{TSNE_HELP} Click a node to inspect it."
         embedding = panels.points(
-            title, self.nodes, xy, help=TSNE_HELP, size="main", caption=caption, zoom=zoom(rows)
+            title, self.nodes, xy, help=about, size="main", caption=caption, zoom=zoom(rows)
         )
         return embedding | shared | more, panels.fixed(self.nodes, self.fixed, rows, **shared)
 
@@ -96,7 +97,7 @@ def zoom(rows: Matrix) -> float:
 class Strip:
     """Small fixed-scale pictures of a few layers, from the input to the output."""
 
-    def __init__(self, run: Run, chosen: int | None) -> None:
+    def __init__(self, run: LiveRun, chosen: int | None) -> None:
         self.run, self.layers = run, spaced_layers(run.output, chosen or 0)
         self.ids = drawn_nodes(run.graph, THUMBNAIL_NODES)
         self.nodes = panels.describe(run.graph, self.ids)

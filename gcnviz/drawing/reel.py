@@ -47,6 +47,7 @@ class Frame:
     button     {"text", "action"}, for the toolbar
     landmark   with these words, the frame comes last and is no stop of the clock. The slider has a
                mark at its place, and a button with the words shows it.
+    device     where the run was computed, to follow the status
     """
 
     panels: Sequence[Panel]
@@ -55,6 +56,7 @@ class Frame:
     progress: float | None = None
     button: dict[str, Any] | None = None
     landmark: str = ""
+    device: str = ""
 
 
 @dataclass(frozen=True)
@@ -135,7 +137,8 @@ class Reel:
         elif isinstance(item, Notes):
             self._log.append(_json(item))
         elif isinstance(item, Frame):
-            facts = _json({key: value for key, value in vars(item).items() if key != "panels"})
+            own = {k: v for k, v in vars(item).items() if k not in ("panels", "device")}
+            facts = _json(own | {"status": " · ".join(filter(None, (item.status, item.device)))})
             self._log.append(f'{{"frame":{facts},"panels":[{self._changes(item.panels)}]}}')
             if not self._timed:
                 if self._replaced is not None:

@@ -7,7 +7,7 @@ from gcnviz.cache import DERIVED
 from gcnviz.drawing import charts, palette
 from gcnviz.drawing.reel import Panel
 from gcnviz.graph import Matrix
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.spectral import bands, eigen
 from gcnviz.spectral.laplacians import Laplacian, reciprocal
 
@@ -27,7 +27,7 @@ HELP = (
 
 
 def response_chart(
-    run: Run, epoch: int, layer: int, activations: dict[int, Matrix], size: str = "chart"
+    run: LiveRun, epoch: int, layer: int, activations: dict[int, Matrix], size: str = "chart"
 ) -> Panel:
     """`activations` holds `layer`, and the output unless it overflowed."""
     laplacian, output = run.network.laplacian, activations.get(run.output)
@@ -67,10 +67,13 @@ def support(laplacian: Laplacian) -> tuple[float, float]:
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _response(run: Run, laplacian: Laplacian, epoch: int, output: Matrix | None) -> Titled:
+def _response(run: LiveRun, laplacian: Laplacian, epoch: int, output: Matrix | None) -> Titled:
     """A title and a line: the fixed response, or else the learned one, or else a measured one."""
     rule, settings = run.network.rule, run.settings
-    if not rule.has_response:
+    with run.rewound(0) as network:
+        mixing = [layer for layer in network.model.graph_layers if type(layer) is rule.layer]
+        has_formula = rule.has_response and all(each.matches_factors() for each in mixing[-1:])
+    if not has_formula:
         return _measured(run, laplacian, output)
     free = rule.layer.per_eigenvector
     at = eigen.basis(laplacian).values if free else np.linspace(*support(laplacian), 161)
@@ -97,7 +100,7 @@ def _response(run: Run, laplacian: Laplacian, epoch: int, output: Matrix | None)
     return _measured(run, laplacian, output)
 
 
-def _measured(run: Run, laplacian: Laplacian, output: Matrix | None) -> Titled:
+def _measured(run: LiveRun, laplacian: Laplacian, output: Matrix | None) -> Titled:
     if output is None:
         return "No fixed response", []
     key = "input spectrum", run.experiment.digest, laplacian.kind, laplacian.self_loop

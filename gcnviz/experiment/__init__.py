@@ -1,12 +1,5 @@
 """The Experiment, its settings and its presets."""
 
-from gcnviz.experiment.experiment import (
-    Experiment,
-    own_name,
-    own_names,
-    saved_columns,
-    setting_name,
-    spelled,
-)
+from gcnviz.experiment.experiment import Experiment, saved_columns, setting_name, spelled
 
-__all__ = ["Experiment", "own_name", "own_names", "saved_columns", "setting_name", "spelled"]
+__all__ = ["Experiment", "saved_columns", "setting_name", "spelled"]

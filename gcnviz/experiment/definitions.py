@@ -10,7 +10,7 @@ import pickle
 import secrets
 import sys
 import threading
-from collections.abc import Collection, Mapping, MutableMapping
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
@@ -21,11 +21,11 @@ from weakref import WeakKeyDictionary
 
 import cloudpickle
 
-from gcnviz.experiment.tables import BUILT_IN_MODELS, BUILT_IN_RULES, MODELS, RULES
+from gcnviz.experiment.migration import OLD_MODELS
+from gcnviz.experiment.tables import MODELS, RULES, Table
 from gcnviz.users_code import is_users_file
 
-TABLES: Mapping[str, MutableMapping[str, Any]] = {"rule": RULES, "model": MODELS}
-BUILT_IN: Mapping[str, Mapping[str, Any]] = {"rule": BUILT_IN_RULES, "model": BUILT_IN_MODELS}
+TABLES: Mapping[str, Table] = {"rule": RULES, "model": MODELS}
 _tokens: WeakKeyDictionary[Any, bytes] = WeakKeyDictionary()
 _pickling = threading.Lock()
 _UNPICKLABLE = (pickle.PicklingError, RuntimeError, TypeError)
@@ -44,7 +44,7 @@ class Definition:
         content, modules = _pickled(self.value) if self.digest else (None, ())
         return _restored, (self.setting, self.name, content, self.digest, modules)
 
-    def renewed(self) -> "Definition":
+    def with_new_digest(self) -> "Definition":
         return replace(self, digest=secrets.token_hex(10)) if _is_opaque(self.value) else self
 
     @property
@@ -61,7 +61,7 @@ def look_up(setting: str, name: str) -> Definition:
     A torch module's classes change as they are used, so there only a replacement counts.
     """
     value = TABLES[setting][name]
-    if value is BUILT_IN[setting].get(name):
+    if value is TABLES[setting].built_in.get(name):
         return Definition(setting, name, value)
     content = hashlib.sha256(_tokens.setdefault(value, secrets.token_bytes(16)))
     if not _is_opaque(value):
@@ -76,7 +76,7 @@ def define(build: Any, taken: Collection[str] = ()) -> Definition:
 
     model = model_for(build)
     names = (model.__name__.lower() + (f"-{n}" if n > 1 else "") for n in count(1))
-    name = next(name for name in names if name not in MODELS and name not in taken)
+    name = next(name for name in names if name not in {*MODELS, *OLD_MODELS, *taken})
     return Definition("model", name, model, secrets.token_hex(10))
 
 
@@ -87,7 +87,7 @@ def _is_opaque(value: Any) -> bool:
 def _restored(
     setting: str, name: str, content: bytes | None, digest: str, modules: Collection[str]
 ) -> Definition:
-    value = BUILT_IN[setting][name] if content is None else pickle.loads(content)
+    value = TABLES[setting].built_in[name] if content is None else pickle.loads(content)
     for module in modules:  # PyTorch Geometric looks up the module of each class of layer.
         sys.modules.setdefault(module, ModuleType(module))
     return Definition(setting, name, value, digest)

@@ -1,17 +1,21 @@
 """One edit at a time, as a click makes it. An edit that reverses an earlier one removes it."""
 
-from gcnviz.experiment.experiment import Experiment
+from typing import TYPE_CHECKING
+
 from gcnviz.graph import UNLABELLED
 
+if TYPE_CHECKING:
+    from gcnviz.experiment.experiment import Experiment
 
-def toggle_edge(experiment: Experiment, one: int, other: int) -> Experiment:
+
+def toggle_edge(experiment: "Experiment", one: int, other: int) -> "Experiment":
     """Cut the edge between two nodes if there is one, and otherwise add it."""
     name = "cut" if experiment.unedited().load_graph().adjacency[one, other] else "join"
     pair = min(one, other), max(one, other)
     return experiment.change(**{name: set(getattr(experiment.edits, name)) ^ {pair}})
 
 
-def teach(experiment: Experiment, node: int, label: int) -> Experiment:
+def teach(experiment: "Experiment", node: int, label: int) -> "Experiment":
     """Train on a node, as one of the class `label`.
 
     A node with a wrong class is always named in `train_on`, so that it trains under every seed.
@@ -25,7 +29,7 @@ def teach(experiment: Experiment, node: int, label: int) -> Experiment:
     return experiment.change(train_on=train_on, relabel=relabel)
 
 
-def without_last(experiment: Experiment) -> Experiment:
+def without_last(experiment: "Experiment") -> "Experiment":
     """Without the edit that `Edits.in_words` names last."""
     edits = experiment.edits
     if taught := edits.relabel or edits.train_on:

@@ -9,16 +9,16 @@ from gcnviz.data.catalog import GRAPHS, named_graph
 from gcnviz.data.edits import Edits, edited_graph, edited_split
 from gcnviz.data.splits import make_split, with_detected_classes
 from gcnviz.errors import UserError
+from gcnviz.experiment import migration
 from gcnviz.experiment.definitions import TABLES, Definition, define, look_up
 from gcnviz.experiment.settings import (
     EDIT_SETTINGS,
     NETWORK_SETTINGS,
     OPTIONS,
-    OWN_GRAPH,
     SettingFields,
 )
 from gcnviz.experiment.tables import RULES
-from gcnviz.graph import Graph, Split
+from gcnviz.graph import Graph, Split, own_name
 from gcnviz.nn.settings import Settings
 
 if TYPE_CHECKING:
@@ -47,7 +47,9 @@ class Experiment(SettingFields):
 
     def __post_init__(self) -> None:
         data = self.graph if isinstance(self.graph, Graph) else self.data
-        if data is not None and (data is self.graph or self.graph in own_names(data)):
+        if data is not None and (
+            data is self.graph or migration.graph_name(self.graph, [data]) == own_name(data)
+        ):
             object.__setattr__(self, "graph", own_name(data))
         else:
             data = None
@@ -58,6 +60,9 @@ class Experiment(SettingFields):
             object.__setattr__(self, "model", own.name)
         held = {d.setting: d for d in given if d.name == getattr(self, d.setting)}
         object.__setattr__(self, "definitions", tuple(held.values()))
+        if "model" not in held:
+            for name, value in migration.model_settings(self.model).items():
+                object.__setattr__(self, name, value)
         for name, option in OPTIONS.items():
             value = getattr(self, name)
             if name not in held and (value is not None or getattr(Experiment, name) is not None):
@@ -68,12 +73,12 @@ class Experiment(SettingFields):
         return self.default(name) if value is None or not self.applies(name) else value
 
     def default(self, name: str) -> Any:
-        if self.network_has_a_say(name) and name in self.architecture.defaults:
+        if self.may_depend_on_network(name) and name in self.architecture.defaults:
             return self.architecture.defaults[name]
         return self.default_for_its_graph(name)
 
-    def network_has_a_say(self, name: str) -> bool:
-        """No built-in rule or model has one in a graph's settings, so graphs need no torch."""
+    def may_depend_on_network(self, name: str) -> bool:
+        """No built-in rule or model decides a graph's settings, so those need no torch."""
         return RULES.is_loaded or name in NETWORK_SETTINGS
 
     def default_for_its_graph(self, name: str) -> Any:
@@ -93,11 +98,6 @@ class Experiment(SettingFields):
     def change(self, **values: Any) -> "Experiment":
         """A copy with other settings."""
         return replace(self, **values)
-
-    def in_parts(self) -> "Experiment":
-        """The same run, with a model that is only a name for some parts replaced by them."""
-        parts = self.architecture.stands_for
-        return self.change(**parts) if parts else self
 
     @property
     def edits(self) -> Edits:
@@ -140,12 +140,14 @@ class Experiment(SettingFields):
             return self
         return replace(self, definitions=self._all_definitions())
 
-    def renewed(self) -> "Experiment":
+    def with_new_digest(self) -> "Experiment":
         """A copy that shares no results with this one, if its model is a user's function.
 
         That function's code may have changed since it was last called, and nothing would show it.
         """
-        return replace(self, definitions=tuple(each.renewed() for each in self._all_definitions()))
+        return replace(
+            self, definitions=tuple(each.with_new_digest() for each in self._all_definitions())
+        )
 
     @property
     def own_code(self) -> dict[str, str]:
@@ -178,7 +180,7 @@ class Experiment(SettingFields):
     @property
     def digest(self) -> str:
         """The key for numbers: it is equal for experiments that give the same run."""
-        return json.dumps(self.in_parts().params | self.own_code)
+        return json.dumps(self.params | self.own_code)
 
     @property
     def display_key(self) -> tuple:
@@ -193,7 +195,7 @@ class Experiment(SettingFields):
 
     def simplified(self) -> "Experiment":
         """The same run, spelled in the one way that all experiments with its digest share."""
-        whole = self.in_parts().with_definitions()
+        whole = self.with_definitions()
         return Experiment(**whole.chosen, data=self.data, definitions=whole.definitions)
 
     @classmethod
@@ -278,16 +280,6 @@ def saved_columns(content: str | bytes) -> dict[str, Any]:
     if not isinstance(columns, dict) or not all(fits(*pair) for pair in columns.items()):
         raise UserError('Its "columns" must give names, under the keywords of gcnviz.load.')
     return {key: tuple(value) if key == "features" else value for key, value in columns.items()}
-
-
-def own_name(graph: Graph) -> str:
-    """What an experiment calls a user's graph."""
-    return OWN_GRAPH + graph.digest
-
-
-def own_names(graph: Graph) -> tuple[str, str]:
-    """Every name by which a link or an experiment file may ask for a user's graph."""
-    return own_name(graph), OWN_GRAPH + graph.first_digest
 
 
 def setting_name(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 from gcnviz.choice import Choice
 from gcnviz.errors import UserError
+from gcnviz.experiment import migration
 
 _SWITCH = {"true": True, "yes": True, "on": True, "1": True}
 _SWITCH |= {"false": False, "no": False, "off": False, "0": False}
@@ -21,7 +22,6 @@ class Option:
     title            what a menu calls it, in place of its name. `titles` overrules it.
     summary          the menu's line of explanation, where its `about` is too long for that
     family           a number. A menu lists the lower ones first, and keeps equal ones together.
-    stands_for       the settings that it is only a name for, in which case no menu offers it
     needs_download   whether it has yet to be fetched
     """
 
@@ -46,7 +46,7 @@ class Option:
     def parse(self, name: str, value: Any) -> Any:
         """The checked value, from text or from Python."""
         text = str(value).strip().lower()
-        if text in self.choices:
+        if text in self.choices or migration.is_old_choice(text, self.choices):
             return text
         if not self.choices and self.low is None and text in _SWITCH:
             return _SWITCH[text]
@@ -60,8 +60,7 @@ class Option:
 
     def offered(self) -> list[str]:
         """The choices for a menu, in its order."""
-        names = [name for name in self.choices if not self._declared(name, "stands_for")]
-        return sorted(names, key=lambda name: self._declared(name, "family") or 0)
+        return sorted(self.choices, key=lambda name: self._declared(name, "family") or 0)
 
     def describe(self, choice: str) -> Choice:
         """What every menu says of a choice. With nothing declared, its name is its title."""

@@ -20,12 +20,13 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from gcnviz.errors import UserError
-from gcnviz.experiment.definitions import BUILT_IN, TABLES
+from gcnviz.experiment.definitions import TABLES
 from gcnviz.experiment.experiment import Experiment
+from gcnviz.experiment.migration import OLD_MODELS
 from gcnviz.nn.model import Model
 from gcnviz.nn.rules import Rule
 from gcnviz.tracing.own_model import model_for
-from gcnviz.users_code import GENERATED, CodeError, blamed, is_users_file, located
+from gcnviz.users_code import GENERATED, CodeError, explained_errors, is_users_file, located
 
 Entries = dict[tuple[str, str], Any]
 """By the setting, which is "rule" or "model", and the name."""
@@ -58,15 +59,21 @@ class Plugin:
     def load(self) -> None:
         with _loading:
             before = _entries()
-            _put({key: BUILT_IN[key[0]][key[1]] for key in self.entries if _is_built_in(key)})
+            _put(
+                {key: TABLES[key[0]].built_in[key[1]] for key in self.entries if _is_built_in(key)}
+            )
             try:
                 entries = self._run()
             except CodeError as error:
                 broken = {key: _failing(value, error) for key, value in self.entries.items()}
-                _put(dict.fromkeys(_entries()) | before | broken)
+                _put(
+                    {(kind, name): None for kind in TABLES for name in TABLES[kind]}
+                    | before
+                    | broken
+                )
                 self.error = str(error)
             else:
-                gone = {key: BUILT_IN[key[0]].get(key[1]) for key in self.entries}
+                gone = {key: TABLES[key[0]].built_in.get(key[1]) for key in self.entries}
                 _put(gone | entries)
                 self.entries, self.error = entries, ""
             self.version += 1
@@ -82,7 +89,7 @@ class Plugin:
         before, imported = _entries(), set(sys.modules)
         writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True  # It could go stale.
         try:
-            with blamed("The plugin could not be loaded"):
+            with explained_errors("The plugin could not be loaded"):
                 exec(compile(self.path.read_bytes(), str(self.path), "exec"), vars(module))
         except CodeError as error:
             self._watch_source_of(error.__cause__)
@@ -100,7 +107,8 @@ class Plugin:
         defined = {key: value for key, value in _defined(module) if value not in listed}
         entries = {}
         for (setting, name), value in defined.items():  # Only an entry in a table replaces one.
-            is_taken = _spelled(name) in BUILT_IN[setting]
+            reserved = OLD_MODELS if setting == "model" else ()
+            is_taken = _spelled(name) in (*TABLES[setting].built_in, *reserved)
             entries[setting, _spelled(f"my-{name}" if is_taken else name)] = value
         entries |= {(setting, _spelled(name)): value for (setting, name), value in added.items()}
         if not entries:
@@ -181,8 +189,9 @@ def fault_in_plugin(error: BaseException) -> str:
 
 def _defined(module: ModuleType) -> Iterator[tuple[tuple[str, str], Any]]:
     """Its public rules and Models, and whatever can be called as `build` is."""
+    built_in = [entry for table in TABLES.values() for entry in table.built_in.values()]
     for name, value in vars(module).items():
-        if name.startswith("_") or any(value is each for each in _entries(BUILT_IN).values()):
+        if name.startswith("_") or any(value is entry for entry in built_in):
             continue
         if isinstance(value, Rule):
             yield ("rule", name), value
@@ -220,13 +229,11 @@ def _spelled(name: str) -> str:
 
 
 def _is_built_in(key: tuple[str, str]) -> bool:
-    return key[1] in BUILT_IN[key[0]]
+    return key[1] in TABLES[key[0]].built_in
 
 
-def _entries(tables: Any = TABLES) -> Entries:
-    return {
-        (setting, name): tables[setting][name] for setting in tables for name in tables[setting]
-    }
+def _entries() -> Entries:
+    return {(kind, name): entry for kind in TABLES for name, entry in TABLES[kind].items()}
 
 
 def _put(entries: Entries) -> None:

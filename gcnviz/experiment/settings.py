@@ -17,13 +17,12 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import edit_lists
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.tables import ACTIVATIONS, INITS, METRICS, MODELS, NORMS, RULES, SKIPS
-from gcnviz.graph import Graph, is_graph_object
-from gcnviz.nn.settings import MAX_DEPTH
+from gcnviz.graph import OWN_GRAPH, Graph, is_graph_object
+from gcnviz.nn.settings import MAX_DEPTH, Settings
 
 if TYPE_CHECKING:
     from gcnviz.experiment.experiment import Experiment
 
-OWN_GRAPH = "file-"
 MAIN, MODEL, PARTS, TRAINING, GRAPH = "Main", "Model", "More parts", "Training", "Graph options"
 EDITS = "Edits"
 
@@ -37,7 +36,7 @@ def always(experiment: "Experiment", name: str) -> bool:
 def if_listed(experiment: "Experiment", name: str) -> bool:
     """Whether the experiment's own graph, rule or model lists the setting among its options."""
     entries: list[Any] = [GRAPHS.get(str(experiment.graph))]
-    if experiment.network_has_a_say(name):
+    if experiment.may_depend_on_network(name):
         entries += experiment.propagation, experiment.architecture
     return any(entry and name in entry.options for entry in entries)
 
@@ -270,8 +269,4 @@ OPTIONS: dict[str, Setting] = {
 }
 SEEDS = Option("Seeds", "", "Repeats, each with the next seed.", low=1, high=10**9)
 EDIT_SETTINGS = {name: option for name, option in OPTIONS.items() if isinstance(option, Edit)}
-NETWORK_SETTINGS = tuple(
-    name
-    for name, option in OPTIONS.items()
-    if name != "graph" and option.group not in (GRAPH, EDITS)
-)
+NETWORK_SETTINGS = tuple(each.name for each in fields(Settings) if each.name in OPTIONS)

@@ -1,20 +1,22 @@
 """The tables of nn/ that settings choose from, without the seconds that it takes to import torch.
 
-The names that come with gcnviz are listed here too, so a flag can be checked at once. A test keeps
-the two lists equal. Reading an entry imports the real table, which from then on has the last word.
+Until a table's module is imported, its names are read from its source, so flags are checked fast.
 """
 
+import ast
 import sys
 from collections.abc import Iterator, MutableMapping
+from functools import cached_property
 from importlib import import_module
+from importlib.resources import files
 from typing import Any
 
 
 class Table(MutableMapping[str, Any]):
-    """Stands for the mapping `name` in a module of gcnviz.nn, which starts with `built_in`."""
+    """Stands for the dict `name` in a module of gcnviz.nn."""
 
-    def __init__(self, module: str, name: str, built_in: str) -> None:
-        self.module, self.name, self.built_in = f"gcnviz.nn.{module}", name, built_in.split()
+    def __init__(self, module: str, name: str) -> None:
+        self.file, self.module, self.name = f"{module}.py", f"gcnviz.nn.{module}", name
 
     @property
     def is_loaded(self) -> bool:
@@ -22,18 +24,35 @@ class Table(MutableMapping[str, Any]):
         return hasattr(sys.modules.get(self.module), self.name)
 
     @property
-    def entries(self) -> MutableMapping[str, Any]:
+    def entries(self) -> dict[str, Any]:
         module = sys.modules[self.module] if self.is_loaded else import_module(self.module)
         return getattr(module, self.name)
 
+    @property
+    def built_in(self) -> dict[str, Any]:
+        """The rules or the models as they were before anybody added to them."""
+        return getattr(import_module(self.module), f"BUILT_IN_{self.name}")
+
+    @cached_property
+    def written_names(self) -> list[str]:
+        """The keys in `NAME: ... = {...}`, and in any `NAME["key"]`."""
+        keys: list[Any] = []
+        for node in ast.walk(ast.parse((files("gcnviz.nn") / self.file).read_bytes())):
+            match node:
+                case ast.AnnAssign(ast.Name(self.name), value=ast.Dict() as table):
+                    keys += table.keys
+                case ast.Subscript(ast.Name(self.name), ast.Constant()):
+                    keys.append(node.slice)
+        return list(dict.fromkeys(map(ast.literal_eval, keys)))
+
     def __contains__(self, name: object) -> bool:
-        return name in (self.entries if self.is_loaded else self.built_in)
+        return name in (self.entries if self.is_loaded else self.written_names)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.entries if self.is_loaded else self.built_in)
+        return iter(self.entries if self.is_loaded else self.written_names)
 
     def __len__(self) -> int:
-        return len(self.entries if self.is_loaded else self.built_in)
+        return len([*iter(self)])
 
     def __getitem__(self, name: str) -> Any:
         return self.entries[name]
@@ -45,18 +64,19 @@ class Table(MutableMapping[str, Any]):
         del self.entries[name]
 
 
-_RULES = """
-    renormalized random-walk symmetric single-parameter first-order chebyshev sum mlp polynomial
-    spectral degree-power sage gin gat
-"""
-_MODELS = "gcn residual pairnorm dropedge jknet gcnii sgc appnp gpr label-propagation"
+class _Models(Table):
+    def __getitem__(self, name: str) -> Any:
+        """A user's function in the table becomes a Model when it is first read."""
+        from gcnviz.tracing.own_model import model_for
 
-RULES = Table("rules", "RULES", _RULES)
-BUILT_IN_RULES = Table("rules", "BUILT_IN_RULES", _RULES)
-MODELS = Table("models", "MODELS", _MODELS)
-BUILT_IN_MODELS = Table("models", "BUILT_IN_MODELS", _MODELS)
-NORMS = Table("parts", "NORMS", "none batch layer pair")
-SKIPS = Table("parts", "SKIPS", "none residual initial")
-INITS = Table("model", "INITS", "glorot he identity uniform")
-ACTIVATIONS = Table("activations", "ACTIVATIONS", "relu tanh elu linear")
-METRICS = Table("metrics", "METRICS", "accuracy balanced-accuracy roc-auc")
+        model = self.entries[name] = model_for(self.entries[name])
+        return model
+
+
+RULES = Table("rules", "RULES")
+MODELS = _Models("models", "MODELS")
+NORMS = Table("parts", "NORMS")
+SKIPS = Table("parts", "SKIPS")
+INITS = Table("model", "INITS")
+ACTIVATIONS = Table("activations", "ACTIVATIONS")
+METRICS = Table("metrics", "METRICS")

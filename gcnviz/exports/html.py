@@ -9,18 +9,18 @@ from string import Template
 
 from gcnviz.drawing.reel import Reel
 from gcnviz.player import PLAYER, PLOTLY
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps, finish
 from gcnviz.views.playground import PLAYGROUND, training_frames
 from gcnviz.views.verdict import diagnosis
 
 
-def to_html(run: Run, layer: int | None = None) -> str:
+def to_html(run: LiveRun, layer: int | None = None) -> str:
     """One file that replays the playground offline, with the app's own player."""
     return finish(writing_html(run, layer))
 
 
-def writing_html(run: Run, layer: int | None) -> Steps[str]:
+def writing_html(run: LiveRun, layer: int | None) -> Steps[str]:
     items = []
     for item in chain(training_frames(run, layer), diagnosis(run)):
         items.append(item)
@@ -48,7 +48,7 @@ def page(source: str, depth: int, items: Iterable[object]) -> str:
     )
 
 
-def to_iframe(run: Run) -> str:
+def to_iframe(run: LiveRun) -> str:
     return in_iframe(to_html(run))
 
 

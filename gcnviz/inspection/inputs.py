@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
@@ -52,7 +53,8 @@ def read_data(data: Any, rows: int | None = None) -> Given:
     graph = Graph.from_edges(
         "the data", nodes, ends[0], ends[1], weights, features=np.ones((nodes, 1)), labels=labels
     )
-    if any(note.startswith("Symmetrised") for note in graph.notes):
+    given = sp.csr_array((np.ones(ends.shape[1]), ends), (nodes, nodes)) > 0
+    if (given != given.T).nnz:
         notes.append("The model got the edges as they are. The measures take each in both ways.")
     return Given(graph, None if labels is None else _split(data, graph, notes), data, notes)
 

@@ -1,6 +1,7 @@
 """A Report in the player, whose clock goes through the layers."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +12,23 @@ from gcnviz.drawing import charts, palette, panels
 from gcnviz.drawing.layer_pictures import TSNE_HELP, spaced_layers, warning, zoom
 from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.drawing.response import spectrum_chart
-from gcnviz.inspection.report import MEASURES, Report
 from gcnviz.runs.run import THUMBNAIL_NODES
 
+if TYPE_CHECKING:
+    from gcnviz.inspection.report import Report
+
+MEASURES = {
+    "size": "The root mean square of the layer's entries.",
+    "distance": "‖H − ΠH‖ / ‖H‖, where ΠH is the nearest layer whose rows are parallel within "
+    "each component. 0 is collapsed.",
+    "dirichlet_energy": "tr(Hᵀ(I − Â)H). It also falls when H merely shrinks.",
+    "mean_average_distance": "The cosine distance from a node to its neighbours, averaged over "
+    "them and then over the nodes.",
+    "effective_rank": "The exponential of the entropy of the singular values.",
+    "dead_units": "The share of units that are zero for every node.",
+    "gradient": "‖∂loss/∂H‖, for the cross-entropy of the training nodes.",
+    "probe": "The validation accuracy of a logistic regression on the layer's unit rows.",
+}
 WORDS = {
     "size": "size",
     "distance": "distance from collapse",
@@ -33,7 +48,7 @@ _NO_CAUSE = (
 )
 
 
-def frames(report: Report) -> Iterator[Header | Frame | Notes]:
+def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
     """Layers are numbered from 1. The pictures end before the first one that overflowed."""
     graph, finite = report.graph, np.isfinite(report.layers["size"]).cummin()
     layers = dict(enumerate(report.layers["name"][finite], start=1))
@@ -51,7 +66,7 @@ def frames(report: Report) -> Iterator[Header | Frame | Notes]:
             f"{name}, drawn directly" if is_direct else f"{name}: alike nodes lie together (t-SNE)",
             nodes,
             xy,
-            help=TSNE_HELP.removesuffix(" Click a node to inspect it."),
+            help=TSNE_HELP,
             size="main",
             caption=panels.sampling(graph) + warning(h, xy),
             zoom=zoom(h),
@@ -77,7 +92,7 @@ def frames(report: Report) -> Iterator[Header | Frame | Notes]:
     yield Notes([*verdict, *map(Note, report.notes)])
 
 
-def measure_line(report: Report, measure: str, colour: str) -> charts.Trace:
+def measure_line(report: "Report", measure: str, colour: str) -> charts.Trace:
     values = report.layers[measure].replace(np.inf, np.nan).to_numpy()
     names = list(map(charts.text, report.layers["name"]))
     at = np.arange(len(values)) + 1
@@ -85,16 +100,16 @@ def measure_line(report: Report, measure: str, colour: str) -> charts.Trace:
     return charts.line(at, values, name, colour, mode="lines+markers", text=names)
 
 
-def layer_axis(report: Report) -> dict:
+def layer_axis(report: "Report") -> dict:
     count = len(report.layers)
     return charts.axis("layer", 0.7, count + 0.3, dtick=1 if count <= 8 else None)
 
 
-def measured(report: Report, measures: Sequence[str]) -> list[str]:
+def measured(report: "Report", measures: Sequence[str]) -> list[str]:
     return [name for name in measures if np.isfinite(report.layers[name]).any()]
 
 
-def _shares(report: Report, number: int) -> Panel:
+def _shares(report: "Report", number: int) -> Panel:
     colours = dict(zip(SHARES, (palette.SIGNAL, palette.NEUTRAL, palette.VALIDATION), strict=True))
     return charts.chart(
         "Collapse, dead units and the probe",
@@ -108,7 +123,7 @@ def _shares(report: Report, number: int) -> Panel:
 
 
 def _strip(
-    report: Report, layers: dict[int, str], fixed: dict[int, np.ndarray], chosen: int
+    report: "Report", layers: dict[int, str], fixed: dict[int, np.ndarray], chosen: int
 ) -> Panel:
     ids = drawn_nodes(report.graph, THUMBNAIL_NODES)
     places = np.searchsorted(drawn_nodes(report.graph), ids)
@@ -120,7 +135,7 @@ def _strip(
     return panels.strip(title, panels.describe(report.graph, ids), views)
 
 
-def _table(report: Report) -> Panel:
+def _table(report: "Report") -> Panel:
     names = measured(report, list(MEASURES))
 
     def shown(name: str, value: float) -> str:

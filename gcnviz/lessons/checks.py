@@ -7,6 +7,7 @@ from itertools import chain
 from gcnviz.data.catalog import at_hand
 from gcnviz.drawing.reel import Frame, Header
 from gcnviz.errors import UserError
+from gcnviz.experiment import migration
 from gcnviz.lessons import controls, markup
 from gcnviz.lessons.lesson import Lesson, Scene, Step
 from gcnviz.lessons.pictures import MOST, VERDICT, names_in
@@ -55,8 +56,9 @@ def _tried(step: Step) -> Iterator[str]:
         wanted += () if revealed else step.pictures
         for name in (name for name in wanted if name not in names):
             yield f"pictures: with its {key} the view has {', '.join(names)}, and no {name[:40]!r}."
-    for key in ("controls", "settings", "reveal"):
-        for name in getattr(step, key):
+    tables = {key: migration.names(getattr(step, key)) for key in ("settings", "reveal")}
+    for key, listed in {"controls": step.controls, **tables}.items():
+        for name in listed:
             # A setting may be meant for one of a control's other values.
             others = _other_scenes(step) if key == "settings" else ()
             if not any(controls.has_effect(scene, name) for scene in chain(scenes, others)):

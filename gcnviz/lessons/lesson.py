@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from gcnviz.data.catalog import at_hand
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
+from gcnviz.experiment import Experiment, migration, spelled
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.device import choose_device
 from gcnviz.runs.cost import check_combination
@@ -80,7 +81,9 @@ class Step:
 
     def scene(self, revealed: bool = False, changes: Mapping[str, str] | None = None) -> Scene:
         """`changes` are the student's own."""
-        view, params = VIEWS[self.view], {**self.params(revealed), **(changes or {})}
+        view, changes = VIEWS[self.view], changes or {}
+        params = migration.link({**self.params(revealed), **changes}, partial(experiment_of, view))
+        params |= {name: text for name, text in changes.items() if name in params}
         experiment = experiment_of(view, params)
         return Scene(view, experiment, view.values(experiment, params))
 

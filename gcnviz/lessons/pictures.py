@@ -1,8 +1,8 @@
 """A view cut down to the one or two pictures that a step names."""
 
-import re
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 from gcnviz.drawing import picture_cache
@@ -30,6 +30,7 @@ def cropped(view: View, pictures: tuple[str, ...], only: float | None = None) ->
     What it shows is kept on disk, so a lesson that was rehearsed or published starts at once.
     """
 
+    @wraps(view.reel)
     def reel(experiment: Experiment, **values: Any) -> Generator:
         more = {} if only is None else {"only": only}
         items = _cropping(view.reel(experiment, **values, **more), view, pictures, only is not None)
@@ -37,7 +38,7 @@ def cropped(view: View, pictures: tuple[str, ...], only: float | None = None) ->
             return items
         return _kept(items, shown, experiment, values)
 
-    shown = replace(view, title=f"{view.title}: {pictures} at {only}", reel=reel)
+    shown = replace(view, reel=reel, crop=(pictures, only))
     return shown
 
 
@@ -83,8 +84,8 @@ def _with(frame: Frame, names: Sequence[str]) -> Frame:
     panels = [panel for name in names for panel in frame.panels if name_of(panel) == name]
     if any("nodes" in panel and "paint" not in panel for panel in panels):
         panels += [panel for panel in frame.panels if panel["kind"] == "key"]
-    status = re.sub(" · (CPU|CUDA)$", "", frame.status)  # A slide has no room for the device.
-    return replace(frame, panels=[p | {"size": _size(p)} for p in panels], status=status)
+    # A slide has no room for the device.
+    return replace(frame, panels=[p | {"size": _size(p)} for p in panels], device="")
 
 
 def _size(panel: Panel) -> str:
@@ -98,7 +99,7 @@ def _size(panel: Panel) -> str:
 def _kept(
     items: Generator, view: View, experiment: Experiment, values: Mapping[str, Any]
 ) -> Generator:
-    key = "lesson", view.title, experiment.display_key, *values.items()
+    key = "lesson", view.key, experiment.display_key, *values.items()
     if recalled := picture_cache.recall(key):
         yield Recording(recalled)
         return

@@ -12,7 +12,7 @@ from typing import Any
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.data.files.unpack import as_text
 from gcnviz.errors import UserError
-from gcnviz.experiment import spelled
+from gcnviz.experiment import migration, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS
 from gcnviz.lessons.lesson import Lesson, Step, experiment_of, setting_names
 from gcnviz.runs.cost import check_combination
@@ -97,7 +97,7 @@ def _names(table: Mapping[str, Any], key: str) -> tuple[str, ...]:
 
 
 def _check(view: View, params: Mapping[str, str]) -> None:
-    experiment = experiment_of(view, params)
+    experiment = experiment_of(view, migration.link(params, None))
     if experiment.graph not in GRAPHS:
         raise UserError(f"graph must be one of {', '.join(GRAPHS)}.")
     check_combination(experiment.settings)

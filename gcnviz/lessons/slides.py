@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gcnviz.errors import UserError
+from gcnviz.experiment import migration
 from gcnviz.lessons import controls
 from gcnviz.lessons.lesson import Lesson, Scene, Step
 from gcnviz.lessons.markup import as_html
@@ -131,10 +132,9 @@ def _controls(now: Shot, stops: Mapping[str, Sequence[str]] | None) -> dict[str,
         switch = {"name": WHOLE, "label": "All pictures", "help": about, "kind": "switch"}
         shown.append(switch | {"value": str(WHOLE in now.changes).lower()})
     # A remedy or a click can change settings for which this step has no control.
-    changed = _differing(step.scene(now.revealed), scene, now.settings)
-    unseen = [
-        f"{name} {now.settings[name] or 'none'}" for name in changed if name not in step.controls
-    ]
+    changed = _differing(step.scene(now.revealed), scene, migration.names(now.settings))
+    options = {n: controls.option_of(scene, n) for n in changed if n not in step.controls}
+    unseen = [f"{n} {option.format(value) or 'none'}" for n, (option, value) in options.items()]
     return {"controls": shown, "undo": ", ".join(unseen), "isWhole": WHOLE in now.changes}
 
 
@@ -144,7 +144,8 @@ def _panes(now: Shot, showing: Callable[[str, Shot], dict[str, Any]]) -> dict[st
     if not (now.revealed and step.reveal) or WHOLE in now.changes:
         return {"now": showing("now", now)}
     before, heading = Shot(step, False, {}, True), "Now" if now.changes else "After"
-    names = [*step.reveal, *step.controls, *now.settings]
+    names = [*migration.names(step.reveal), *step.controls, *migration.names(now.settings)]
+    names += [name for name in migration.names(step.settings) if name not in step.settings]
     earlier, later = _differences(before.scene(), scene, names)
     return {
         "before": showing("before", before) | {"heading": "Before", "settings": earlier},

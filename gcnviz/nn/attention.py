@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu
 
 from gcnviz.graph import Matrix
-from gcnviz.nn.fast import fused
-from gcnviz.nn.fast.products import Dropout, Factor, Sparse, dot
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Factor, Sparse, dot
 from gcnviz.nn.layers import Draw, Layer, Slot
 from gcnviz.nn.settings import Settings
 
@@ -39,11 +39,8 @@ class Attention(Layer):
     def forward(self, graphs: dict[int, Sparse], h: Factor, drop: Dropout | None = None) -> Tensor:
         edges, z = graphs[self.count], dot(h, self.W[0])
         drop = drop or Dropout()
-        if fused.takes_attention(z, drop):  # The two lines below, as kernels.
-            mixed = fused.attention(graphs[1], z, self.a, SLOPE, drop)
-        else:
-            alpha = edges.softmax(self.scores(edges, z))
-            mixed = (drop(alpha) @ z.reshape(-1, self.width)).view(z.shape)
+        alpha = edges.softmax(self.scores(edges, z))
+        mixed = (drop(alpha) @ z.reshape(-1, self.width)).view(z.shape)
         return self.with_root_and_bias(mixed, h)
 
     def scores(self, edges: Sparse, z: Tensor) -> Tensor:

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gcnviz.nn.fast.products import Dropout, Factor, dot
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Factor, dot
 from gcnviz.nn.model import Model, Shape
 from gcnviz.nn.settings import Settings
 from gcnviz.nn.step_sums import Step, Sum, Term

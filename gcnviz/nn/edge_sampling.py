@@ -3,7 +3,8 @@
 import torch
 
 from gcnviz.graph import compact
-from gcnviz.nn.fast.products import Dropout, Sparse
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Sparse
 from gcnviz.spectral.laplacians import Laplacian, with_loops
 
 

@@ -1,7 +1,5 @@
 """Scores of class scores (nodes, classes) against labels (nodes,), computed on their device."""
 
-from collections.abc import Callable
-
 import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
@@ -32,7 +30,7 @@ def roc_auc(scores: Tensor, labels: Tensor) -> Tensor:
     return (wins / (members * (len(labels) - members))).nanmean().nan_to_num(0.5)
 
 
-METRICS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+METRICS: dict[str, TitledFunction[Tensor]] = {
     "accuracy": TitledFunction("Accuracy", "The share of nodes classified correctly.", accuracy),
     "balanced-accuracy": TitledFunction(
         "Balanced accuracy", "Every class counts equally, however rare.", balanced_accuracy
@@ -42,10 +40,10 @@ METRICS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     ),
 }
 METRIC_NAMES = {
-    "accuracy": "accuracy",
-    "balanced-accuracy": "balanced accuracy",
-    "roc-auc": "ROC AUC",
+    name: metric.title if metric.title.isupper() else metric.title.lower()
+    for name, metric in METRICS.items()
 }
+"""The titles, as they stand inside a sentence."""
 
 
 def show_score(score: float, metric: str, decimals: int = 0) -> str:

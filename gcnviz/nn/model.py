@@ -18,7 +18,8 @@ from torch import Tensor, nn
 from gcnviz.choice import TitledFunction
 from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.device import choose_device
-from gcnviz.nn.fast.products import Dropout, Factor
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Factor
 from gcnviz.nn.layers import Dense, Layer, Slot
 from gcnviz.nn.parts import Norm, Skip
 from gcnviz.nn.rules import Rule
@@ -73,7 +74,6 @@ class Model(nn.Module):
     title, summary  its entry in a menu. Without them, the menu shows its name and `about`.
     defaults        the settings that this model prefers to the general ones
     options         those that it reads, of the settings that apply only where they are listed
-    stands_for      the settings that give the same run, if it is only a name for them
     any_rule        False if it multiplies by the rule's operator itself, so needs a fixed one
     head            whether a dense output layer always follows the `depth` graph layers
     counts_steps    the depth counts steps that spread class scores, with no weights at each
@@ -81,7 +81,7 @@ class Model(nn.Module):
     learns_filter   it can learn any response, whatever the rule
     samples_edges   it trains on an operator that is rebuilt from a sample of the edges
     own_rule        the rule that it uses, whichever is chosen
-    is_opaque       it is a user's torch module, which no setting reaches into: see own/module.py
+    is_opaque       it is a user's torch module, which no setting reaches into: see tracing/
     """
 
     title: ClassVar[str] = ""
@@ -90,7 +90,6 @@ class Model(nn.Module):
     latex: ClassVar[str]
     defaults: ClassVar[Mapping[str, Any]] = {}
     options: ClassVar[tuple[str, ...]] = ("hidden", "activation", "propagating")
-    stands_for: ClassVar[Mapping[str, Any]] = {}
     any_rule: ClassVar[bool] = True
     head: ClassVar[bool] = False
     counts_steps: ClassVar[bool] = False
@@ -147,7 +146,7 @@ class Model(nn.Module):
         """A copy of its `state_dict`."""
         return {name: tensor.clone() for name, tensor in self.state_dict().items()}
 
-    def blaming(self) -> AbstractContextManager:
+    def explaining_errors(self) -> AbstractContextManager:
         """The context for its training step, in which a user's code has its errors explained."""
         return nullcontext()
 

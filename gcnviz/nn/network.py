@@ -1,6 +1,7 @@
 """A model together with what it reads: a graph's operator and features, on one device."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,15 @@ from gcnviz.cache import DERIVED, memoize
 from gcnviz.graph import Graph, Matrix, Split, compact, dense
 from gcnviz.nn.device import choose_device
 from gcnviz.nn.edge_sampling import EdgeSampler
-from gcnviz.nn.fast.products import Dropout, Sparse, place
+from gcnviz.nn.fast import paths
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Sparse, place
 from gcnviz.nn.model import Shape
 from gcnviz.nn.rules import BUILT_IN_RULES
 from gcnviz.nn.settings import Settings
 from gcnviz.spectral.laplacians import reciprocal
+
+COMPARED_NODES = 5000
 
 
 class Network:
@@ -29,9 +34,8 @@ class Network:
         if settings.architecture.trains:
             preparation = settings.normalize, settings.center, settings.has_word_weights
             self.input = input_features(graph, *preparation)
-            if (
-                settings.architecture.is_opaque
-            ):  # Its layers take a plain tensor, and may write to it.
+            # A user's layers take a plain tensor, and may write to it.
+            if settings.architecture.is_opaque:
                 self.x = place(dense(self.input), self.device)
             else:
                 self.x = _features(graph, self.device, *preparation)
@@ -42,6 +46,7 @@ class Network:
         shape = Shape(graph.nodes, self.input.shape[1], graph.classes)
         self.model = settings.architecture(shape, settings)
         self.model.prepare(self.operator, self.x)
+        paths.speed_up_layers(self.model, self._sample)
         self.parameters: list[Tensor] = [W for W in self.model.parameters() if W.requires_grad]
         self._edges = None
         if self.model.samples_edges and self.rule.line:
@@ -60,7 +65,21 @@ class Network:
         return {number: h for number, h in arrays.items() if np.isfinite(h).all()}
 
     def scores(self, drop: Dropout | None = None) -> Tensor:
-        return self.model.scores(self._operator(drop), self.x, drop or Dropout())
+        """The last stage alone, which is all that training needs."""
+        return self._scores(self._operator(drop), self.x, drop or Dropout())
+
+    @cached_property
+    def _scores(self) -> Callable[[Any, Any, Dropout], Tensor]:
+        return paths.fastest_scores(self.model, self._sample)
+
+    def _sample(self) -> tuple[Any, Any]:
+        """The operator and the features on which a fast path is compared with the plain code."""
+        if self.graph.nodes <= COMPARED_NODES:
+            return self.operator, self.x
+        first = slice(COMPARED_NODES)
+        P = self.rule.operator(self.graph, self.settings)[first, first]
+        P = self.rule.layer.placed(P, self.settings, self.device)
+        return P, place(self.input[first], self.device)
 
     def _operator(self, drop: Dropout | None) -> Any:
         return self._edges.sample(drop) if self._edges and drop else self.operator

@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import batch_norm, layer_norm
 
-from gcnviz.nn.fast import fused
-from gcnviz.nn.fast.fused import EPSILON
+EPSILON = 1e-5
+"""What a norm adds to a variance."""
 
 
 class Standardising(NamedTuple):
@@ -69,8 +69,6 @@ class BatchNorm(_Rescaled):
     joins_nodes = True
 
     def forward(self, z: Tensor) -> Tensor:
-        if fused.takes_batch_norm(z, self.gamma):  # The line below, as kernels.
-            return fused.batch_norm(z, self.gamma, self.beta)
         return batch_norm(z, None, None, self.gamma, self.beta, training=True, eps=EPSILON)
 
     def standardising(self, z: Tensor, node: int) -> Standardising:

@@ -1,6 +1,6 @@
 """What the network and its training need to know, with every default filled in."""
 
-from types import SimpleNamespace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -10,17 +10,51 @@ if TYPE_CHECKING:
 MAX_DEPTH = 64
 
 
-class Settings(SimpleNamespace):
-    """The value in force of each setting, as an attribute. `Experiment.settings` makes one.
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The settings that reach a network. Their meanings and defaults are in experiment/settings.py.
 
-    The settings are declared in experiment/settings.py. `rule` and `model` are names, and
-    `propagation` and `architecture` are the Rule and the Model class that they stand for.
+    `propagation` and `architecture` are what the names `rule` and `model` stand for.
     `has_word_weights` says that the graph's features are known to be bags of words, such as TF-IDF.
     """
 
     propagation: "Rule"
     architecture: "type[Model]"
     has_word_weights: bool
+
+    depth: int
+    rule: str
+    norm: str
+    skip: str
+    model: str
+    left_power: float
+    right_power: float
+    heads: int
+    self_loop: float
+    order: int
+    alpha: float
+    edge_dropout: float
+    propagating: int
+    root: bool
+    dense_ends: bool
+    dropout_on: str
+    center: bool
+    hidden: int
+    bottleneck: bool
+    learning_rate: float
+    dropout: float
+    weight_decay: float
+    decay_on: str
+    epochs: int
+    stopping: str
+    patience: int
+    metric: str
+    init: str
+    activation: str
+    bias: bool
+    normalize: bool
+    seed: int
+    device: str
 
     @property
     def hops(self) -> int:

@@ -1,18 +1,16 @@
 """Models that stack the rule's layers, with the parts that the settings choose around each."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gcnviz.nn.fast import fused
-from gcnviz.nn.fast.products import Dropout, Factor
-from gcnviz.nn.layers import Convolution
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Factor
 from gcnviz.nn.model import Block, Model, Shape
-from gcnviz.nn.parts import NORMS, PART_WORDS, SKIPS
+from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.settings import Settings
 
 PARTS = ("norm", "skip", "root", "dense_ends", "dropout_on")
@@ -44,29 +42,6 @@ class Stack(Model):
             kept = [*kept, h] if self.reads_every_layer else []
             yield h
         yield self.layers[-1](P, drop(torch.cat(kept, dim=1) if kept else h), inner)
-
-    def scores(self, P: Any, x: Any, drop: Dropout) -> Tensor:
-        """The last stage of `forward`, for which the commonest networks have a short cut."""
-        if self._plain and fused.takes_plain_network(P, x, self._plain, drop):
-            return fused.plain_network(P, x, self._plain, drop)
-        return super().scores(P, x, drop)
-
-    @cached_property
-    def _plain(self) -> fused.Plain | None:
-        s, (*hidden, _) = self.settings, self.layers
-        is_plain = (
-            type(self).forward is Stack.forward
-            and not (self.reads_every_layer or s.root or s.bias)
-            and (s.activation, s.dropout_on) == ("relu", "ends")
-            and s.norm in ("none", "batch")
-            and s.skip in ("none", "residual")
-            and all(type(layer) is Convolution for layer in self.layers)
-            and len({layer.W[0].shape[1] for layer in hidden}) == 1
-        )
-        if not is_plain:
-            return None
-        norms: list[Tensor] = [each for block in self.blocks for each in block.norm.parameters()]
-        return fused.Plain([layer.W[0] for layer in self.layers], norms, s.skip == "residual")
 
     def build(self, shape: Shape, settings: Settings) -> None:
         widths, inputs = self.hidden_widths(settings), shape.features
@@ -155,21 +130,3 @@ class JKNet(Stack):
     about = "Classifies from all layers side by side, shallow and deep (Xu et al. 2018)."
     latex = r"H' = BLOCK,\;\; Y = [H_1 \cdots H_L] W"
     head = reads_every_layer = True
-
-
-def name_for(part: str, value: str) -> type[GCN]:
-    """A model that is the GCN with one part chosen, and that ignores `bottleneck`."""
-
-    class Named(GCN):
-        title = f"GCN with {PART_WORDS[part, value]}"
-        about = f"The GCN with {part} {value}."
-        defaults: ClassVar = {part: value}
-        options = tuple(name for name in Stack.options if name != part)
-        stands_for: ClassVar = {"model": "gcn", part: value, "bottleneck": None}
-
-        @classmethod
-        def is_plain(cls, settings: Settings) -> bool:
-            """Under this name it has no fixed response at any depth, which scripts rely on."""
-            return False
-
-    return Named

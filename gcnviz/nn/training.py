@@ -1,5 +1,6 @@
 """The training loop. It takes one epoch at a time and knows no screen."""
 
+from functools import partial
 from math import isfinite
 from statistics import fmean
 from typing import NamedTuple
@@ -10,8 +11,8 @@ from torch.nn.functional import cross_entropy
 from torch.optim.adam import adam
 
 from gcnviz.graph import Split
-from gcnviz.nn.fast import fused, products
-from gcnviz.nn.fast.products import Dropout
+from gcnviz.nn.fast import paths
+from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.network import Network
 
@@ -49,11 +50,13 @@ class Trainer:
         self._decay = [group for group in network.model.decay() if group[0]]
         self._adam = _Adam(network.parameters, self._decay, self.settings.learning_rate)
         self._penalised: list[float] = []
+        plain = partial(measures, metric=self.settings.metric)
+        self._measures = paths.fastest_measures(plain, network.model, [self.train, self.validation])
 
     def step(self) -> None:
         """One gradient step, except on the first call, and then an evaluation."""
-        scores, measures = self.compute()
-        *values, penalty, largest = measures.tolist()  # The epoch's only wait for the device.
+        scores, measured = self.compute()
+        *values, penalty, largest = measured.tolist()  # The epoch's only wait for the device.
         if not all(map(isfinite, (*values, largest))):
             self.done = self.diverged = True
             return
@@ -69,14 +72,9 @@ class Trainer:
             self._descend()
         with torch.no_grad():
             scores = self.network.scores()
-            if self.settings.metric == "accuracy" and products.suits_kernels(scores):
-                penalty = float(self._penalty(scores)) if self.settings.stopping == "paper" else 0
-                return scores, fused.measures(scores, self.train, self.validation, penalty)
-            parts = [(scores.index_select(0, n), y) for n, y in (self.train, self.validation)]
-            measures = [_loss(*part) for part in parts]
-            measures += [METRICS[self.settings.metric](*part) for part in parts]
-            measures += [self._penalty(scores), scores.abs().max()]
-            return scores, torch.stack(measures)
+            return scores, self._measures(
+                scores, [self.train, self.validation], self._penalty(scores)
+            )
 
     def score(self, part: tuple[Tensor, Tensor], metric: str) -> float:
         """The reported epoch's score on `train`, `validation` or `test`; 0 if none was finite."""
@@ -86,7 +84,7 @@ class Trainer:
     def _descend(self) -> None:
         nodes, labels = self.train
         loss = _loss(self.network.scores(self._drop).index_select(0, nodes), labels)
-        with self.network.model.blaming():
+        with self.network.model.explaining_errors():
             # A user's module may have parameters that it never uses.
             gradients = torch.autograd.grad(loss, self.network.parameters, materialize_grads=True)
             self._adam.step(gradients)
@@ -111,6 +109,15 @@ class Trainer:
         if self.settings.stopping == "paper" and epoch > patience + 1:
             return self._penalised[-1] > fmean(self._penalised[-patience - 1 : -1])
         return self.settings.stopping == "patience" and epoch - self.reported >= patience
+
+
+def measures(
+    scores: Tensor, parts: list[tuple[Tensor, Tensor]], penalty: Tensor, metric: str
+) -> Tensor:
+    """Each part's loss, each part's score, the penalty and the largest score, in one tensor."""
+    chosen = [(scores.index_select(0, nodes), labels) for nodes, labels in parts]
+    values = [function(*part) for function in (_loss, METRICS[metric]) for part in chosen]
+    return torch.stack([*values, penalty, scores.abs().max()])
 
 
 def _loss(scores: Tensor, labels: Tensor) -> Tensor:

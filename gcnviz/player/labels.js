@@ -1,6 +1,7 @@
 /** The words on nodes: their names, and their values where a picture has them. */
 
 import { channels } from "./marks.js";
+import { widthOf } from "./svg_text.js";
 
 /** @typedef {import("./scene.js").Label} Label */
 
@@ -32,7 +33,7 @@ export function nodeLabels(panel, { at, radius, nodes }, font, width, height) {
     if (inside) labels.push({ x, y: y + 1, text: inside, colour, size });
     if (!name || (inside && !panel.values)) continue;
     const away = panel.edgeLabels && y < height / 2 - 1 ? -1 : 1; // A name keeps clear of its edge's label.
-    const half = 0.28 * font * name.length + 2;
+    const half = widthOf(name, font) / 2 + 2;
     const [left, below] = [Math.max(half, Math.min(x, width - half)), y + away * ((mark.ringed || i === chosen ? 2 : 1) * radius + (i === chosen ? 1.2 : 0.8) * font)];
     if (taken.some(([u, v, other]) => Math.abs(u - left) < half + other && Math.abs(v - below) < font)) continue;
     taken.push([left, below, half]);

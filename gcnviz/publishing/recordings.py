@@ -46,7 +46,7 @@ class Recordings:
 
     def of_shot(self, shot: Shot, is_still: bool) -> str:
         view, experiment, values = shot.scene(is_still)
-        key = view.title, view.subject(experiment, values).display_key, view.reel_values(values)
+        key = view.key, view.subject(experiment, values).display_key, view.reel_values(values)
         # A view of many runs uses the pool by itself.
         tasks = self._here if view.batch else self._in_the_pool
         tasks[name := _name(key)] = _record_shot, (shot, is_still)

@@ -16,6 +16,7 @@ from gcnviz.runs.cluster import Cluster
 from gcnviz.runs.limits import MAX_SECONDS, check_size, prices
 from gcnviz.runs.result import Result
 from gcnviz.runs.workers import POOL, InProcess, Workers
+from gcnviz.serving.accounts import Owner
 
 TRIES = 3
 # Work that is estimated to be shorter than this is over before the pool has started.
@@ -92,6 +93,7 @@ class Batch:
         self._places: dict[str, list[int]] = {}
         self._known: dict[str, Result] = {}
         self._losses: Counter[str] = Counter()
+        self._owner = Owner()
         self._clock: float | None = None
         self._lock = threading.Lock()
 
@@ -113,6 +115,10 @@ class Batch:
     def seconds_waited(self) -> float:
         """Since the last run finished. `seconds_left` was estimated then."""
         return time.monotonic() - self._clock if self._clock else 0.0
+
+    def charge_to(self, owner: Owner) -> None:
+        """Say on whose turns its next runs are computed."""
+        self._owner = owner
 
     def advance(self) -> None:
         """Collect what has finished and start what comes next. It never waits for a run."""
@@ -171,14 +177,12 @@ class Batch:
     def _top_up(self) -> None:
         # One spare keeps a worker busy between calls. More would make other batches wait.
         while self._waiting and len(self._flying) <= self._workers.count:
-            key = self._waiting[0]
+            key = self._waiting.popleft()
             place = self._places[key][0]
-            # A worker that dies may have lacked memory, so the last try runs alone.
-            memory = inf if self._losses[key] == TRIES - 1 else self._prices[place].memory
-            future = self._workers.submit(self.experiments[place], memory)
-            if future is None:
-                return
-            self._flying[self._waiting.popleft()] = future
+            # A worker that dies may have lacked memory, so the last try runs with no large one.
+            need = self._prices[place].need
+            need = need._replace(memory=inf) if self._losses[key] == TRIES - 1 else need
+            self._flying[key] = self._workers.submit(self.experiments[place], need, self._owner)
             self._clock = self._clock or time.monotonic()
 
     def _collect(self) -> None:

@@ -9,6 +9,8 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.runs.archive import source_version
 from gcnviz.runs.result import Result, attempt
+from gcnviz.serving.accounts import Owner
+from gcnviz.serving.memory import Need
 
 RECOUNT_SECONDS = 5
 
@@ -48,7 +50,7 @@ class Cluster:
             self._counted = time.monotonic()
         return self._count
 
-    def submit(self, experiment: Experiment, memory: float) -> "Future[Result]":
+    def submit(self, experiment: Experiment, need: Need, owner: Owner) -> Future[Result]:
         """A user's Graph travels inside the experiment. Each worker minds its own memory."""
         if not self._connected:
             refused: Future[Result] = Future()

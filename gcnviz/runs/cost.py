@@ -1,47 +1,48 @@
 """What a run will cost, from sizes alone, and the refusal of one that cannot work."""
 
-import os
-import sys
-from collections.abc import Iterator
-from contextlib import suppress
 from math import ceil
-from pathlib import Path
 from typing import NamedTuple
 
 from gcnviz.cache import MB
 from gcnviz.errors import UserError
-from gcnviz.graph import Graph
+from gcnviz.graph import Graph, Matrix
 from gcnviz.nn.device import choose_device
 from gcnviz.nn.fast.kernels import LANES
 from gcnviz.nn.model import Shape
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.settings import Settings
+from gcnviz.serving.memory import available_memory
 from gcnviz.spectral.eigen import MAX_EXACT_NODES
-
-CGROUP = Path("/sys/fs/cgroup")
-# For each version of cgroups: the limit, the use, and the part of the use that is only a cache.
-_CGROUP_FILES = (
-    ("memory.max", "memory.current", "memory.stat", "inactive_file"),
-    (
-        "memory/memory.limit_in_bytes",
-        "memory/memory.usage_in_bytes",
-        "memory/memory.stat",
-        "total_inactive_file",
-    ),
-)
 
 
 class Cost(NamedTuple):
-    """The peak bytes to train and view one run, beyond the graph, and one CPU core's time."""
+    """What it takes to train and view one run, beyond the graph.
+
+    memory   the peak, in bytes
+    held     the bytes that it keeps between two steps: its operator, its weights and a few layers
+    seconds  the whole training, on one CPU core
+    """
 
     memory: int
+    held: int
     epoch_seconds: float
+    seconds: float
+
+
+class GraphSize(NamedTuple):
+    """All that an estimate reads of a graph. Of the `features`, only their shape and size count."""
+
+    name: str
+    nodes: int
+    edges: int
+    classes: int
+    features: Matrix
 
 
 class _Sizes:
-    """What both estimates count. Of the graph it reads only how large it is."""
+    """What the estimates count."""
 
-    def __init__(self, graph: Graph, settings: Settings) -> None:
+    def __init__(self, graph: Graph | GraphSize, settings: Settings) -> None:
         self.layer, model = settings.propagation.layer, settings.architecture
         self.nodes, self.features = graph.features.shape
         self.entries = 2 * graph.edges + self.nodes
@@ -65,15 +66,14 @@ class _Sizes:
         self.messages = self.entries * self.width * self.depth if model.is_opaque else 0
 
 
-def estimate(graph: Graph, settings: Settings) -> Cost:
+def estimate(graph: Graph | GraphSize, settings: Settings) -> Cost:
     """Fitted to measurements. The memory errs high, and the time is good to a factor of three."""
     sizes = _Sizes(graph, settings)
-    return Cost(_memory(sizes), _seconds(sizes))
+    epoch, epochs = _seconds(sizes), settings.epochs if settings.architecture.trains else 1
+    return Cost(_memory(sizes), _held(sizes), epoch, epoch * epochs)
 
 
-def held(graph: Graph, settings: Settings) -> int:
-    """The bytes that a run keeps between two steps: its operator, its weights and a few layers."""
-    s = _Sizes(graph, settings)
+def _held(s: _Sizes) -> int:
     layers = min(4 * s.activations, 40 * s.nodes * s.first)
     return 50 * (s.entries + s.attended) + 16 * s.stored + _weights(s) + layers
 
@@ -114,11 +114,6 @@ def _seconds(s: _Sizes) -> float:
     return nanoseconds / 1e9
 
 
-def available_memory() -> int:
-    """The bytes that this process may still take. GCNVIZ_MEMORY_MB sets a limit of its own."""
-    return max(min(_limits()), 0)
-
-
 def check_combination(settings: Settings) -> None:
     model = settings.architecture
     if not model.takes(settings.propagation):
@@ -130,7 +125,7 @@ def check_combination(settings: Settings) -> None:
         )
 
 
-def check(graph: Graph, settings: Settings) -> None:
+def check(graph: Graph | GraphSize, settings: Settings) -> None:
     """Raise UserError for a run that cannot work here, and say what to change."""
     check_combination(settings)
     if graph.nodes > (most := settings.propagation.max_nodes or graph.nodes):
@@ -148,27 +143,6 @@ def check(graph: Graph, settings: Settings) -> None:
             f"Reduce the depth ({settings.depth}), the width{width} or the graph "
             f"({graph.nodes:,} nodes, {graph.edges:,} edges).{centring}"
         )
-
-
-def _limits() -> Iterator[int]:
-    import psutil
-
-    yield psutil.virtual_memory().available
-    if text := os.environ.get("GCNVIZ_MEMORY_MB", "").strip():
-        if not text.isdecimal():
-            raise UserError(f"GCNVIZ_MEMORY_MB must be a whole number, not {text[:40]!r}.")
-        yield int(text) * MB
-    for limit, used, details, cache in _CGROUP_FILES:
-        with suppress(OSError, ValueError):  # There is no such cgroup, or its limit is "max".
-            room = int((CGROUP / limit).read_text()) - int((CGROUP / used).read_text())
-            counts = dict(line.split() for line in (CGROUP / details).read_text().splitlines())
-            yield room + int(counts.get(cache, 0))
-    if sys.platform == "linux":  # Windows has no such limit, and macOS does not enforce it.
-        import resource
-
-        addresses = resource.getrlimit(resource.RLIMIT_AS)[0]
-        if addresses != resource.RLIM_INFINITY:
-            yield addresses - psutil.Process().memory_info().vms
 
 
 def _size(count: int) -> str:

@@ -1,8 +1,7 @@
 """What many runs will cost, and the size past which they are refused."""
 
 from collections.abc import Sequence
-from types import SimpleNamespace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.graph import Graph, counted
 from gcnviz.runs import cost
+from gcnviz.serving.memory import Need
 
 MAX_RUNS = 5000
 MAX_SECONDS = 6 * 3600
@@ -22,13 +22,13 @@ _SETUP_SECONDS = 0.02
 
 
 class Price(NamedTuple):
-    """One run's estimated bytes, and its seconds on one core."""
+    """One run's estimated memory, and its seconds on one core."""
 
-    memory: float
+    need: Need
     seconds: float
 
 
-_UNKNOWN, _REFUSED = Price(0, 1), Price(0, _SETUP_SECONDS)
+_UNKNOWN, _REFUSED = Price(Need(), 1), Price(Need(), _SETUP_SECONDS)
 
 
 def prices(experiments: Sequence[Experiment]) -> list[Price]:
@@ -50,29 +50,22 @@ def price(experiment: Experiment) -> Price:
     try:
         graph = _same_size(experiment)
         cost.check(graph, experiment.settings)
-    except UserError:
+    except UserError:  # With no need, it does not queue for its refusal.
         return _REFUSED
-    memory, epoch_seconds = cost.estimate(graph, experiment.settings)
-    epochs = experiment["epochs"] if experiment.applies("epochs") else 1
-    return Price(memory + weigh(graph), _SETUP_SECONDS + epoch_seconds * epochs)
+    memory, held, epoch_seconds, seconds = cost.estimate(graph, experiment.settings)
+    is_heavy = graph.nodes > 30_000 or epoch_seconds > 0.2
+    return Price(Need(memory + weigh(graph), is_heavy, held), _SETUP_SECONDS + seconds)
 
 
-def _same_size(experiment: Experiment) -> Graph:
+def _same_size(experiment: Experiment) -> Graph | cost.GraphSize:
     """The experiment's graph, or for a generated one a stand-in that has only its sizes."""
     graph = Experiment(experiment.graph, data=experiment.data).load_graph()
     if not experiment.applies("nodes"):
         return graph
     nodes = experiment["nodes"]
-    return cast(
-        Graph,
-        SimpleNamespace(
-            name=graph.name,
-            nodes=nodes,
-            edges=int(nodes * experiment["degree"] / 2),
-            classes=graph.classes,
-            features=np.broadcast_to(np.float32(0), (nodes, graph.features.shape[1])),
-        ),
-    )
+    edges = int(nodes * experiment["degree"] / 2)
+    features = np.broadcast_to(np.float32(0), (nodes, graph.features.shape[1]))
+    return cost.GraphSize(graph.name, nodes, edges, graph.classes, features)
 
 
 def check_size(runs: int, seconds: float, workers: int, limit: float = MAX_SECONDS) -> None:

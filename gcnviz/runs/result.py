@@ -9,7 +9,7 @@ import numpy as np
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps, finish
 from gcnviz.users_code import located
 
@@ -37,7 +37,7 @@ class Result:
     thumbnail: np.ndarray | None = field(default=None, compare=False, repr=False)
 
 
-def result_of(run: Run) -> Result:
+def result_of(run: LiveRun) -> Result:
     return Result(
         train=run.score("train"),
         validation=run.score("validation"),
@@ -75,4 +75,4 @@ def attempting(experiment: Experiment) -> Steps[Result]:
 
 
 def _training(experiment: Experiment) -> Iterator[Result | None]:
-    yield result_of((yield from Run(experiment).training()))
+    yield result_of((yield from LiveRun(experiment).training()))

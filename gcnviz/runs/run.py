@@ -1,4 +1,4 @@
-"""The Run: one Experiment's training, which can be stepped, shared and rewound."""
+"""The LiveRun: one Experiment's training, which can be stepped, shared and rewound."""
 
 import threading
 from collections.abc import Collection, Iterator
@@ -43,7 +43,7 @@ class Frame(NamedTuple):
     nodes: np.ndarray
 
 
-class Run:
+class LiveRun:
     """Keeps the weights of each key epoch, and computes anything else again when asked.
 
     Layer 0 is the input, and layer `output` holds the class scores.
@@ -269,7 +269,7 @@ class Run:
 RUNS = Cache()
 
 
-def shared_run(experiment: Experiment) -> Run:
-    """The one Run of this experiment in the process, however far it has got."""
+def shared_run(experiment: Experiment) -> LiveRun:
+    """The one run of this experiment in the process, however far it has got."""
     experiment = experiment.simplified()
-    return RUNS.obtain(experiment.display_key, lambda: Run(experiment))
+    return RUNS.obtain(experiment.display_key, lambda: LiveRun(experiment))

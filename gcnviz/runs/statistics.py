@@ -73,6 +73,11 @@ class Cell:
     results: tuple[Result | None, ...]
 
     @property
+    def model(self) -> str:
+        """As its axis names it, since an experiment spells some names out as parts."""
+        return self.values.get("model", self.experiment.model)
+
+    @property
     def scored(self) -> dict[int, Result]:
         """The runs that have scores, by their place among the seeds."""
         return {n: result for n, result in enumerate(self.results) if result and not result.error}

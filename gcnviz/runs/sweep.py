@@ -125,8 +125,10 @@ class Sweep:
             experiment.in_force
             | {score: None if result.error else getattr(result, score) for score in scores}
             | {"diverged": result.diverged, "error": result.error}
-            | {"graph-name": experiment.graph_name}
-            for experiment, result in zip(self.experiments, tuple(results), strict=True)
+            | {"model": cell.model, "graph-name": experiment.graph_name}
+            for cell, experiment, result in zip(
+                self.cells([]) * self.seeds, self.experiments, tuple(results), strict=True
+            )
             if result
         )
         return csv_text([columns, *([row[name] for name in columns] for row in rows)])

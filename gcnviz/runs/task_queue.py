@@ -15,14 +15,12 @@ from typing import Any
 
 from loky.process_executor import TerminatedWorkerError
 
-from gcnviz.cache import MB
 from gcnviz.runs.worker_process import Worker
-from gcnviz.serving.accounts import OWNER, Ledger, Owner
+from gcnviz.serving.accounts import Ledger, Owner
+from gcnviz.serving.memory import MEMORY, Memory, Need
 from gcnviz.serving.steps import Steps
 
 TURN = 0.25
-SMALL_RUN = 256 * MB
-"""Every job may have one run of this size under way, whatever the others hold."""
 _NAP = 0.2
 _numbers = count()
 
@@ -33,12 +31,16 @@ class Task:
 
     steps: Callable[..., Steps]
     arguments: tuple
-    memory: float = 0
+    need: Need = field(default_factory=Need)
+    owner: Owner = field(default_factory=Owner)
     needs_gpu: bool = False
-    owner: Owner = field(default_factory=OWNER.get)
     number: int = field(default_factory=_numbers.__next__)
     future: Future = field(default_factory=Future)
     worker: Worker | None = None
+
+    @property
+    def viewers(self) -> set[Hashable]:
+        return {self.owner.viewer} - {None}
 
     @property
     def accounts(self) -> tuple[Hashable, Hashable]:
@@ -46,14 +48,11 @@ class Task:
         return (self.owner.viewer, self.owner.price), (self.owner.viewer, self.owner.job)
 
 
-class Turns:
-    """Each worker has a thread that feeds it while there are tasks. Only the first uses the GPU.
+class TaskQueue:
+    """Each worker has a thread that feeds it while there are tasks. Only the first uses the GPU."""
 
-    `memory` gives the bytes that runs may take together. It is asked when none is under way.
-    """
-
-    def __init__(self, workers: Sequence[Worker], memory: Callable[[], float]) -> None:
-        self.workers, self._memory, self._budget = workers, memory, 0.0
+    def __init__(self, workers: Sequence[Worker], memory: Memory = MEMORY) -> None:
+        self.workers, self._memory = workers, memory
         self._tasks: list[Task] = []
         self._fed: set[Worker] = set()
         self._is_stopped = False
@@ -62,8 +61,6 @@ class Turns:
 
     def add(self, task: Task) -> Future:
         with self._lock:
-            if not any(each.worker for each in self._tasks):
-                self._budget = self._memory()
             # An account pays for its first turn in advance, or even the dearest would go first.
             if not self._ledger.used(account := task.accounts[0]):
                 self._ledger.charge(account, TURN * task.owner.price)
@@ -94,6 +91,7 @@ class Turns:
                     self._lock.wait(_NAP)
                 is_new, task.worker = task.worker is None, worker
             self._take_turn(task, worker, is_new)
+            self._memory.end_step(task)
             if self._is_stopped:  # That turn may have started the worker again.
                 worker.stop()
 
@@ -116,18 +114,14 @@ class Turns:
             self._end([task] if is_done else [], value)
 
     def _next(self, worker: Worker) -> Task | None:
-        self._tasks = [task for task in self._tasks if task.worker or not task.future.cancelled()]
-        begun = [task for task in self._tasks if task.worker]
-        taken, owners = sum(task.memory for task in begun), {task.accounts for task in begun}
-        is_full = False
+        if unbegun := [task for task in self._tasks if not task.worker and task.future.cancelled()]:
+            self._end(unbegun)
         for task in sorted(self._tasks, key=self._rank):
-            if task.worker is worker:
+            may_begin = task.worker is None and (worker is self.workers[0] or not task.needs_gpu)
+            if task.worker is worker and task.future.cancelled():
                 return task
-            if task.worker is None and (worker is self.workers[0] or not task.needs_gpu):
-                # Once a run has to wait for memory, those behind it must not take what comes free.
-                is_full = is_full or (bool(taken) and taken + task.memory > self._budget)
-                if not is_full or (task.memory <= SMALL_RUN and task.accounts not in owners):
-                    return task
+            if (task.worker is worker or may_begin) and self._memory.begin_step(task):
+                return task
         return None
 
     def _rank(self, task: Task) -> tuple:
@@ -139,6 +133,7 @@ class Turns:
             self._tasks = [task for task in self._tasks if task not in tasks]
             self._lock.notify_all()
         for task in tasks:
+            self._memory.release(task)
             with suppress(InvalidStateError):  # It was cancelled.
                 task.future.set_exception(error) if error else task.future.set_result(value)
 

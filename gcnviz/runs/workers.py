@@ -1,23 +1,24 @@
-"""Where a batch's runs are computed: in this process, or in the one pool on all cores.
-
-Nothing here imports torch until it is needed, so the workers can start before this process has it.
-"""
+"""Where runs are computed: in this process, or in the one pool on all cores."""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 import loky
+from loky.process_executor import BrokenProcessPool
 
-from gcnviz.runs.task_queue import Task, Turns
+from gcnviz.experiment import Experiment
+from gcnviz.nn.device import choose_device
+from gcnviz.runs.limits import price
+from gcnviz.runs.result import Result, attempting
+from gcnviz.runs.task_queue import Task, TaskQueue
 from gcnviz.runs.worker_process import WORKER_MEMORY, Process, Worker
-from gcnviz.serving.steps import Steps
-
-if TYPE_CHECKING:
-    from gcnviz.experiment import Experiment
-    from gcnviz.runs.result import Result
+from gcnviz.serving.accounts import Owner
+from gcnviz.serving.memory import SMALL_HOLDING, Need, available_memory
+from gcnviz.serving.steps import PoolWork, Steps, T
 
 
 class Workers(Protocol):
@@ -25,8 +26,8 @@ class Workers(Protocol):
     def count(self) -> int:
         """How many runs can be computed at once."""
 
-    def submit(self, experiment: "Experiment", memory: float) -> "Future[Result] | None":
-        """Start or queue a run that takes `memory` bytes, or give None to be asked again later."""
+    def submit(self, experiment: Experiment, need: Need, owner: Owner) -> Future[Result]:
+        """Start or queue a run."""
 
 
 class InProcess:
@@ -35,10 +36,10 @@ class InProcess:
     count = 1
 
     def __init__(self) -> None:
-        self._turns = Turns([Worker()], _available_memory)
+        self._queue = TaskQueue([Worker()])
 
-    def submit(self, experiment: "Experiment", memory: float) -> "Future[Result]":
-        return self._turns.add(Task(_attempting, (experiment,), memory))
+    def submit(self, experiment: Experiment, need: Need, owner: Owner) -> Future[Result]:
+        return self._queue.add(Task(attempting, (experiment,), need, owner))
 
 
 class Pool:
@@ -49,79 +50,68 @@ class Pool:
 
     def __init__(self, count: int | None = None) -> None:
         self._count = count
-        self._turns: Turns | None = None
+        self._queue: TaskQueue | None = None
         self._lock = threading.Lock()
 
     @cached_property
     def count(self) -> int:
         """One for each core, unless idle workers would then hold over half of the free memory."""
         return self._count or max(
-            1, min(loky.cpu_count(), _available_memory() // 2 // WORKER_MEMORY)
+            1, min(loky.cpu_count(), available_memory() // 2 // WORKER_MEMORY)
         )
 
-    def submit(self, experiment: "Experiment", memory: float) -> "Future[Result]":
-        return self.start(_attempting, experiment, memory)
-
-    def start(
-        self, steps: Callable[["Experiment"], Steps], experiment: "Experiment", memory: float
+    def submit(
+        self, experiment: Experiment, need: Need, owner: Owner, steps: Callable = attempting
     ) -> Future:
-        """Queue any work on one experiment. The Future's value is what its `steps` return."""
-        settled = _with_its_device(experiment)
-        task = Task(steps, (settled,), memory, needs_gpu=settled["device"] != "cpu")
-        return self._started().add(task)
+        """The Future's value is what `steps(experiment)` returns."""
+        # This process decides what auto means, since its archive files the result under that.
+        if experiment["device"] == "auto":
+            experiment = experiment.change(device=choose_device("auto").type)
+        return self.warm().add(Task(steps, (experiment,), need, owner, experiment.device != "cpu"))
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Future:
         """Queue other work than a run, for the CPU. It is one turn, however long it takes."""
-        return self._started().add(Task(_calling, (function, *arguments)))
+        return self.warm().add(Task(_calling, (function, *arguments)))
 
-    def warm(self) -> None:
+    def warm(self) -> TaskQueue:
         """Start the workers, without waiting for their imports."""
-        self._started()
+        with self._lock:
+            if self._queue is None:
+                self._queue = TaskQueue([Process(see_gpu=n == 0) for n in range(self.count)])
+                for worker in self._queue.workers:
+                    worker.start()
+            return self._queue
 
     def stop(self) -> None:
         """End the workers, even in the middle of a run."""
         with self._lock:
-            if self._turns is not None:
-                self._turns.stop()
-            self._turns = None
-
-    def _started(self) -> Turns:
-        with self._lock:
-            if self._turns is None:
-                workers = [Process(see_gpu=number == 0) for number in range(self.count)]
-                self._turns = Turns(workers, self._memory_for_runs)
-                for worker in workers:
-                    worker.start()
-            return self._turns
-
-    def _memory_for_runs(self) -> float:
-        """It errs low, since workers that have started have already taken some of their share."""
-        return _available_memory() - self.count * WORKER_MEMORY
+            if self._queue is not None:
+                self._queue.stop()
+            self._queue = None
 
 
 POOL = Pool()
 
 
-def _attempting(experiment: "Experiment") -> "Steps[Result]":
-    from gcnviz.runs.result import attempting
+def here_or_in_pool(steps: Callable[[Experiment], Steps[T]], experiment: Experiment) -> Steps[T]:
+    """Take `steps(experiment)`, or let the scheduler send them to the pool, for the same numbers.
 
-    return attempting(experiment)
+    It does so in a crowd, since its own threads share one GIL. Users' graphs and code stay here. So
+    does a large run, which could wait for ever for the memory that its own job holds.
+    """
+    need, sent = price(experiment).need, list[Future]()
+    if experiment.data is None and not experiment.own_code and need.held <= SMALL_HOLDING:
+        yield PoolWork(lambda owner: sent.append(POOL.submit(experiment, need, owner, steps)), True)
+    for future in sent:
+        try:
+            yield future
+            with suppress(BrokenProcessPool):
+                return future.result()
+        finally:
+            future.cancel()
+    return (yield from steps(experiment))
 
 
 def _calling(function: Callable[..., Any], *arguments: Any) -> Steps:
     yield from ()
     return function(*arguments)
-
-
-def _available_memory() -> int:
-    from gcnviz.runs.cost import available_memory
-
-    return available_memory()
-
-
-def _with_its_device(experiment: "Experiment") -> "Experiment":
-    """This process decides what auto means, since its archive files the result under that."""
-    from gcnviz.nn.device import choose_device
-
-    is_open = experiment["device"] == "auto"
-    return experiment.change(device=choose_device("auto").type) if is_open else experiment

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Hashable
-from contextvars import ContextVar
 from typing import NamedTuple
 
 HALF_LIFE = 10.0
@@ -13,17 +12,12 @@ _NEGLIGIBLE = 1e-3
 class Owner(NamedTuple):
     """Whom some work is done for: a viewer, and one of that viewer's jobs.
 
-    Each of its seconds counts `price` times. It `is_crowded` if several viewers are being served.
+    Each of its seconds counts `price` times.
     """
 
     viewer: Hashable = None
     job: Hashable = None
     price: float = 1
-    is_crowded: bool = False
-
-
-OWNER: ContextVar[Owner] = ContextVar("owner", default=Owner())  # noqa: B039
-"""The scheduler sets it around each step, so that the pool knows whose runs it is given."""
 
 
 class Ledger:

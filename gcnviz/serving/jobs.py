@@ -5,14 +5,14 @@ import secrets
 import time
 from collections.abc import Generator, Hashable
 from concurrent.futures import Future
-from dataclasses import dataclass
 from math import inf
 from typing import Any, NamedTuple
 
 from gcnviz.errors import UserError
 from gcnviz.experiment.plugins import fault_in_plugin
-from gcnviz.serving.accounts import OWNER, Owner
-from gcnviz.serving.steps import NAP, Pace, Progress
+from gcnviz.serving.accounts import Owner
+from gcnviz.serving.memory import Need
+from gcnviz.serving.steps import NAP, Pace, PoolWork, Progress
 
 _OPENING_ITEMS = 2  # A reel's header and its first frame.
 
@@ -32,22 +32,13 @@ class Lease(NamedTuple):
         return self._replace(ends=time.monotonic() + self.seconds)
 
 
-@dataclass(frozen=True)
-class Need:
-    """A job's bytes during a step, whether a step may take seconds, and its bytes between steps."""
-
-    memory: int = 0
-    heavy: bool = False
-    held: int = 0
-
-
 class Job:
     """`token` is its unguessable name. `changed` completes at its next output or its end."""
 
     def __init__(self, key: Hashable, steps: Generator, need: Need, output: Any) -> None:
         self.key, self.steps, self.output = key, steps, output
         self.token = secrets.token_hex(16)
-        self.memory, self.heavy, self.held = need.memory, need.heavy, need.held
+        self.need, self.heavy = need, need.heavy
         self.leases: dict[Hashable, Lease] = {}
         self.born = time.monotonic()
         self.served = self.wakes = 0.0
@@ -84,11 +75,10 @@ class Job:
         changed, self.changed = self.changed, Future()
         changed.set_result(None)
 
-    def advance(self, seconds: float, owner: Owner) -> str | None:
+    def advance(self, seconds: float, owner: Owner, is_crowded: bool) -> str | None:
         """Take steps for about so long. If the job ends, the answer is its error or ""."""
-        OWNER.set(owner)
         try:
-            return None if self._goes_on(time.monotonic() + seconds) else ""
+            return None if self._goes_on(time.monotonic() + seconds, owner, is_crowded) else ""
         except UserError as error:
             return str(error)
         except MemoryError:
@@ -98,7 +88,7 @@ class Job:
             crash = f"This view crashed ({type(error).__name__}). The server's log has details."
             return fault_in_plugin(error) or crash
 
-    def _goes_on(self, until: float) -> bool:
+    def _goes_on(self, until: float, owner: Owner, is_crowded: bool) -> bool:
         for item in self.steps:
             if item is Pace.WAIT:
                 self.wakes = time.monotonic() + NAP
@@ -109,6 +99,9 @@ class Job:
                 self.pace = item
             elif isinstance(item, Progress):
                 self.progress = item
+            elif isinstance(item, PoolWork):
+                if is_crowded or not item.is_optional:
+                    item.send(owner)
             elif item is not None:
                 self.output.add(item)
                 self._items += 1

@@ -1,7 +1,7 @@
 """The one scheduler, whose worker threads take the steps of everybody's jobs.
 
 Equal requests share one job. Watchers hold leases, and a job that loses its last watcher is
-dropped. `sharing.py` decides whose turn it is.
+dropped. `priority.py` decides whose turn it is, and `memory.py` whether it has to wait.
 """
 
 import math
@@ -17,8 +17,9 @@ from weakref import WeakValueDictionary
 
 from gcnviz.cache import Cache
 from gcnviz.errors import UserError
-from gcnviz.serving.jobs import Job, Lease, Need
-from gcnviz.serving.priority import Shares, has_room
+from gcnviz.serving.jobs import Job, Lease
+from gcnviz.serving.memory import MEMORY, Memory, Need
+from gcnviz.serving.priority import Priority
 from gcnviz.serving.steps import NAP, Steps
 
 T = TypeVar("T")
@@ -36,14 +37,20 @@ _NO_ROOM = (
 
 
 class Scheduler:
-    """`memory` bounds the jobs under way together, and `kept` the finished ones, in bytes."""
+    """`kept` bounds the finished jobs, in bytes. `on_crowd` gets the pool ready for their work."""
 
-    def __init__(self, memory: int, kept: float = math.inf, workers: int | None = None) -> None:
-        self.memory = memory
+    def __init__(
+        self,
+        memory: Memory = MEMORY,
+        kept: float = math.inf,
+        workers: int | None = None,
+        on_crowd: Callable[[], object] = lambda: None,
+    ) -> None:
+        self.memory, self._on_crowd = memory, on_crowd
         self.workers = workers or min(max(os.cpu_count() or 2, 2), 4)
         self._jobs: dict[Hashable, Job] = {}
         self._finished = Cache(kept)
-        self._shares = Shares()
+        self._priority = Priority()
         self._tokens: WeakValueDictionary[str, Job] = WeakValueDictionary()
         self._lock = threading.Condition()
         self._expects_until = 0.0
@@ -135,7 +142,7 @@ class Scheduler:
         with self._lock:
             jobs, own = self._jobs.values(), job.viewers
             others = {each for each in jobs if each.is_live and not each.viewers & own}
-            waiting = [each for each in self._shares.queue(jobs) if each is job or each in others]
+            waiting = [each for each in self._priority.queue(jobs) if each is job or each in others]
             return waiting.index(job) + 1 if others and job.is_live and job in waiting else 0
 
     @property
@@ -154,16 +161,17 @@ class Scheduler:
             is_overdue = not job.started and now > job.born + PATIENCE
             if not job.leases and not job.running:
                 del self._jobs[job.key]
+                self.memory.release(job)
                 job.dropped = True
                 job.steps.close()
                 job.announce()
-            elif is_overdue and not has_room(job, self._jobs.values(), self.memory):
+            elif is_overdue and not self.memory.hold(job):
                 self._end(job, _NO_ROOM)
 
     def _next(self) -> Job | None:
         self._tidy()
         is_calm = time.monotonic() >= self._expects_until
-        return self._shares.next(self._jobs.values(), self.memory, self.workers, is_calm)
+        return self._priority.next(self._jobs.values(), self.memory, self.workers, is_calm)
 
     def _work(self) -> None:
         while True:
@@ -171,12 +179,16 @@ class Scheduler:
                 while (job := self._next()) is None:
                     self._lock.wait(NAP if self._jobs else None)
                 job.running = job.started = True
-                owner, pace = self._shares.owner(job, self._jobs.values()), job.pace
+                owner, pace = self._priority.owner(job), job.pace
+                is_crowded = self._priority.is_crowded(self._jobs.values())
+            if is_crowded and not job.is_opening:  # First pictures go before the pool's imports.
+                self._on_crowd()
             start = time.monotonic()
-            ending = job.advance(SLICE, owner)
+            ending = job.advance(SLICE, owner, is_crowded)
             with self._lock:
+                self.memory.end_step(job)
                 spent = time.monotonic() - start
-                self._shares.charge(job, pace, spent)
+                self._priority.charge(job, pace, spent)
                 job.running, job.heavy = False, job.heavy or spent > HEAVY_STEP
                 if ending is not None:
                     self._end(job, ending)
@@ -186,6 +198,7 @@ class Scheduler:
     def _end(self, job: Job, error: str) -> None:
         """All under the lock, so that nobody tries a job again while it still has its key."""
         del self._jobs[job.key]
+        self.memory.release(job)
         self._finished.put(job.key, job)
         job.error, job.done = error, True
         job.announce()

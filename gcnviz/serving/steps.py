@@ -1,8 +1,10 @@
 """Long work is a generator that yields between short steps, so that it can be paused or dropped."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias, TypeVar
+
+from gcnviz.serving.accounts import Owner
 
 NAP = 0.05
 """How long to sleep after Pace.WAIT."""
@@ -36,3 +38,13 @@ class Progress(NamedTuple):
 
     text: str
     share: float | None = None
+
+
+class PoolWork(NamedTuple):
+    """What a job yields when it has work for the pool. The scheduler calls `send` with its owner.
+
+    If the work `is_optional`, that happens only in a crowd, and otherwise the job does it itself.
+    """
+
+    send: Callable[[Owner], object]
+    is_optional: bool = False

@@ -23,6 +23,7 @@ class Grid(NamedTuple):
     others: list[str]
     rows: dict[tuple, list[Cell]]
     words: str
+    is_percent: bool
 
 
 def grid(plan: Sweep, results: Results, x: str | None, score: str) -> Grid:
@@ -38,8 +39,9 @@ def grid(plan: Sweep, results: Results, x: str | None, score: str) -> Grid:
     rows: dict[tuple, list[Cell]] = {}
     for cell in cells:
         rows.setdefault(tuple(cell.values[name] for name in others), []).append(cell)
-    metrics = {METRIC_NAMES[cell.experiment["metric"]] for cell in cells}
-    return Grid(x, others, rows, f"{score} {metrics.pop() if len(metrics) == 1 else 'score'}")
+    metric, *more = {cell.experiment["metric"] for cell in cells}
+    words = f"{score} {'score' if more else METRIC_NAMES[metric]}"
+    return Grid(x, others, rows, words, "roc-auc" not in (metric, *more))
 
 
 def cells_table(plan: Sweep, results: Results) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import trace
 from gcnviz.tracing.recorder import record, tensors_in
-from gcnviz.users_code import CodeError, blamed
+from gcnviz.users_code import CodeError, explained_errors
 
 _OTHER_INPUTS = "If it takes other arguments, pass them as inputs=(x, edge_index, ...)."
 _OTHER_WAYS = (
@@ -45,7 +45,7 @@ def capture(
         raise CodeError("Some of the model's weights have no shape yet. Call it once first.")
     _check_names(model, names)
     with torch.inference_mode(False), torch.enable_grad(), untouched(model), seeded(0, x.device):
-        with blamed("The model failed", _OTHER_INPUTS):
+        with explained_errors("The model failed", _OTHER_INPUTS):
             model.eval()
             call = record(model, lambda: model(*arguments), x, [edges])
         found = trace(call, names)
@@ -55,7 +55,7 @@ def capture(
             raise CodeError(f"No layer of the model was seen to use the edges. {_OTHER_WAYS}")
         outputs, gradients = [layer.output for layer in found.layers], []
         if taught and found.scores is not None and taught[1].max() < found.scores.shape[1]:
-            with blamed("The model's gradients could not be taken"):
+            with explained_errors("The model's gradients could not be taken"):
                 gradients = gradient_sizes(found.scores, outputs, *taught)
     activations = {layer.name: as_array(layer.output) for layer in found.layers}
     return Captured(activations, gradients, outputs[-1] is found.scores)

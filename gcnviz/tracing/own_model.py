@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from gcnviz.cache import MB, Cache
 from gcnviz.graph import Matrix
-from gcnviz.nn.fast.products import Dropout
+from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.layers import Layer
 from gcnviz.nn.model import Model, Shape
 from gcnviz.nn.rules import Rule
@@ -22,7 +22,7 @@ from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import Trace, trace
 from gcnviz.tracing.recorder import record, tensors_in
 from gcnviz.tracing.withholding import Withholding
-from gcnviz.users_code import CodeError, blamed
+from gcnviz.users_code import CodeError, explained_errors
 
 Build: TypeAlias = Callable[[int, int, int], nn.Module]
 _CONTRACT = (
@@ -71,7 +71,10 @@ class OwnModule(Model):
 
     @classmethod
     def made(cls, shape: Shape, depth: int, seed: int) -> nn.Module:
-        with seeded(seed, torch.device("cpu")), blamed(f"{cls.title} failed at depth {depth}"):
+        with (
+            seeded(seed, torch.device("cpu")),
+            explained_errors(f"{cls.title} failed at depth {depth}"),
+        ):
             module = cls.make(shape.features, shape.classes, depth)
         if not isinstance(module, nn.Module):
             raise CodeError(f"{cls.title} returned {type(module).__name__}. {_CONTRACT}")
@@ -121,7 +124,7 @@ class OwnModule(Model):
     def _trace(self, P: Edges, x: Tensor) -> Trace:
         x = x.to(next(self.parameters()).dtype)
         edges = list(tensors_in(tuple(P)))
-        with self.blaming():
+        with self.explaining_errors():
             return trace(record(self.module, lambda: self._call(P, x), x, edges))
 
     def _call(self, P: Edges, x: Tensor, seed: int | None = None) -> Any:
@@ -141,7 +144,10 @@ class OwnModule(Model):
 
     @contextmanager
     def _running(self, seed: int | None) -> Iterator[None]:
-        with seeded(self.settings.seed if seed is None else seed, self.device), self.blaming():
+        with (
+            seeded(self.settings.seed if seed is None else seed, self.device),
+            self.explaining_errors(),
+        ):
             self.module.train(seed is not None)
             for part in self.module.modules() if self._uses_own_statistics else ():
                 part.training |= getattr(part, "track_running_stats", False)
@@ -151,8 +157,8 @@ class OwnModule(Model):
     def takes_weights(self) -> bool:
         return "edge_weight" in inspect.signature(self.module.forward).parameters
 
-    def blaming(self) -> Any:
-        return blamed(f"The module from {self.title} failed")
+    def explaining_errors(self) -> Any:
+        return explained_errors(f"The module from {self.title} failed")
 
     @contextmanager
     def statistics_as_in_training(self) -> Iterator[None]:

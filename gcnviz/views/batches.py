@@ -14,7 +14,7 @@ from gcnviz.runs.batch import Batch
 from gcnviz.runs.limits import LONG_SECONDS, duration
 from gcnviz.runs.result import Result
 from gcnviz.runs.sweep import Sweep
-from gcnviz.serving.steps import Pace
+from gcnviz.serving.steps import Pace, PoolWork
 from gcnviz.sweeps.paper import Reproduction
 from gcnviz.views.view import Knob
 
@@ -85,6 +85,7 @@ def filling(
     drawn, when = -1, 0.0
     try:
         while True:
+            yield PoolWork(batch.charge_to)
             batch.advance()
             if batch.is_recalling:  # A frame would show fewer runs than have finished.
                 yield None

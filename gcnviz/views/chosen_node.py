@@ -13,7 +13,7 @@ from gcnviz.drawing import actions, panels
 from gcnviz.drawing.reel import Header
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.views.inspector import INSPECTOR, beyond_reach, sheet
 from gcnviz.views.view import View
 
@@ -39,7 +39,7 @@ def chosen_node(experiment: Experiment, node: int, worked: int, head: int) -> Ge
     yield replace(at(run.reported), landmark="scored")
 
 
-def _edits(run: Run, node: int) -> list[Control]:
+def _edits(run: LiveRun, node: int) -> list[Control]:
     """A control is a button with an `action`, one that `picks` a node first, or a menu."""
     graph, name = run.graph, run.graph.node_name(node)
     true, given = graph.original.labels[node], graph.labels[node]
@@ -62,7 +62,7 @@ def _edits(run: Run, node: int) -> list[Control]:
     return controls + ([{"text": words, "options": options}] if options else [])
 
 
-def _choices(run: Run, worked: int, head: int) -> list[Control]:
+def _choices(run: LiveRun, worked: int, head: int) -> list[Control]:
     """Which layer is worked out, and which head."""
     knobs = INSPECTOR.knobs_for(run.experiment)
 

@@ -12,7 +12,7 @@ from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs import cost
 from gcnviz.runs.run import shared_run
 from gcnviz.serving.steps import Pace, Steps
-from gcnviz.views.playground import PLAYGROUND, Screen, scored, status
+from gcnviz.views.playground import PLAYGROUND, Screen, frame_of, scored
 
 STOPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 AHEAD_SECONDS = 60
@@ -20,10 +20,8 @@ AHEAD_SECONDS = 60
 
 
 def trains_ahead(experiment: Experiment) -> bool:
-    graph, epochs = experiment.load_graph(), experiment["epochs"]
-    costs = (cost.estimate(graph, experiment.change(depth=depth).settings) for depth in STOPS)
-    epoch_seconds = sum(each.epoch_seconds for each in costs)
-    return epoch_seconds * (epochs if experiment.architecture.trains else 1) <= AHEAD_SECONDS
+    graph, runs = experiment.load_graph(), (experiment.change(depth=depth) for depth in STOPS)
+    return sum(cost.estimate(graph, each.settings).seconds for each in runs) <= AHEAD_SECONDS
 
 
 def stop(experiment: Experiment, layer: int | None, is_asked: bool) -> Generator:
@@ -94,7 +92,7 @@ def _recorded(experiment: Experiment, layer: int | None) -> Steps[str]:
     score = run.history[epoch].validation_score if run.history else 0.0
     bar = {"share": score, "text": show_score(score, metric) if run.history else "none"}
     reel.add(screen.header(bar))
-    reel.add(Frame(screen.panels(epoch), epoch, status(run, epoch)))
+    reel.add(frame_of(run, epoch, screen.panels(epoch)))
     if run.history:
         reel.add(Frame([], run.reported, landmark=scored(run)))
     return reel.since(0)[0]

@@ -15,7 +15,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH, OPTIONS
 from gcnviz.graph import UNLABELLED, counted
 from gcnviz.nn.parts import NORMS
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.views.playground import progress, trained
 from gcnviz.views.spectrum.signals import NODE
 from gcnviz.views.view import Knob, View
@@ -40,7 +40,9 @@ def inspector(
     yield sheet(run, epoch, node, worked, head)
 
 
-def sheet(run: Run, epoch: int, node: int, worked: int, head: int, is_alone: bool = True) -> Frame:
+def sheet(
+    run: LiveRun, epoch: int, node: int, worked: int, head: int, is_alone: bool = True
+) -> Frame:
     """One node at one epoch. Unless it `is_alone`, a picture beside it shows the node's reach."""
     if not run.history:
         raise UserError("This run overflowed before training, so it has no numbers to work out.")
@@ -65,7 +67,7 @@ def sheet(run: Run, epoch: int, node: int, worked: int, head: int, is_alone: boo
     return Frame(row, epoch, _answer(run, epoch, node, scores))
 
 
-def _answer(run: Run, epoch: int, node: int, scores: np.ndarray) -> str:
+def _answer(run: LiveRun, epoch: int, node: int, scores: np.ndarray) -> str:
     graph, names = run.graph, run.graph.class_names
     true, given = graph.original.labels[node], graph.labels[node]
     truth = "it has no label" if true == UNLABELLED else f"its class is {names[true]}"
@@ -77,7 +79,7 @@ def _answer(run: Run, epoch: int, node: int, scores: np.ndarray) -> str:
     return f"{name} at epoch {epoch}: {truth}, and {says}"
 
 
-def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
+def _neighbourhood(run: LiveRun, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
     graph, distance, hops = run.graph, reach(run.graph, node), run.network.model.reach()
     where = "in reach" if hops is not None else "as near as the farthest that contributes"
     if hops is None:
@@ -112,7 +114,7 @@ def _neighbourhood(run: Run, node: int, scores: np.ndarray, shares: np.ndarray) 
     )
 
 
-def _chances(run: Run, scores: np.ndarray) -> Panel:
+def _chances(run: LiveRun, scores: np.ndarray) -> Panel:
     chances = run.chances(scores[None])[0]
     top = np.sort(np.argsort(-chances)[:12])
     names = [f"{run.graph.class_names[c]} " for c in top]
@@ -128,7 +130,7 @@ def _chances(run: Run, scores: np.ndarray) -> Panel:
     )
 
 
-def _attention(run: Run, work: working.Working, node: int, layer: int) -> Panel:
+def _attention(run: LiveRun, work: working.Working, node: int, layer: int) -> Panel:
     """The node in the middle, with an edge to each neighbour and one to a copy of itself."""
     shares, count = work.coefficients[0], len(work.neighbours)
     shown = np.sort(node_tables.ranked(work, node)[:MOST_SPOKES])

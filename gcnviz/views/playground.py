@@ -19,9 +19,7 @@ from gcnviz.experiment.plugins import plugins_of
 from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
-from gcnviz.runs.run import Run, shared_run
-from gcnviz.runs.workers import POOL
-from gcnviz.serving.accounts import OWNER
+from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.serving.steps import Progress, Steps, finish
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
@@ -42,7 +40,7 @@ CURVES_HELP = (
 class Screen:
     """The playground's panels for one run, at one key epoch after another."""
 
-    def __init__(self, run: Run, layer: int | None) -> None:
+    def __init__(self, run: LiveRun, layer: int | None) -> None:
         places = layout(run.graph)
         self.run, self.pictures = run, LayerPictures(run, run.layer_if_any(layer), places)
         self.strip, self.places = Strip(run, self.pictures.asked), panels.packed(places)
@@ -114,15 +112,12 @@ def playground(
     experiment: Experiment, layer: int | None = None, only: float | None = None
 ) -> Generator:
     run = shared_run(experiment)
-    for item in training_frames(run, layer, only):
-        yield item
-        if isinstance(item, Frame) and item.at and OWNER.get().is_crowded:
-            POOL.warm()  # A crowd's control runs are trained there.
+    yield from training_frames(run, layer, only)
     yield from diagnosis(run)
 
 
 def training_frames(
-    run: Run, layer: int | None, only: float | None = None
+    run: LiveRun, layer: int | None, only: float | None = None
 ) -> Iterator[Header | Frame | Progress]:
     screen = Screen(run, layer)
     yield screen.header()
@@ -130,48 +125,45 @@ def training_frames(
 
 
 def epoch_frames(
-    run: Run, draw: Callable[[int], list[Panel]], only: float | None = None
+    run: LiveRun, draw: Callable[[int], list[Panel]], only: float | None = None
 ) -> Iterator[Frame | Progress]:
     """A frame for each key epoch as it is trained, and then a landmark at the scored epoch.
 
     With `only`, there is one frame: that of the first key epoch from there on, or of the last.
     """
-
-    def frame(epoch: int, landmark: str = "") -> Frame:
-        return Frame(draw(epoch), epoch, status(run, epoch), landmark=landmark)
-
     for epoch in run.key_epochs():
         yield progress(run)
         if epoch is None:
             continue
         if only is None:
-            yield frame(epoch)
+            yield frame_of(run, epoch, draw(epoch))
         elif epoch >= only or run.is_last(epoch):
-            yield frame(epoch)
+            yield frame_of(run, epoch, draw(epoch))
             return
     if run.history:
-        yield frame(run.reported, scored(run))
+        yield frame_of(run, run.reported, draw(run.reported), scored(run))
 
 
-def progress(run: Run) -> Progress:
+def progress(run: LiveRun) -> Progress:
     done, planned = max(len(run.history) - 1, 0), run.schedule[-1]
     if done >= planned:
         return Progress("Drawing…")
     return Progress(f"Training: epoch {done} of {planned}…", done / planned)
 
 
-def trained(run: Run) -> Generator[Progress, None, Run]:
+def trained(run: LiveRun) -> Generator[Progress, None, LiveRun]:
     """For a view that has nothing to show until training ends."""
     for _ in run.key_epochs():
         yield progress(run)
     return run
 
 
-def status(run: Run, epoch: int) -> str:
-    return f"{standing(run, epoch)} · {run.network.device.type.upper()}"
+def frame_of(run: LiveRun, epoch: int, shown: list[Panel], landmark: str = "") -> Frame:
+    device = run.network.device.type.upper()
+    return Frame(shown, epoch, standing(run, epoch), landmark=landmark, device=device)
 
 
-def standing(run: Run, epoch: int) -> str:
+def standing(run: LiveRun, epoch: int) -> str:
     """The validation score of this very epoch."""
     if not run.history:
         return "overflowed"
@@ -181,7 +173,7 @@ def standing(run: Run, epoch: int) -> str:
     return f"validation {METRIC_NAMES[metric]} {score}{ending}"
 
 
-def scored(run: Run) -> str:
+def scored(run: LiveRun) -> str:
     """A finished run's test score, with the epoch that it belongs to."""
     metric = run.settings.metric
     score = show_score(run.score("test"), metric, 1)
@@ -189,7 +181,7 @@ def scored(run: Run) -> str:
     return f"Scored at epoch {run.reported}{untrained}: test {METRIC_NAMES[metric]} {score}"
 
 
-def curves_chart(run: Run, epoch: int, size: str = "chart") -> Panel:
+def curves_chart(run: LiveRun, epoch: int, size: str = "chart") -> Panel:
     """Loss and score up to `epoch`, side by side."""
     metric = run.settings.metric
     history = np.array(run.history[: epoch + 1]).reshape(-1, 4)

@@ -1,53 +1,33 @@
 """A diagnosis on screen: the verdict, the four scores behind it, and the remedies that helped."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
-from loky.process_executor import BrokenProcessPool
-
 from gcnviz.diagnosis import advice, findings
-from gcnviz.diagnosis.controls import CONTROLS, can_be_eased, easing_in_words
+from gcnviz.diagnosis.controls import can_be_eased, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
-from gcnviz.diagnosis.trials import Trial, training
+from gcnviz.diagnosis.trials import Trial
 from gcnviz.drawing import panels
 from gcnviz.drawing.reel import Action, Link, Note, Notes
-from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
-from gcnviz.runs.limits import price
-from gcnviz.runs.run import Run
-from gcnviz.runs.workers import POOL
-from gcnviz.serving.accounts import OWNER
-from gcnviz.serving.steps import Pace, Steps
+from gcnviz.runs.run import LiveRun
+from gcnviz.serving.steps import Pace
 
 OFFERED = 3
 
 
-def diagnosis(run: Run) -> Iterator[Any]:
+def diagnosis(run: LiveRun) -> Iterator[Any]:
     """The end of a reel. Its control runs give way to pictures, and its remedies to verdicts."""
     yield Notes([Note("Training control runs to compare this one with…")], is_busy=True)
     yield Pace.BACKGROUND
-    for item in examining(run, _training):
+    for item in examining(run):
         yield notes(item, _ending(run)) if isinstance(item, Evidence) else item
         if isinstance(item, Evidence) and not item.is_complete:
             yield Pace.SPARE
 
 
-def _training(experiment: Experiment) -> Steps[dict[str, Any]]:
-    """The server's threads share one GIL, so in a crowd the pool trains, with the same numbers."""
-    if OWNER.get().is_crowded and experiment.data is None and not experiment.own_code:
-        future = POOL.start(training, experiment, price(experiment).memory)
-        try:
-            yield future
-            with suppress(BrokenProcessPool):
-                return future.result()
-        finally:
-            future.cancel()
-    return (yield from training(experiment))
-
-
-def _ending(run: Run) -> str:
+def _ending(run: LiveRun) -> str:
     """The verdict is of the scored epoch, and playing stops at the last. This owns up to a gap."""
     if not run.history:
         return ""
@@ -99,11 +79,13 @@ def _opening_probe(e: Evidence) -> Action:
 
 def _remedies(e: Evidence) -> list[str | Link]:
     parts: list[str | Link] = []
-    for words, trial in list(e.helpful.items())[:OFFERED]:
+    for name, trial in list(e.helpful.items())[:OFFERED]:
         before = Link(f"{e.run.shown} before", panels.open_run(e.run.experiment, None))
-        gain = Note([f"{words}: validation rose to {trial.shown}, from ", before, "."], "remedy")
+        gain = Note(
+            [f"{e.words[name]}: validation rose to {trial.shown}, from ", before, "."], "remedy"
+        )
         sequel = {"story": trial.experiment.digest, "note": gain}
-        parts += [Link(advice.gain(e, words), _opening(e, trial), True, sequel), " "]
+        parts += [Link(advice.gain(e, name), _opening(e, trial), True, sequel), " "]
     if not e.is_complete:
         return [*parts, "Trying more remedies…" if parts else "Trying remedies…"]
     return [*(parts or [advice.no_remedy(e)]), " ", *_linked(e, advice.shallower(e))]
@@ -111,11 +93,10 @@ def _remedies(e: Evidence) -> list[str | Link]:
 
 def _tried(e: Evidence) -> list[Note]:
     """Every other run with its score, whether it helped or not."""
-    controls = {CONTROLS[name]: trial for name, trial in e.controls.items()}
     tried = []
-    for title, trials in (("Controls", controls), ("Changes", e.changes)):
-        others = {words: trial for words, trial in trials.items() if trial is not e.run}
-        links = [Link(f"{words}: {t.shown}", _opening(e, t)) for words, t in others.items()]
+    for title, trials in (("Controls", e.controls), ("Changes", e.changes)):
+        others = {name: trial for name, trial in trials.items() if trial is not e.run}
+        links = [Link(f"{e.words[name]}: {t.shown}", _opening(e, t)) for name, t in others.items()]
         listed = [part for link in links for part in (" · ", link)][1:]
         tried += [Note([f"{title}, on the validation nodes. ", *listed])] if links else []
     return tried

@@ -98,6 +98,7 @@ class View:
     stops      if `place` is a knob too, the values that the reel has whatever that knob is
     trains     the runs that it trains, from the arguments of `reel`, if not just the experiment
     looks      the player's other choices that a link holds. The reel does not depend on them.
+    crop       what a lesson has cut it down to
     """
 
     title: str
@@ -112,6 +113,12 @@ class View:
     looks: Mapping[str, Knob] = field(default_factory=dict)
     plan: Callable[..., Any] | None = None
     trains: Callable[..., list[Experiment]] | None = None
+    crop: tuple = ()
+
+    @property
+    def key(self) -> tuple:
+        """Tells its reels from every other view's, in a cache."""
+        return self.reel.__module__, self.reel.__name__, self.crop
 
     @property
     def remembered(self) -> dict[str, Knob]:

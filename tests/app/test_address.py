@@ -1,5 +1,7 @@
 """The URL holds the experiment: links set the widgets, and widgets edit the link."""
 
+from urllib.parse import parse_qsl
+
 import pytest
 
 
@@ -13,13 +15,34 @@ def test_wrong_values_in_a_link_are_named_and_the_rest_is_used(visit):
     assert (tab.query, tab.says("error")) == ("graph=karate&rule=sum", [])
 
 
-def test_a_link_to_a_model_that_names_a_part_shows_that_part_and_can_be_edited(visit):
-    tab = visit("/?graph=karate&epochs=5&depth=4&model=residual&bottleneck=true")
-    assert tab.widget("Skip").value == "residual" and "model=residual" in tab.query
-    tab.set("Norm", "layer")
-    assert any("LayerNorm" in text for text in tab.says("markdown") if text.startswith("$"))
+def test_an_old_models_name_becomes_its_part_which_can_then_be_edited(visit):
+    tab = visit("/?graph=karate&epochs=5&depth=4&model=Residual&bottleneck=true")
+    assert tab.widget("Skip").value == "residual"
+    assert (tab.query, tab.says("error")) == ("graph=karate&depth=4&skip=residual&epochs=5", [])
     tab.set("Skip", "initial")
-    assert tab.query == "graph=karate&depth=4&norm=layer&skip=initial&epochs=5"
+    assert tab.query == "graph=karate&depth=4&skip=initial&epochs=5"
+
+
+def test_the_laplacian_views_old_edits_become_the_experiments_or_are_named(visit):
+    tab = visit("/spectrum?graph=barbell&edits=0-6,1-7")
+    assert (tab.query, tab.says("error")) == ("graph=barbell&cut=0-6&join=1-7", [])
+    tab.go("/spectrum?graph=barbell&edits=0-99")
+    assert tab.query == "graph=barbell" and "not '0-99'" in tab.says("error")[0] and tab.is_playing
+
+
+@pytest.mark.parametrize(
+    ("query", "lesson"),
+    [
+        ("", None),
+        ("step=2", "laplacian"),
+        ("step=2&my-edits=0-1", "laplacian"),
+        ("lesson=filters&step=2", "filters"),
+    ],
+)
+def test_an_old_link_into_a_lesson_gets_its_name(visit, query, lesson):
+    tab = visit(f"/lessons?{query}")
+    assert dict(parse_qsl(tab.query)).get("lesson") == lesson
+    assert tab.is_playing and not tab.says("error")
 
 
 @pytest.mark.parametrize(

@@ -83,10 +83,9 @@ def test_sparse_features_and_layers_that_ignore_the_graph_are_worked_out_too(rul
 def test_a_layer_with_every_part_is_worked_out_step_by_step(rule):
     run = trained(rule=rule, bias=True, heads=1, **PARTS)
     works = [working.working(run, 2, 2, node) for node in range(30)]
-    assert list(works[0].steps) == ["BatchNorm(z)", "relu(that)", "+ the skip", "= new row"]
-    normed, activated, skipped, new = np.array([[*work.steps.values()] for work in works]).swapaxes(
-        0, 1
-    )
+    assert [name for name, _ in works[0].steps] == ["BatchNorm(z)", "relu(BatchNorm(z))"]
+    rows = [[*dict(work.steps).values(), work.skip, work.output] for work in works]
+    normed, activated, skipped, new = np.array(rows).swapaxes(0, 1)
     with run.rewound(2) as network:
         z = torch.tensor(np.array([work.product for work in works]))
         assert_close(normed, formulas.normed("batch", z, network.model.blocks[1].norm), 1e-4)

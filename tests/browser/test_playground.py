@@ -17,7 +17,7 @@ from benchmarks.driving import (
     titled,
     to_the_end,
 )
-from gcnviz.exports.html import predictions_csv
+from gcnviz.exports.tables import predictions_csv
 
 
 def spread(page):

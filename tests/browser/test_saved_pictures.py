@@ -11,6 +11,7 @@ from benchmarks.driving import drawn
 from gcnviz.drawing import charts
 from gcnviz.drawing.reel import Frame, Header
 from gcnviz.exports import html
+from gcnviz.views.playground import training_frames
 
 ODD = "\x01\x0b\ufffe\ud800<&"
 SHOWN = "\ufffd" * 4 + "<&"
@@ -33,7 +34,7 @@ def nodes_page():
     names = {"class_names": NAMES, "node_names": [f"{n:02}{ODD}{'😀' * 9}" for n in range(60)]}
     graph = gcnviz.Graph.from_edges(f"g{ODD}" * 30, 60, *ends, labels=ends[0] % 40, **names)
     run = gcnviz.train(gcnviz.Experiment(graph, epochs=1))
-    return html.page(graph.name, 2, html.training_frames(run, None))
+    return html.page(graph.name, 2, training_frames(run, None))
 
 
 def chart_page():

@@ -28,7 +28,7 @@ def test_the_wheel_serves_the_whole_app_and_trains(open_page, tmp_path):
     Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     assert str(home) in run(python, "-c", "import gcnviz; print(gcnviz.__file__)", cwd=tmp_path)
     # numba knows its kernels by their source, so the checkout's need not be compiled again.
-    for compiled in ROOT.glob("gcnviz/*/__pycache__/*.nb[ci]"):
+    for compiled in ROOT.glob("gcnviz/**/__pycache__/*.nb[ci]"):
         (folder := paths["purelib"] / compiled.parent.relative_to(ROOT)).mkdir(exist_ok=True)
         shutil.copy(compiled, folder)
 

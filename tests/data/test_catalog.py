@@ -12,7 +12,7 @@ from gcnviz.data.files import load
 from gcnviz.data.planetoid import PARTS, read_planetoid
 from gcnviz.diagnosis.baselines import smoothed_features
 from gcnviz.graph import UNLABELLED, dense
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.sweeps.paper import Reproduction
 from tests.data.writers import noted, planetoid, tarred
 
@@ -117,7 +117,7 @@ def test_the_papers_word_weights_are_row_normalised_and_a_users_are_not(name, mo
         (gcn.change(normalize=False), features),
         (Experiment(graph), features),
     ]:
-        network = Run(experiment).network
+        network = LiveRun(experiment).network
         assert np.allclose(dense(network.input), expected)
         assert np.allclose(network.x.values, expected[expected > 0])
     controls = (next(smoothed_features(each))[0] for each in (gcn, Experiment(graph)))

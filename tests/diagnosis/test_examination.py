@@ -9,6 +9,7 @@ import gcnviz
 from gcnviz.diagnosis import trials
 from gcnviz.diagnosis.advice import left_out
 from gcnviz.diagnosis.baselines import guessing_score
+from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examine, examining
 from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings
 from gcnviz.drawing.reel import Link
@@ -23,20 +24,24 @@ every_seed = pytest.mark.parametrize("seed", [0, 1, 2])
 SMOOTHED = PRESETS["over-smoothing"].settings
 
 
+def stages(run):
+    return (item for item in examining(run) if isinstance(item, Evidence))
+
+
 def evidence(*graph, **settings):
     return examine(shared_run(Experiment(*graph, **settings)))
 
 
 def found(*graph, **settings):
     """The faults once all the controls are trained, which spares training the remedies."""
-    stages = filter(None, examining(shared_run(Experiment(*graph, **settings))))
-    return faults(next(e for e in stages if "gcn" in e.controls or e.is_complete))
+    run = shared_run(Experiment(*graph, **settings))
+    return faults(next(e for e in stages(run) if "gcn" in e.controls or e.is_complete))
 
 
 @pytest.fixture(scope="module")
 def deep():
     """Every stage of the diagnosis that each visitor sees."""
-    return list(filter(None, examining(shared_run(Experiment(depth=16)))))
+    return list(stages(shared_run(Experiment(depth=16))))
 
 
 @every_seed

@@ -100,7 +100,8 @@ def test_classes_are_called_erased_only_if_the_probe_fails(probe, erased):
     ],
 )
 def test_other_faults_need_a_run_that_beats_this_one(tried, kinds):
-    assert list(faults(Evidence(trial(0.6), 0.2, **tried))) == kinds
+    words = {name: name.upper() for trials in tried.values() for name in trials}
+    assert list(faults(Evidence(trial(0.6), 0.2, words=words, **tried))) == kinds
 
 
 def test_a_gap_is_not_clear_if_few_nodes_or_unsteady_ones_could_give_it():
@@ -116,10 +117,11 @@ def test_a_change_that_only_reaches_the_commonest_class_is_no_remedy():
 def test_a_finding_is_a_pair_that_carries_the_best_remedy_if_any_helps():
     ill = four(0.4, 0.9, 0.4, 0.9)
     tried = {"Good": trial(0.7), "Best": trial(0.9), "Idle": trial(0.42)}
+    ill = replace(ill, words=dict.fromkeys(tried, "The same words") | {"Best": "Use the best"})
     (finding,) = pickle.loads(pickle.dumps(findings(replace(ill, networks=tried))))
     assert tuple(finding) == (finding.kind, finding.evidence)
     assert "90% with 2 hops but 40% with all 16." in finding.evidence
-    assert (finding.remedy.words, finding.remedy.validation) == ("Best", 0.9)
+    assert (finding.remedy.words, finding.remedy.validation) == ("Use the best", 0.9)
     idle = replace(ill, networks={"Idle": tried["Idle"]})
     assert findings(idle)[0].remedy is None
     assert no_remedy(idle).startswith("No remedy clearly helps, of the 1 tried")

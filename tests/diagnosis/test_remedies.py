@@ -19,8 +19,9 @@ def hops(experiment):
 @pytest.mark.parametrize("more", [{}, ODD], ids=["default", "odd"])
 def test_every_change_is_another_valid_run_with_the_same_task_depth_and_hops(more):
     for rule, model in COMBINATIONS:
-        own = Experiment(small_graph(), rule=rule, model=model, depth=5, seed=3, **more).in_parts()
-        changes = [*other_training(own).values(), *other_networks(own, True).values()]
+        own = Experiment(small_graph(), rule=rule, model=model, depth=5, seed=3, **more)
+        tried = [*other_training(own).values(), *other_networks(own, True).values()]
+        changes = [change.experiment for change in tried]
         assert len({own.digest, *(each.digest for each in changes)}) == len(changes) + 1
         for each in changes:
             cost.check(each.load_graph(), each.settings)
@@ -29,7 +30,8 @@ def test_every_change_is_another_valid_run_with_the_same_task_depth_and_hops(mor
 
 
 def test_a_change_is_named_for_what_it_adds_or_replaces():
-    words = list(other_networks(Experiment(depth=16, norm="layer", init="identity"), True))
+    changes = other_networks(Experiment(depth=16, norm="layer", init="identity"), True)
+    words = [change.words for change in changes.values()]
     assert words[:2] == ["Use BatchNorm", "Add residual skip"]
     assert "Use ELU" in words
 

@@ -13,7 +13,8 @@ from gcnviz import Experiment, UserError
 from gcnviz.analysis.layout import drawn_nodes, layout
 from gcnviz.cli import main
 from gcnviz.experiment.editing import teach, toggle_edge
-from gcnviz.exports import html
+from gcnviz.exports.script import to_script
+from gcnviz.exports.tables import predictions_csv
 
 KARATE = Experiment("karate", epochs=10)
 
@@ -63,12 +64,12 @@ def test_a_new_training_node_leaves_the_scored_ones_and_no_other_node_moves(seed
 
 def test_a_wrong_class_is_learned_and_exported_beside_the_true_one():
     run = gcnviz.train(teach(Experiment("karate", stopping="paper", patience=1000), 16, 1))
-    row = pd.read_csv(io.StringIO(html.predictions_csv(run))).loc[16]
+    row = pd.read_csv(io.StringIO(predictions_csv(run))).loc[16]
     assert list(row[["part", "class", "taught_as", "predicted"]]) == [
         *("train", "Mr. Hi", "Officer", "Officer")
     ]
     assert Experiment.from_json(run.experiment.to_json()).digest == run.experiment.digest
-    exec(html.to_script(run.experiment), names := {})
+    exec(to_script(run.experiment), names := {})
     assert names["run"].history == run.history
 
 

@@ -10,6 +10,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import EDITS, OPTIONS
 from gcnviz.nn.models import MODELS
+from gcnviz.nn.settings import Settings
 from tests.nn.small import small_graph
 
 VERSION_1 = """{
@@ -46,8 +47,10 @@ def in_force(experiment):
     return {name: experiment[name] for name in OPTIONS}
 
 
-def test_every_setting_has_an_option():
-    assert {field.name for field in fields(Experiment)} == {*OPTIONS, "data", "definitions"}
+def test_each_of_a_networks_settings_has_the_type_that_it_declares():
+    typed = {field.name: field.type for field in fields(Settings) if field.name in OPTIONS}
+    for experiment in random_experiments(20):
+        assert {name: type(getattr(experiment.settings, name)) for name in typed} == typed
 
 
 def test_links_and_files_give_back_every_setting():
@@ -77,16 +80,6 @@ def test_a_new_model_that_lists_a_setting_takes_it_from_no_other(monkeypatch):
     monkeypatch.setitem(MODELS, "listing", Listing)
     assert Experiment(dropout=0.1, alpha=0.3).params == {"dropout": "0.1"}
     assert Experiment(model="listing", dropout=0.1, alpha=0.3).settings.alpha == 0.3
-
-
-@pytest.mark.parametrize(
-    ("name", "parts"), [("residual", {"skip": "residual"}), ("pairnorm", {"norm": "pair"})]
-)
-def test_a_model_that_names_a_part_shares_that_parts_runs_and_leaves_the_menu(name, parts):
-    named = Experiment(model=name, depth=4, bottleneck=True)
-    assert named.params == {"depth": "4", "model": name}
-    assert named.digest == Experiment(depth=4, **parts).digest
-    assert name not in OPTIONS["model"].offered()
 
 
 @pytest.mark.parametrize("rule", ["first-order", "chebyshev", "polynomial", "mlp", "sage", "gin"])
@@ -147,7 +140,8 @@ def test_a_link_to_someones_own_graph_opens_with_that_graph_alone():
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_version_1_file_still_opens(encoding):
     experiment = Experiment.from_json(VERSION_1.encode(encoding))
-    for name, value in json.loads(VERSION_1)["settings"].items():
+    stored = json.loads(VERSION_1)["settings"] | {"model": "gcn", "skip": "residual"}
+    for name, value in stored.items():
         assert experiment[name.replace("-", "_")] == value
 
 
@@ -198,8 +192,6 @@ def test_released_defaults_never_change_since_links_omit_them():
         return {name: values for name, values in found.items() if values}
 
     assert own_defaults("model", MODELS) == {
-        "residual": {"skip": "residual"},
-        "pairnorm": {"norm": "pair"},
         "gcnii": {"hidden": 32, "dropout": 0.6, "bias": True, "init": "uniform"},
         "sgc": {"learning_rate": 0.2, "dropout": 0, "weight_decay": 1e-5, "bias": True},
         "appnp": {"depth": 10, "hidden": 64, "bias": True},

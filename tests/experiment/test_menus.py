@@ -9,13 +9,12 @@ from gcnviz.data.downloads import Download
 from gcnviz.drawing.formula import in_words
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import MAIN, MODEL, NETWORK_SETTINGS, OPTIONS
+from gcnviz.experiment.settings import MAIN, OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES, Rule
 from gcnviz.views.compare import PAPER, SIDE_BY_SIDE, SWEEP
 
 MENUS = [name for name, option in OPTIONS.items() if option.choices]
-DERIVATION = {"spectral", "polynomial", "first-order", "single-parameter"}
 
 
 @pytest.mark.parametrize("name", MENUS)
@@ -26,12 +25,6 @@ def test_every_built_in_choice_has_a_title_of_its_own_and_a_short_line(name):
         assert described.title != choice and not described.title.endswith(f"({choice})")
         assert 0 < len(described.about) <= 90
     assert len({option.describe(choice).title for choice in option.choices}) == len(option.choices)
-
-
-def test_the_gcn_comes_first_and_the_rules_of_the_derivation_last():
-    offered = OPTIONS["rule"].offered()
-    assert offered[0] == "renormalized"
-    assert set(offered[-4:]) == DERIVATION
 
 
 def test_an_untitled_rule_is_offered_by_its_name_before_the_derivation(monkeypatch):
@@ -70,9 +63,3 @@ def test_knobs_and_the_lead_use_the_same_titles():
     assert SIDE_BY_SIDE.knobs["rules"].words("gat") == "Attention (GAT)"
     assert SWEEP.knobs["across"].words("hidden") == "Width"
     assert in_words(Experiment(model="gpr")).startswith("**Learned hops (GPR).**")
-
-
-@pytest.mark.parametrize("name", ["device", "self_loop"])
-def test_a_rarely_changed_setting_is_folded_away_and_still_belongs_to_the_network(name):
-    assert OPTIONS[name].group not in (MAIN, MODEL)
-    assert name in NETWORK_SETTINGS

@@ -21,8 +21,8 @@ for line in sys.argv[1:]:
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_the_listed_names_are_the_tables_own(name):
-    assert TABLES[name].built_in == list(TABLES[name].entries)
+def test_the_names_read_from_the_source_are_the_tables_own(name):
+    assert TABLES[name].written_names == list(TABLES[name].entries)
 
 
 def test_no_built_in_rule_or_model_has_a_say_in_the_graphs_settings():

@@ -1,5 +1,6 @@
 import io
 from html import unescape
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -10,6 +11,8 @@ import pytest
 import gcnviz
 from gcnviz.data.files import read
 from gcnviz.exports import html
+from gcnviz.exports.script import to_script
+from gcnviz.exports.tables import curves_csv, embedding_csv, predictions_csv
 
 NAMES = ["=1+1", "<b>x</b>", "@sum", "-2+3", "-7", "</script>", 'a "quote", too', "Éa"]
 
@@ -27,8 +30,8 @@ def table(text):
 
 def test_names_stay_text_in_a_spreadsheet(run):
     safe = {"'=1+1", "<b>x</b>", "'@sum", "'-2+3", "-7", "</script>", 'a "quote", too', "Éa"}
-    predictions = table(html.predictions_csv(run))
-    assert set(predictions.index) == set(table(html.embedding_csv(run)).index) == safe
+    predictions = table(predictions_csv(run))
+    assert set(predictions.index) == set(table(embedding_csv(run)).index) == safe
     assert set(predictions["class"]) == {"'=a", "<i>b"}
 
 
@@ -41,7 +44,7 @@ def test_names_stay_text_in_a_page_and_a_figure(run):
 
 def test_the_tables_hold_the_reported_result():
     run = gcnviz.train(gcnviz.Experiment(epochs=40))
-    predictions, curves = table(html.predictions_csv(run)), table(html.curves_csv(run))
+    predictions, curves = table(predictions_csv(run)), table(curves_csv(run))
     test = predictions[predictions.part == "test"]
     assert (test["class"] == test.predicted).mean() == pytest.approx(run.accuracy)
     assert np.allclose(predictions.filter(like="p(").sum(axis=1), 1, atol=1e-4)
@@ -49,14 +52,14 @@ def test_the_tables_hold_the_reported_result():
 
 
 def test_the_script_repeats_a_run_on_the_users_files(tmp_path, monkeypatch):
-    assets = html.PLAYER.parents[2] / "assets"
+    assets = Path(__file__).parents[2] / "assets"
     files = {f"it's {path.name}": path.read_bytes() for path in assets.glob("sample-*.csv")}
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
     reading = read(files)
     experiment = gcnviz.Experiment(reading.graph, depth=3, rule="symmetric", seed=4, epochs=30)
     monkeypatch.chdir(tmp_path)
-    exec(html.to_script(experiment, tuple(files), reading.choices), names := {})
+    exec(to_script(experiment, tuple(files), reading.choices), names := {})
     assert names["run"].history == gcnviz.train(experiment).history
 
 
@@ -71,7 +74,7 @@ def test_the_script_prints_the_score_on_screen_for_a_table_with_no_ids(
     reading = read({name: text.encode() for name, text in files.items()})
     experiment = gcnviz.Experiment(reading.graph, metric="roc-auc", epochs=5)
     monkeypatch.chdir(tmp_path)
-    exec(html.to_script(experiment, tuple(files), reading.choices), {})
+    exec(to_script(experiment, tuple(files), reading.choices), {})
     run = gcnviz.train(experiment)
     assert capsys.readouterr().out == f"test ROC AUC {run.score('test'):.4f}\n"
     assert run.score("test") != run.accuracy
@@ -82,7 +85,7 @@ def test_predictions_keep_the_ids_of_nodes_that_are_shown_by_name():
     for node, name in zip(ring, "abcdef", strict=True):
         ring.nodes[node].update({"name": name, "class": name < "d"})
     run = gcnviz.train(gcnviz.Experiment(gcnviz.load(ring), epochs=2))
-    for text in (html.predictions_csv(run), html.embedding_csv(run)):
+    for text in (predictions_csv(run), embedding_csv(run)):
         saved = pd.read_csv(io.StringIO(text), dtype=str)
         assert dict(zip(saved["node"], saved["name"], strict=True)) == dict(ring.nodes("name"))
 

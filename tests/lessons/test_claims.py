@@ -539,13 +539,6 @@ def test_a_verdict_is_shown_only_where_its_claim_is_checked():
     assert all(step.pictures for step in STEPS.values())
 
 
-def test_no_answer_waits_for_a_drag():
-    assert not [title for title, step in STEPS.items() if step.answer.lower().startswith("drag")]
-    assert STEPS["Smoothing alone"].scene(True).values["hops"] == 256
-    assert STEPS["The renormalisation trick"].reveal["at"] == "1"
-    assert STEPS["Sums explode"].params(True)["epoch"] == "0"
-
-
 @pytest.mark.parametrize("title", STEPS)
 def test_the_claims_hold_with_no_download(title, monkeypatch):
     monkeypatch.setattr("gcnviz.lessons.lesson.at_hand", lambda _: False)

@@ -1,5 +1,6 @@
 """A small awkward graph, and networks on it."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -43,9 +44,7 @@ def small_graph(sparse=False):
 
 def settings_of(device="cpu", **chosen):
     """`device` may be one that users cannot choose, such as meta."""
-    settings = Experiment(**chosen).settings
-    settings.device = device
-    return settings
+    return replace(Experiment(**chosen).settings, device=device)
 
 
 def network(graph=None, **chosen):

@@ -16,14 +16,15 @@ from gcnviz.lessons import all_lessons
 from gcnviz.nn import device
 from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.device import choose_device, fallback_note, reproducible
-from gcnviz.nn.fast import fused, products
+from gcnviz.nn.fast import dropout, fused, products
+from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.metrics import METRICS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.training import Trainer
 from gcnviz.runs import archive
-from gcnviz.users_code import blamed
+from gcnviz.users_code import explained_errors
 from tests.nn.small import (
     PARTS,
     SPLIT,
@@ -62,7 +63,8 @@ def meta(monkeypatch):
         return torch.empty(shape, device="meta")
 
     stand_ins = {"Generator": lambda _: torch.Generator(), "sparse_csr_tensor": dense}
-    monkeypatch.setattr(products, "torch", SimpleNamespace(**vars(torch) | stand_ins))
+    for module in (products, dropout):
+        monkeypatch.setattr(module, "torch", SimpleNamespace(**vars(torch) | stand_ins))
 
 
 @pytest.mark.parametrize(
@@ -82,8 +84,9 @@ def as_on_a_gpu(monkeypatch):
 
     def switch():
         monkeypatch.setattr(products, "suits_kernels", lambda _: False)
-        monkeypatch.setattr(products, "kernels", None)
-        for name in ("kernels", "attention_kernels", "stack_kernels"):
+        for module in (products, dropout):
+            monkeypatch.setattr(module, "kernels", None)
+        for name in ("kernels", "attention_kernels", "norm_kernels", "stack_kernels"):
             monkeypatch.setattr(fused, name, None)
 
     return switch
@@ -121,7 +124,7 @@ def test_with_torchs_own_dropout_a_run_repeats_and_its_gradient_is_its_slope(as_
 
     def loss(step):
         net.load(weights + step)
-        return net.scores(products.Dropout(0.3, seed=5)).square().mean()
+        return net.scores(Dropout(0.3, seed=5)).square().mean()
 
     assert loss(0) != net.scores().square().mean()
     gradient = torch.cat([g.ravel() for g in torch.autograd.grad(loss(0), net.parameters)])
@@ -132,7 +135,7 @@ def test_with_torchs_own_dropout_a_run_repeats_and_its_gradient_is_its_slope(as_
 
 def test_torchs_own_dropout_uses_one_mask_forward_and_back(monkeypatch):
     monkeypatch.setattr(products, "suits_kernels", lambda _: False)
-    drop = products.Dropout(0.25, seed=0)
+    drop = Dropout(0.25, seed=0)
     x, W = torch.ones(100, 100, requires_grad=True), torch.eye(11, requires_grad=True)
     dropped = drop(x)
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.02)
@@ -194,7 +197,7 @@ def test_a_lesson_stays_on_the_cpu_that_its_words_were_checked_on(card):
         RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
     ],
 )
-@pytest.mark.parametrize("within", [nullcontext, lambda: blamed("The module failed")])
+@pytest.mark.parametrize("within", [nullcontext, lambda: explained_errors("The module failed")])
 def test_running_out_of_gpu_memory_offers_the_cpu(error, within):
     with pytest.raises(UserError, match="Set device to cpu"), reproducible(), within():
         raise error

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from gcnviz.nn.fast import products
+from gcnviz.nn.fast.dropout import Dropout
 from tests.nn.small import NODES, assert_close, small_graph
 
 PRODUCTS = {
@@ -54,7 +55,7 @@ def test_they_do_so_when_nothing_else_needs_a_gradient():
 
 def test_a_dropped_edge_gets_no_gradient_and_a_kept_one_is_scaled():
     pattern, (values, h, _) = operands()
-    dropped = products.Dropout(0.5, seed=0)(pattern.with_values(values))
+    dropped = Dropout(0.5, seed=0)(pattern.with_values(values))
     kept = dropped.values.detach() != 0
     assert 0.3 < kept.float().mean() < 0.7
     assert_same_gradients(dropped @ h, as_dense(2 * kept * values) @ h, [values, h])

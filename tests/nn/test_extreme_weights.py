@@ -9,10 +9,10 @@ import pytest
 import gcnviz
 from gcnviz import Experiment, Graph
 from gcnviz.graph import dense
-from gcnviz.nn.fast.products import Dropout
+from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.views.catalog import VIEWS
 from tests.views.test_every_view import watch
 
@@ -54,7 +54,7 @@ def test_without_self_loops_a_normalised_rule_ignores_the_scale_of_the_weights(r
 def test_dropedge_that_drops_nothing_gives_the_rules_own_operator(rule, loop):
     graph = weighted(MIXED)
     experiment = Experiment(graph, rule=rule, model="dropedge", self_loop=loop, edge_dropout=0)
-    sampled = Run(experiment).network._edges.sample(Dropout(seed=0))
+    sampled = LiveRun(experiment).network._edges.sample(Dropout(seed=0))
     found = np.zeros((34, 34))
     found[tuple(end.numpy() for end in sampled.ends())] = sampled.values
     assert np.allclose(found, dense(RULES[rule].operator(graph, experiment.settings)), atol=1e-6)

@@ -3,7 +3,8 @@ import pytest
 import scipy.sparse as sp
 import torch
 
-from gcnviz.nn.fast.products import NARROW, Dropout, Sparse, dot
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import NARROW, Sparse, dot
 from tests.nn.small import assert_close
 
 CPU = torch.device("cpu")

@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from gcnviz.nn.activations import ACTIVATIONS
-from gcnviz.nn.fast.products import Dropout
+from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.models import MODELS
 from gcnviz.spectral import eigen
 from tests.nn import formulas
@@ -61,7 +61,7 @@ def test_weights_start_with_the_published_variance(init, variance):
 
 def test_a_deep_gcn_drops_out_at_its_first_and_last_layers_only():
     widths = []
-    network(depth=8).scores(lambda x: widths.append(x.shape[1]) or x)
+    list(network(depth=8).stages(lambda x: widths.append(x.shape[1]) or x))
     assert widths == [11, 5]
 
 

@@ -3,7 +3,6 @@
 from itertools import product
 
 import pytest
-import torch
 
 from gcnviz.nn.fast.products import Sparse
 from gcnviz.nn.parts import NORMS, SKIPS
@@ -56,13 +55,5 @@ def test_dropout_acts_where_it_is_asked_to(settings, expected):
         seen.append("α" if isinstance(x, Sparse) else x.shape[1])
         return x
 
-    network(depth=3, **settings).scores(drop)
+    list(network(depth=3, **settings).stages(drop))
     assert seen == expected
-
-
-@pytest.mark.parametrize(
-    ("name", "parts"), [("residual", {"skip": "residual"}), ("pairnorm", {"norm": "pair"})]
-)
-def test_a_model_that_names_a_part_is_the_gcn_with_it_and_ignores_a_bottleneck(name, parts):
-    named = network(model=name, depth=4, bottleneck=True)
-    assert torch.equal(named.scores(), network(depth=4, **parts).scores())

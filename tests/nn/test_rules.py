@@ -7,7 +7,7 @@ import torch
 from gcnviz.analysis import smoothness
 from gcnviz.data import synthetic
 from gcnviz.graph import Graph, dense
-from gcnviz.nn.fast.products import Dropout
+from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.network import input_features
 from gcnviz.nn.rules import RULES
 from gcnviz.spectral import eigen

@@ -14,13 +14,14 @@ from torch_geometric import nn as geometric
 
 import gcnviz
 from gcnviz import Experiment, UserError
+from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.findings import faults
 from gcnviz.drawing.reel import Frame
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.runs import archive
 from gcnviz.runs.batch import Batch
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 from gcnviz.runs.workers import InProcess
 from gcnviz.serving.steps import Pace
 from gcnviz.views.catalog import VIEWS
@@ -140,7 +141,7 @@ def test_withholding_that_has_no_effect_is_refused():
     with pytest.raises(
         UserError, match=r"cannot be withheld from the layer conv \(3\).*cached=True"
     ):
-        Run(SMALL.change(model=SharedAndCached, depth=4, propagating=2))
+        LiveRun(SMALL.change(model=SharedAndCached, depth=4, propagating=2))
 
 
 def test_a_control_that_could_not_be_run_is_named_and_no_cause_is_claimed():
@@ -169,7 +170,11 @@ class OnlyHops(nn.Module):
     ],
 )
 def test_planted_faults_get_their_causes(build, depth, kinds):
-    evidence = next(filter(None, examining(Run(DIAGNOSED.change(model=build, depth=depth)))))
+    evidence = next(
+        item
+        for item in examining(LiveRun(DIAGNOSED.change(model=build, depth=depth)))
+        if isinstance(item, Evidence)
+    )
     assert list(faults(evidence)) == kinds  # The remedies, which come later, are not waited for.
 
 

@@ -12,8 +12,8 @@ from gcnviz import Experiment, UserError
 from gcnviz.cli import main
 from gcnviz.drawing.formula import in_words
 from gcnviz.experiment import plugins
-from gcnviz.experiment.definitions import BUILT_IN, TABLES
-from gcnviz.exports.html import to_script
+from gcnviz.experiment.definitions import TABLES
+from gcnviz.exports.script import to_script
 from gcnviz.runs.run import shared_run
 from tests.own_models.modules import PLUGIN, SMALL
 
@@ -49,7 +49,7 @@ quarter = Rule("A quarter.", "P H W", line=lambda L: (1, -0.25))
     plugin = plugins.plugin_at(file)
     assert sorted(plugin.names("model")) == ["build", "listed", "mine", "my-gcn"]
     assert sorted(plugin.names("rule")) == ["lazy-walk", "quarter"]
-    assert set(TABLES["rule"]) - set(BUILT_IN["rule"]) == {"lazy-walk", "quarter"}
+    assert set(TABLES["rule"]) - set(TABLES["rule"].built_in) == {"lazy-walk", "quarter"}
     assert losses(model="listed") == losses(model="my-gcn") != losses(model="gcn")
     assert in_words(Experiment(model="mine")) == r"**mine.** A \*plain\* network\."
 
@@ -63,7 +63,7 @@ def test_saving_gives_new_results_and_takes_away_what_is_gone(file):
     file.write_text(PLUGIN.replace("F.relu", "F.silu"))
     plugin.refresh()
     assert losses(model="mine") != before
-    assert TABLES["rule"] == BUILT_IN["rule"]
+    assert TABLES["rule"] == TABLES["rule"].built_in
 
 
 def test_a_module_beside_it_is_watched_too(file):

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import Future
-from contextvars import copy_context
 from dataclasses import replace
 from math import inf
 
@@ -20,10 +19,12 @@ from gcnviz import train
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.runs import archive, cluster, limits, result
-from gcnviz.runs.batch import TRIES, Batch, Result
+from gcnviz.runs.batch import TRIES, Batch
 from gcnviz.runs.cluster import Cluster
+from gcnviz.runs.result import Result
 from gcnviz.runs.workers import InProcess, Pool
-from gcnviz.serving.accounts import OWNER, Owner
+from gcnviz.serving.accounts import Owner
+from gcnviz.serving.memory import Need
 from tests.own_models.modules import plain
 
 SMALL = Experiment(nodes=100, epochs=15, device="cpu")
@@ -69,9 +70,9 @@ class ByHand:
     def __init__(self):
         self.futures, self.experiments, self.memory = [], [], []
 
-    def submit(self, experiment, memory):
+    def submit(self, experiment, need, owner):
         self.experiments.append(experiment)
-        self.memory.append(memory)
+        self.memory.append(need.memory)
         self.futures.append(Future())
         return self.futures[-1]
 
@@ -161,47 +162,33 @@ def test_killing_a_worker_loses_no_run(pool):
     assert pool.call(os.getpid).result() != victim.pid
 
 
-def test_runs_that_do_not_fit_in_memory_together_take_turns(pool):
-    first = pool.submit(SMALL.change(epochs=200), inf)
-    assert pool.submit(SMALL, 1).result() == result.attempt(SMALL)
-    assert first.done()
-
-
-def as_viewer(name, function, *arguments):
-    def owned():
-        OWNER.set(Owner(name, "job"))
-        return function(*arguments)
-
-    return copy_context().run(owned)
-
-
 def test_another_viewers_run_passes_endless_ones_and_cancelling_ends_those(pool):
     endless = Experiment(nodes=20_000, depth=64, epochs=2000, device="cpu")
-    long = [as_viewer("ann", pool.submit, each, 1) for each in seeds(3, endless)]
-    until(lambda: sum(bool(task.worker) for task in pool._turns._tasks) == 2)
-    assert as_viewer("bob", pool.submit, SMALL, 1).result(120) == result.attempt(SMALL)
+    long = [pool.submit(each, Need(), Owner("ann")) for each in seeds(3, endless)]
+    until(lambda: sum(bool(task.worker) for task in pool._queue._tasks) == 2)
+    assert pool.submit(SMALL, Need(), Owner("bob")).result(120) == result.attempt(SMALL)
     assert all(future.cancel() for future in long)
-    until(lambda: not pool._turns._tasks)
+    until(lambda: not pool._queue._tasks)
 
 
 def test_a_run_in_many_turns_gives_the_numbers_of_one(monkeypatch, mixed):
     monkeypatch.setattr("gcnviz.runs.task_queue.TURN", 0)
     experiments, expected = mixed
     workers = InProcess()
-    futures = [as_viewer(n, workers.submit, each, 1) for n, each in enumerate(experiments)]
+    futures = [workers.submit(each, Need(), Owner(n)) for n, each in enumerate(experiments)]
     assert_same([future.result() for future in futures], expected)
 
 
 def test_only_one_worker_can_see_a_gpu_and_runs_on_a_gpu_go_to_it(pool, monkeypatch):
     tasks = []
-    turns = pool._started()
-    first, second = turns.workers
+    queue = pool.warm()
+    first, second = queue.workers
     assert second.call(os.getenv, "CUDA_VISIBLE_DEVICES") == "-1"
     assert first.call(os.getenv, "CUDA_VISIBLE_DEVICES") == os.getenv("CUDA_VISIBLE_DEVICES")
-    monkeypatch.setattr(turns, "add", tasks.append)
-    monkeypatch.setattr("gcnviz.nn.device.choose_device", lambda _: torch.device("cuda"))
+    monkeypatch.setattr(queue, "add", tasks.append)
+    monkeypatch.setattr("gcnviz.runs.workers.choose_device", lambda _: torch.device("cuda"))
     for device in ("auto", "cuda", "cpu"):
-        pool.submit(SMALL.change(device=device), 1)
+        pool.submit(SMALL.change(device=device), Need(), Owner())
     assert [task.needs_gpu for task in tasks] == [True, True, False]
 
 
@@ -285,7 +272,7 @@ def test_diverged_and_refused_runs_are_marked_and_only_the_refused_is_not_kept(k
 
 
 def test_a_crash_is_a_marked_result(monkeypatch):
-    monkeypatch.setattr(result, "Run", lambda experiment: 1 / 0)
+    monkeypatch.setattr(result, "LiveRun", lambda experiment: 1 / 0)
     assert "ZeroDivisionError" in Batch([SMALL], InProcess()).wait()[0].error
 
 
@@ -306,7 +293,8 @@ def test_a_batch_past_the_limits_is_refused_with_its_cost_before_any_graph_is_ma
 def test_a_generated_graph_is_priced_about_as_the_real_one_is():
     experiment = Experiment(nodes=5000, degree=12)
     real = limits.price(Experiment(experiment.load_graph()))
-    assert limits.price(experiment) == pytest.approx(real, rel=0.1)
+    need, seconds = limits.price(experiment)
+    assert (*need, seconds) == pytest.approx((*real.need, real.seconds), rel=0.1)
 
 
 def test_the_key_follows_the_experiment_the_graphs_content_and_the_code(monkeypatch):

@@ -11,6 +11,7 @@ from gcnviz.errors import UserError
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
 from gcnviz.runs import cost
+from gcnviz.serving import memory
 from tests.nn.small import COMBINATIONS, SMOOTHING, settings_of, small_graph
 
 
@@ -18,7 +19,7 @@ from tests.nn.small import COMBINATIONS, SMOOTHING, settings_of, small_graph
 def machine(monkeypatch, tmp_path):
     """8 GB free, and no other limit."""
     monkeypatch.delenv("GCNVIZ_MEMORY_MB", raising=False)
-    monkeypatch.setattr(cost, "CGROUP", tmp_path)
+    monkeypatch.setattr(memory, "CGROUP", tmp_path)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=8192 * MB))
 
 
@@ -60,7 +61,7 @@ def test_a_run_that_does_not_fit_is_refused_with_its_estimate_and_what_to_reduce
 def test_a_memory_limit_that_is_no_number_is_named(monkeypatch):
     monkeypatch.setenv("GCNVIZ_MEMORY_MB", "2GB")
     with pytest.raises(UserError, match=r"GCNVIZ_MEMORY_MB.*'2GB'"):
-        cost.available_memory()
+        memory.available_memory()
 
 
 @pytest.mark.parametrize(
@@ -78,14 +79,14 @@ def test_a_cgroups_room_counts_its_file_cache_as_free(tmp_path, names, cache, li
     (tmp_path / "memory").mkdir()
     for name, text in zip(names, (limit, 400 * MB, f"anon 5\n{cache} {100 * MB}"), strict=True):
         (tmp_path / name).write_text(f"{text}\n")
-    assert cost.available_memory() == expected
+    assert memory.available_memory() == expected
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 def test_a_limit_on_the_address_space_counts(monkeypatch):
     limit = psutil.Process().memory_info().vms + 900 * MB
     monkeypatch.setattr("resource.getrlimit", lambda _: (limit, limit))
-    assert cost.available_memory() == pytest.approx(900 * MB, abs=100 * MB)
+    assert memory.available_memory() == pytest.approx(900 * MB, abs=100 * MB)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from gcnviz.analysis.projection import has_collapsed
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.nn.training import Trainer
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
 
 SMALL = Experiment(nodes=100, depth=3, epochs=9, device="cpu")
 
@@ -22,7 +22,7 @@ def run():
 
 
 def test_the_same_experiment_gives_the_same_numbers_and_pictures(run):
-    again = Run(SMALL)  # Drawn while it trains, where the other is drawn afterwards.
+    again = LiveRun(SMALL)  # Drawn while it trains, where the other is drawn afterwards.
     for one, other in zip(run.frames(), again.frames(), strict=True):
         assert_array_equal(one.activations, other.activations)
         assert_array_equal(one.points, other.points)
@@ -74,7 +74,7 @@ def test_rows_that_are_parallel_but_for_rounding_are_drawn_as_one_spot(run):
 
 
 def test_two_units_are_drawn_as_they_are():
-    frame = next(Run(SMALL.change(bottleneck=True)).frames())
+    frame = next(LiveRun(SMALL.change(bottleneck=True)).frames())
     assert_array_equal(frame.points, frame.activations)
 
 

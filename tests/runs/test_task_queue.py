@@ -8,13 +8,14 @@ from concurrent.futures import wait
 from itertools import count
 
 from gcnviz.cache import MB
-from gcnviz.runs.task_queue import Task, Turns
+from gcnviz.runs.task_queue import Task, TaskQueue
 from gcnviz.runs.worker_process import Process, Worker
 from gcnviz.serving.accounts import Owner
+from gcnviz.serving.memory import Memory, Need
 
 
-def turns(workers=1, memory=1000 * MB):
-    return Turns([Worker() for _ in range(workers)], lambda: memory)
+def queue(workers=1):
+    return TaskQueue([Worker() for _ in range(workers)], Memory(lambda: 2000 * MB))
 
 
 def short(answer):
@@ -40,7 +41,7 @@ def under_way(pool, **facts):
 
 
 def test_neither_another_viewer_nor_another_job_waits_for_an_endless_run():
-    pool = turns()
+    pool = queue()
     future, ended = under_way(pool)
     for owner in (Owner("bob", "chart"), Owner("ann", "chart")):
         assert pool.add(Task(short, (7,), owner=owner)).result(60) == 7
@@ -49,17 +50,20 @@ def test_neither_another_viewer_nor_another_job_waits_for_an_endless_run():
 
 
 def test_a_run_that_takes_all_the_memory_stops_large_runs_alone():
-    pool = turns(2)
-    future, _ = under_way(pool, memory=2000 * MB)
-    large = pool.add(Task(short, ("large",), 500 * MB, owner=Owner("bob", 1)))
-    assert pool.add(Task(short, ("small",), 60 * MB, owner=Owner("cy", 1))).result(60) == "small"
+    pool = queue(2)
+    future, _ = under_way(pool, need=Need(held=2000 * MB))
+    large = pool.add(Task(short, ("large",), Need(held=500 * MB), owner=Owner("bob", 1)))
+    assert (
+        pool.add(Task(short, ("small",), Need(held=60 * MB), owner=Owner("cy", 1))).result(60)
+        == "small"
+    )
     assert not large.done()
     future.cancel()
     assert large.result(60) == "large"
 
 
 def test_a_newcomers_remedy_goes_after_a_newcomers_verdict():
-    pool, order, gate = turns(), [], threading.Event()
+    pool, order, gate = queue(), [], threading.Event()
     pool.add(Task(lambda: (gate.wait(60) for _ in "x"), (), owner=Owner("first", price=0)))
     futures = [
         pool.add(
@@ -73,14 +77,14 @@ def test_a_newcomers_remedy_goes_after_a_newcomers_verdict():
 
 
 def test_runs_on_a_gpu_all_go_to_the_first_worker():
-    pool = turns(4)
+    pool = queue(4)
     tasks = [Task(short, (n,), needs_gpu=True) for n in range(20)]
     assert [future.result(60) for future in list(map(pool.add, tasks))] == list(range(20))
     assert {task.worker for task in tasks} == {pool.workers[0]}
 
 
 def test_an_error_fails_its_own_task_alone():
-    pool = turns()
+    pool = queue()
     bad, good = pool.add(Task(short, ())), pool.add(Task(short, (7,)))
     assert isinstance(bad.exception(60), TypeError) and good.result(60) == 7
 

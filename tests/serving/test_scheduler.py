@@ -7,10 +7,9 @@ import pytest
 
 from gcnviz.cache import MB
 from gcnviz.errors import UserError
-from gcnviz.serving.accounts import OWNER
-from gcnviz.serving.jobs import Need
+from gcnviz.serving.memory import Memory, Need
 from gcnviz.serving.scheduler import Scheduler
-from gcnviz.serving.steps import Pace, Progress
+from gcnviz.serving.steps import Pace, PoolWork, Progress
 
 
 class Output(list):
@@ -42,7 +41,7 @@ def few(*items):
 
 @pytest.fixture
 def scheduler():
-    yield (scheduler := Scheduler(1000 * MB, workers=2))
+    yield (scheduler := Scheduler(Memory(lambda: 2000 * MB), workers=2))
     for watcher in "abc":
         scheduler.release(watcher)
 
@@ -111,7 +110,7 @@ def test_a_closed_tab_ends_its_work_and_an_open_one_keeps_its_own(scheduler, mon
 
 @pytest.mark.parametrize("pace", [Pace.BACKGROUND, Pace.SPARE])
 def test_background_work_finishes_beside_an_endless_live_job(pace):
-    scheduler = Scheduler(MB, workers=1)
+    scheduler = Scheduler(workers=1)
     live = watch(scheduler, "a", 1, endless(), lease=60)
     until(lambda: live.output)
     background = watch(scheduler, "b", 2, few(pace, *range(19)), lease=60)
@@ -183,10 +182,17 @@ def test_a_job_sleeps_until_the_future_that_it_yields_is_done(scheduler):
     until(lambda: job.output == ["before", "after"])
 
 
-def test_the_pool_is_told_whose_step_it_is(scheduler):
-    job = watch(scheduler, "a", 1, (OWNER.get() for _ in "x"), viewer="ann")
+@pytest.mark.parametrize("others", [0, 3])
+def test_the_pool_is_told_whose_work_it_gets_and_gets_optional_work_only_in_a_crowd(others):
+    warmed, needed, optional = [], [], []
+    scheduler = Scheduler(workers=1, on_crowd=lambda: warmed.append(True))
+    for viewer in range(others):
+        watch(scheduler, viewer, viewer, few(Future()))
+    steps = few("header", "frame", PoolWork(needed.append), PoolWork(optional.append, True))
+    job = watch(scheduler, "a", "own", steps, viewer="ann")
     until(lambda: job.done)
-    assert job.output == [("ann", job.token, 1, False)]
+    assert needed == [("ann", job.token, 1)]
+    assert (optional, bool(warmed)) == ((needed, True) if others else ([], False))
 
 
 @pytest.mark.parametrize(
@@ -211,7 +217,7 @@ def test_a_crash_reaches_its_own_watchers_alone_and_is_tried_again(scheduler, er
 
 
 def test_finished_jobs_are_kept_up_to_a_size():
-    scheduler = Scheduler(MB, kept=10 * Output.nbytes)
+    scheduler = Scheduler(kept=10 * Output.nbytes)
     jobs = []
     for key in range(30):
         jobs.append(watch(scheduler, "a", key, few(key)))
@@ -244,7 +250,8 @@ def test_work_ahead_also_waits_for_a_page_that_is_loading(scheduler):
     ahead = watch(scheduler, "a", 1, few(Pace.AHEAD, "late"))
     asked = watch(scheduler, "b", 2, few("soon"))
     until(lambda: asked.done and ahead.ahead)
-    time.sleep(0.2)
+    with scheduler._lock:
+        assert scheduler._next() is None
     assert (asked.output, ahead.output) == (["soon"], [])
     scheduler.expect(0)
     until(lambda: ahead.output == ["late"])

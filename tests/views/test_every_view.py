@@ -17,7 +17,7 @@ from gcnviz.drawing.reel import Reel
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
-from gcnviz.serving.steps import NAP, Pace, Progress
+from gcnviz.serving.steps import NAP, Pace, PoolWork, Progress
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.compare.side_by_side import rivals
 from gcnviz.views.preview import PREVIEW
@@ -60,7 +60,7 @@ def _short_diagnoses(monkeypatch):
 def is_output(item):
     if item is Pace.WAIT:
         time.sleep(NAP)
-    return item and not isinstance(item, Pace | Progress)
+    return item and not isinstance(item, Pace | Progress | PoolWork)
 
 
 def watch(view, experiment, most=None, **given):
@@ -173,3 +173,7 @@ def test_a_lopsided_picture_is_moved_and_keeps_its_scale():
 def test_smoothing_says_which_end_of_its_spectrum_is_smooth(rule, ends):
     items = watch(VIEWS["smoothing"], Experiment("karate", rule=rule))
     assert ends in json.dumps(items, ensure_ascii=False)
+
+
+def test_no_two_views_share_a_cache_key():
+    assert len({view.key for view in [*VIEWS.values(), PREVIEW]}) == len(VIEWS) + 1

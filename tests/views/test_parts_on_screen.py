@@ -25,7 +25,7 @@ from gcnviz.views.catalog import VIEWS
     ids=str,
 )
 def test_the_formula_has_the_parts_in_force(settings, lines):
-    assert formula(Experiment(depth=4, **settings).in_parts())[:-1] == lines
+    assert formula(Experiment(depth=4, **settings))[:-1] == lines
 
 
 def test_the_formula_of_the_degree_dial_has_its_powers():

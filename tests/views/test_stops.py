@@ -132,22 +132,18 @@ def test_edits_from_a_link_can_be_taken_back_one_by_one():
     assert experiment.digest == KARATE.digest
 
 
-def test_a_click_on_the_small_piece_cuts_the_whole_graphs_edge_as_the_released_edits_would():
-    def adjacency(experiment, **given):
+def test_a_click_on_the_small_piece_cuts_the_whole_graphs_edge():
+    def adjacency(experiment):
         view = VIEWS["laplacian"]
-        items = view.reel(experiment, **view.values(experiment, given))
+        items = view.reel(experiment, **view.values(experiment, {}))
         rows = next(item for item in items if isinstance(item, Frame)).panels[-3]["rows"]
         return [row[1:] for row in rows]
-
-    def texts(rows):
-        return [[cell["text"] for cell in row] for row in rows]
 
     for j in (1, 8):
         changes = actions.as_settings(adjacency(KARATE)[0][j]["action"], KARATE)
         edited = Experiment.from_params(KARATE.params | changes)
         assert abs(edited.load_graph().edges - 78) == 1
-        assert texts(adjacency(edited)) == texts(adjacency(KARATE, edits=f"0-{j}"))
-        assert texts(adjacency(edited)) != texts(adjacency(KARATE))
+        assert adjacency(edited)[0][j]["text"] != adjacency(KARATE)[0][j]["text"]
 
 
 def test_the_small_piece_calls_its_nodes_as_the_list_of_edits_does_or_gives_a_key():

@@ -1,7 +1,6 @@
 """In a crowd the pool trains a diagnosis, and nothing on screen may show it."""
 
 from concurrent.futures import Future
-from contextvars import copy_context
 
 import pytest
 from loky.process_executor import TerminatedWorkerError
@@ -12,7 +11,8 @@ from gcnviz.drawing.reel import Notes
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import shared_run
 from gcnviz.runs.workers import POOL
-from gcnviz.serving.accounts import OWNER, Owner
+from gcnviz.serving.accounts import Owner
+from gcnviz.serving.steps import PoolWork
 from gcnviz.views.verdict import diagnosis
 
 DEEP = Experiment(nodes=200, depth=8, epochs=20)
@@ -24,15 +24,16 @@ def diagnose(monkeypatch):
 
     def diagnose(is_crowded):
         monkeypatch.setattr(trials, "_MEASURED", Cache())
-        OWNER.set(Owner(is_crowded=is_crowded))
         items = []
         for item in diagnosis(shared_run(DEEP)):
             items.append(item)
+            if isinstance(item, PoolWork) and is_crowded:
+                item.send(Owner())
             if isinstance(item, Future):
                 item.exception(120)
         return [[item for item in items if isinstance(item, kind)] for kind in (Notes, Future)]
 
-    return lambda is_crowded: copy_context().run(diagnose, is_crowded)
+    return diagnose
 
 
 def test_the_pool_gives_the_same_notes(diagnose):
@@ -43,5 +44,5 @@ def test_the_pool_gives_the_same_notes(diagnose):
 
 def test_a_lost_worker_only_means_that_the_server_trains(diagnose, monkeypatch):
     (lost := Future()).set_exception(TerminatedWorkerError())
-    monkeypatch.setattr(POOL, "start", lambda *_: lost)
+    monkeypatch.setattr(POOL, "submit", lambda *_: lost)
     assert diagnose(True)[0] == diagnose(False)[0]

@@ -4,17 +4,16 @@ from typing import Any
 
 from gcnviz.cli.output import note
 from gcnviz.diagnosis import advice, findings
-from gcnviz.diagnosis.controls import CONTROLS
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examine
 from gcnviz.diagnosis.remedies import Remedy
 from gcnviz.diagnosis.trials import Trial
 from gcnviz.experiment import spelled
 from gcnviz.experiment.settings import OPTIONS
-from gcnviz.runs.run import Run
+from gcnviz.runs.run import LiveRun
 
 
-def examined(run: Run) -> Evidence:
+def examined(run: LiveRun) -> Evidence:
     note("Training controls and remedies for the diagnosis. --no-findings skips this.")
     return examine(run)
 
@@ -24,7 +23,7 @@ def lines(e: Evidence) -> list[str]:
     verdicts = faults.items() or [findings.all_clear(e)]
     text = [f"Seed {seed}, {kind}: {sentence}" for kind, sentence in verdicts]
     if faults or e.beats("shallow"):
-        offers = [f"{advice.gain(e, words)} ({_flags(e, t)})" for words, t in e.helpful.items()]
+        offers = [f"{advice.gain(e, name)} ({_flags(e, t)})" for name, t in e.helpful.items()]
         text += ["", *(offers or [advice.no_remedy(e)])]
     text += filter(None, (advice.shallower(e), *advice.caveats(e)))
     return list(map(findings.uncited, text))
@@ -40,16 +39,15 @@ def _flags(e: Evidence, trial: Trial) -> str:
 def in_json(e: Evidence | None) -> dict[str, Any]:
     if e is None:
         return {"findings": [], "remedies": [], "controls": [], "left_out": [], "not_run": {}}
-    controls = (Remedy(CONTROLS[name], t.experiment, t.score) for name, t in e.controls.items())
     return {
         "findings": [
             {"kind": each.kind, "evidence": each.evidence, "remedy": _described(each.remedy)}
             for each in findings.findings(e)
         ],
         "remedies": list(map(_described, e.remedies)),
-        "controls": list(map(_described, controls)),
-        "left_out": e.left_out,
-        "not_run": dict(e.not_run),
+        "controls": list(map(_described, e.described(e.controls))),
+        "left_out": [e.words[name] for name in e.left_out],
+        "not_run": {e.words[name]: why for name, why in e.not_run.items()},
     }
 
 

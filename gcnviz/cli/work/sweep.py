@@ -39,6 +39,7 @@ def _described(cell: Cell, rank: Rank | None) -> dict[str, Any]:
         **{
             name: cell.experiment[name] if cell.experiment.applies(name) else None for name in names
         },
+        "model": cell.model,
         **scores(cell),
         "rank": rank and rank.place,
         "gap": in_json(rank.gap) if rank else None,

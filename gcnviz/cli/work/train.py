@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gcnviz.api import Run
 from gcnviz.cli.output import emit, progress, say, table, write
 from gcnviz.cli.work import diagnosis
 from gcnviz.cli.work.batches import compute, scores
@@ -13,6 +12,7 @@ from gcnviz.exports.html import to_html
 from gcnviz.exports.tables import predictions_csv
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.result import Result, result_of
+from gcnviz.runs.run import LiveRun
 from gcnviz.runs.statistics import Cell, check_repeats, interval, repeated
 
 
@@ -35,7 +35,7 @@ def train(
 ) -> None:
     html, save, predictions, columns = files
     _, *others = repeated([experiment], check_repeats(experiment, 1, seeds))
-    run = Run(experiment)  # Whatever would refuse every seed is said before any is trained.
+    run = LiveRun(experiment)  # Whatever would refuse every seed is said before any is trained.
     results = compute(others, scheduler) if others else []
     with progress(f"Training seed {experiment.seed}") as show:
         for _ in run.key_epochs():

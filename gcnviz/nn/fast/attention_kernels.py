@@ -10,10 +10,10 @@ import numpy as np
 from numba import njit, uint64
 from numba.extending import register_jitable
 
-from gcnviz.nn.fast.kernels import STRETCH, readable, room
-from gcnviz.nn.fast.simd import FEW, exp, folded, makers, store, where_greater
+from gcnviz.nn.fast.kernels import STRETCH, allocate, readable
+from gcnviz.nn.fast.simd import FEW, constructors, exp, folded, store, where_greater
 
-spread, load, lane_numbers = makers(FEW)
+broadcast, load, lane_numbers = constructors(FEW)
 
 
 @register_jitable
@@ -40,11 +40,15 @@ def softmax(
     starts: np.ndarray, columns: np.ndarray, halves: np.ndarray, heads: int, slope: float
 ) -> np.ndarray:
     """α_ij = softmax_j LeakyReLU(own_i + other_j), for each edge and head."""
-    alpha, row = room(len(columns) * heads), room(_most_edges(starts) * FEW)
+    alpha, row = allocate(len(columns) * heads), allocate(_most_edges(starts) * FEW)
     for i in range(len(starts) - 1):
         first, degree = starts[i], starts[i + 1] - starts[i]
         for group in _groups(heads):
-            own, largest, total = load(halves, 2 * i * heads + group), spread(-np.inf), spread(0)
+            own, largest, total = (
+                load(halves, 2 * i * heads + group),
+                broadcast(-np.inf),
+                broadcast(0),
+            )
             for k in range(degree):
                 e = own + load(halves, (2 * columns[uint64(first + k)] + 1) * heads + group)
                 e = _leaky(e, e, slope)
@@ -69,32 +73,32 @@ def softmax_back(
     heads: int,
     slope: float,
     alpha: np.ndarray,
-    for_alpha: np.ndarray,
+    grad_alpha: np.ndarray,
 ) -> np.ndarray:
     """The gradient of `halves`. `flipped` is the transpose's starts, and its edges' places."""
-    for_e, for_halves = room(len(alpha)), room(len(halves))
+    grad_e, grad_halves = allocate(len(alpha)), allocate(len(halves))
     for i in range(len(starts) - 1):
         for group in _groups(heads):
-            own, mean = load(halves, 2 * i * heads + group), spread(0)
+            own, mean = load(halves, 2 * i * heads + group), broadcast(0)
             for k in range(starts[i], starts[i + 1]):
-                mean = mean + load(alpha, k * heads + group) * load(for_alpha, k * heads + group)
+                mean = mean + load(alpha, k * heads + group) * load(grad_alpha, k * heads + group)
             for k in range(starts[i], starts[i + 1]):
                 e = own + load(halves, (2 * columns[uint64(k)] + 1) * heads + group)
                 at = k * heads + group
-                store(_leaky(load(alpha, at) * (load(for_alpha, at) - mean), e, slope), for_e, at)
+                store(_leaky(load(alpha, at) * (load(grad_alpha, at) - mean), e, slope), grad_e, at)
     flipped_starts, places = flipped
     for i in range(len(starts) - 1):
         for group in range(0, heads, FEW):
-            total = spread(0)
+            total = broadcast(0)
             for k in range(starts[i], starts[i + 1]):
-                total = total + load(for_e, k * heads + group)
-            store(total, for_halves, 2 * i * heads + group)
+                total = total + load(grad_e, k * heads + group)
+            store(total, grad_halves, 2 * i * heads + group)
         for group in range(0, heads, FEW):
-            total = spread(0)
+            total = broadcast(0)
             for k in range(flipped_starts[i], flipped_starts[i + 1]):
-                total = total + load(for_e, places[uint64(k)] * heads + group)
-            store(total, for_halves, (2 * i + 1) * heads + group)
-    return for_halves
+                total = total + load(grad_e, places[uint64(k)] * heads + group)
+            store(total, grad_halves, (2 * i + 1) * heads + group)
+    return grad_halves
 
 
 @njit(nogil=True, cache=True)
@@ -108,7 +112,7 @@ def mix(
     width: int,
 ) -> np.ndarray:
     """Σ_j α_ij z_j for each head, four blocks at once. Edge k has its α at `places[k]`."""
-    out, per_head = room(len(z)), (width + FEW - 1) // FEW
+    out, per_head = allocate(len(z)), (width + FEW - 1) // FEW
     count = heads * per_head
     head, offset = np.empty(count + 3, np.uint64), np.empty(count + 3, np.uint64)
     for block in range(count + 3):  # The last block is repeated, to make up a four.
@@ -122,7 +126,7 @@ def mix(
         for b in range(0, count, 4):
             h0, h1, h2, h3 = head[b], head[b + 1], head[b + 2], head[b + 3]
             o0, o1, o2, o3 = offset[b], offset[b + 1], offset[b + 2], offset[b + 3]
-            t0 = t1 = t2 = t3 = spread(0)
+            t0 = t1 = t2 = t3 = broadcast(0)
             for k in range(uint64(starts[i]), uint64(starts[i + 1])):
                 edge, row = uint64(places[k] * heads), uint64(columns[k]) * stride
                 t0 = t0 + alpha[edge + h0] * load(z, row + o0)
@@ -142,9 +146,9 @@ def head_products(
     starts: np.ndarray, columns: np.ndarray, g: np.ndarray, z: np.ndarray, heads: int, width: int
 ) -> np.ndarray:
     """g_i · z_j for each edge and head, which is the gradient of α."""
-    out, whole = room(len(columns) * heads), (width - 1) // FEW * FEW
-    rest, numbers = spread(width - whole), lane_numbers()
-    parts = room(_most_edges(starts) * heads * FEW + FEW * FEW)
+    out, whole = allocate(len(columns) * heads), (width - 1) // FEW * FEW
+    rest, numbers = broadcast(width - whole), lane_numbers()
+    parts = allocate(_most_edges(starts) * heads * FEW + FEW * FEW)
     for i in range(len(starts) - 1):
         count = 0
         for k in range(uint64(starts[i]), uint64(starts[i + 1])):
@@ -186,32 +190,34 @@ def places_by_head(starts: np.ndarray, heads: int) -> np.ndarray:
 
 @njit(nogil=True, cache=True)
 def halves_back(
-    z: np.ndarray, a: np.ndarray, for_halves: np.ndarray, for_z: np.ndarray
+    z: np.ndarray, a: np.ndarray, grad_halves: np.ndarray, grad_z: np.ndarray
 ) -> np.ndarray:
-    """The gradient of a. What reaches z by way of the halves is added to `for_z`."""
+    """The gradient of a. What reaches z by way of the halves is added to `grad_z`."""
     heads, _, width = a.shape
-    for_a, flat_a, stride = room(a.size), readable(a), heads * width
+    grad_a, flat_a, stride = allocate(a.size), readable(a), heads * width
     for place in range(a.size):
-        for_a[place] = 0
+        grad_a[place] = 0
     nodes, numbers = len(z) // stride, lane_numbers()
     for start in range(0, nodes, STRETCH):
         for head in range(heads):
             for block in range(0, width, FEW):
-                place, rest = 2 * head * width + block, spread(width - block)
-                a_own = where_greater(rest, numbers, load(flat_a, place), spread(0))
-                a_other = where_greater(rest, numbers, load(flat_a, place + width), spread(0))
-                for_own = for_other = spread(0)
+                place, rest = 2 * head * width + block, broadcast(width - block)
+                a_own = where_greater(rest, numbers, load(flat_a, place), broadcast(0))
+                a_other = where_greater(rest, numbers, load(flat_a, place + width), broadcast(0))
+                grad_own = grad_other = broadcast(0)
                 for i in range(start, min(start + STRETCH, nodes)):
-                    own = spread(for_halves[uint64(2 * i * heads + head)])
-                    other = spread(for_halves[uint64((2 * i + 1) * heads + head)])
+                    own = broadcast(grad_halves[uint64(2 * i * heads + head)])
+                    other = broadcast(grad_halves[uint64((2 * i + 1) * heads + head)])
                     at = i * stride + head * width + block
-                    store(load(for_z, at) + own * a_own + other * a_other, for_z, at)
-                    for_own, for_other = (
-                        for_own + own * load(z, at),
-                        for_other + other * load(z, at),
+                    store(load(grad_z, at) + own * a_own + other * a_other, grad_z, at)
+                    grad_own, grad_other = (
+                        grad_own + own * load(z, at),
+                        grad_other + other * load(z, at),
                     )
-                for total, to in ((for_own, place), (for_other, place + width)):
+                for total, to in ((grad_own, place), (grad_other, place + width)):
                     store(
-                        load(for_a, to) + where_greater(rest, numbers, total, spread(0)), for_a, to
+                        load(grad_a, to) + where_greater(rest, numbers, total, broadcast(0)),
+                        grad_a,
+                        to,
                     )
-    return for_a.reshape(a.shape)
+    return grad_a.reshape(a.shape)

@@ -1,7 +1,7 @@
 """CPU kernels for the operations that dominate an epoch: narrow products, and dropout.
 
 Each runs on one thread and releases the GIL, so that many runs can share a process. Matrices are
-contiguous float32, and their shapes are trusted: `sparse.py` checks them.
+contiguous float32, and their shapes are trusted: `products.py` checks them.
 """
 
 from typing import Any
@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numba import njit, uint32, uint64
 
-from gcnviz.nn.fast.simd import LANES, exp, load, spread, store, where_greater
+from gcnviz.nn.fast.simd import LANES, broadcast, exp, load, store, where_greater
 
 PAGE = 4096  # bytes, at least
 STRETCH = 128  # rows that stay in the nearest cache
 
 
 @njit(nogil=True, cache=True)
-def room(size: int) -> np.ndarray:
+def allocate(size: int) -> np.ndarray:
     """Space that starts on a cache line and is followed by LANES spare floats.
 
     The last block of a row runs over into the next row. On reading, those lanes are ignored; on
@@ -37,7 +37,7 @@ def readable(x: np.ndarray) -> np.ndarray:
     last = flat.ctypes.data + uint64(4 * x.size - 1)
     if x.size and last % uint64(PAGE) < uint64(PAGE - 4 * LANES):
         return flat
-    copy = room(x.size)
+    copy = allocate(x.size)
     for i in range(x.size):
         copy[i] = flat[i]
     return copy
@@ -49,7 +49,7 @@ def sparse_product(
 ) -> np.ndarray:
     """A CSR matrix (m, n) times x (n, width)."""
     rows, width = len(starts) - 1, x.shape[1]
-    out = room(rows * width)
+    out = allocate(rows * width)
     sparse_product_into((starts, columns, values), readable(x), width, out, -np.inf)
     return out.reshape(rows, width)
 
@@ -62,7 +62,7 @@ def sparse_product_into(
     starts, columns, values = matrix
     for row in range(len(starts) - 1):
         for block in range(0, width, LANES):
-            total = spread(0)
+            total = broadcast(0)
             for k in range(uint64(starts[row]), uint64(starts[row + 1])):
                 total = total + values[k] * load(flat, columns[k] * width + block)
             store(where_greater(floor, total, floor, total), out, row * width + block)
@@ -94,7 +94,7 @@ def multiply_into(
         i4, i5 = min(i0 + 4, last), min(i0 + 5, last)
         # The last block goes first, as it runs over into the next row.
         for block in range((width - 1) // LANES * LANES, -1, -LANES):
-            t0 = t1 = t2 = t3 = t4 = t5 = spread(0)
+            t0 = t1 = t2 = t3 = t4 = t5 = broadcast(0)
             k, row = 0, block
             while row < inner * width:  # LLVM would unroll a `for`, and run out of registers.
                 t0 = t0 + a[uint64(i0 * down + k)] * load(b, row)
@@ -116,7 +116,7 @@ def multiply_into(
 def dense_product(h: np.ndarray, W: np.ndarray) -> np.ndarray:
     """h (n, inputs) times W (inputs, width)."""
     rows, (inputs, width) = len(h), W.shape
-    out = room(rows * width)
+    out = allocate(rows * width)
     # A bare 1 has a type of its own, for which numba would compile the kernel again.
     multiply_into(h.reshape(h.size), inputs, np.int64(1), readable(W), inputs, out, width)
     return out.reshape(rows, width)
@@ -127,7 +127,7 @@ def transposed_product(h: np.ndarray, g: np.ndarray) -> np.ndarray:
     """hᵀ (inputs, n) times g (n, width), summed over stretches of rows that fit the cache."""
     (rows, inputs), width = h.shape, g.shape[1]
     a, b = h.reshape(h.size), readable(g)
-    out, part = room(inputs * width), room(inputs * width)
+    out, part = allocate(inputs * width), allocate(inputs * width)
     for start in range(0, rows, STRETCH):
         count = min(STRETCH, rows - start)
         left, right = a[start * inputs :], b[start * width :]
@@ -144,7 +144,7 @@ def dropout(values: np.ndarray, places: np.ndarray | None, rate: float, key: int
     The choice is a hash of the key and a value's place (its index, unless `places` is given), so
     the same key gives the same mask again, and no mask is stored.
     """
-    out = room(len(values))
+    out = allocate(len(values))
     threshold, scale = uint32(int(rate * 2**32)), np.float32(1 / (1 - rate))
     low, high = uint32(key), uint32(key >> 32)
     for i in range(len(values)):
@@ -162,7 +162,7 @@ def loss_and_accuracy(
 ) -> tuple[float, float]:
     """The mean cross-entropy of some nodes, and the share whose first highest score is right."""
     count, classes = len(nodes), scores.shape[1]
-    below, right = room(count * classes), 0
+    below, right = allocate(count * classes), 0
     for i in range(count):
         row, best = scores[nodes[i]], 0
         for c in range(classes):
@@ -170,7 +170,7 @@ def loss_and_accuracy(
         for c in range(classes):
             below[i * classes + c] = row[c] - row[best]
         right += best == labels[i]
-    raised, loss = room(len(below)), 0.0
+    raised, loss = allocate(len(below)), 0.0
     for start in range(0, len(below), LANES):
         store(exp(load(below, start)), raised, start)
     for i in range(count):

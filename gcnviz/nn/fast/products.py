@@ -1,7 +1,6 @@
-"""The products that layers are made of, and dropout.
+"""The products that layers are made of.
 
-Devices differ only here and in `fused.py`. A tensor in the CPU's memory goes to a kernel, and any
-other to torch's own operation.
+A tensor in the CPU's memory goes to a kernel, and any other to torch's own operation.
 """
 
 import warnings
@@ -124,33 +123,6 @@ def dot(*factors: Any) -> Tensor:
     return _narrow_product(P, as_array(h), as_array(W))
 
 
-class Dropout:
-    """One run's dropout, with its own stream of masks. Without a seed it changes nothing."""
-
-    def __init__(self, rate: float = 0.0, seed: int | None = None) -> None:
-        self.rate = rate
-        self.random = None if seed is None else np.random.default_rng([seed, 1])
-
-    def __call__(self, x: Any, rate: float | None = None) -> Any:
-        rate = self.rate if rate is None else rate
-        if (key := self.next_key(rate)) is None:
-            return x
-        if isinstance(x, Sparse):  # Zeros stay zero, so only the stored entries are drawn for.
-            if x.values.requires_grad:
-                return x.with_values(_Dropped.apply(x.values, rate, key))
-            values = _dropped(x.values, rate, key)
-            if not suits_kernels(values):
-                return x.with_values(values)
-            return x.with_values(values, _dropped(x.columns.values, rate, key, x.places))
-        return _Dropped.apply(x, rate, key)
-
-    def next_key(self, rate: float) -> int | None:
-        """The number that the next mask is drawn from, or None if nothing is dropped."""
-        if self.random is None or not rate:
-            return None
-        return int(self.random.bit_generator.random_raw()) >> 1
-
-
 class _SparseProduct(torch.autograd.Function):
     """Z = P x. The gradients are ∂x = Pᵀ ∂Z, and ∂P = ∂Z xᵀ at the entries that P stores."""
 
@@ -163,11 +135,11 @@ class _SparseProduct(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor | None, Tensor | None]:
-        P, (_, for_values, for_x) = context.P, context.needs_input_grad
+        P, (_, grad_values, grad_x) = context.P, context.needs_input_grad
         return (
             None,
-            _edge_products(P, gradient, *context.saved_tensors) if for_values else None,
-            P.columns.times(gradient) if for_x else None,
+            _edge_products(P, gradient, *context.saved_tensors) if grad_values else None,
+            P.columns.times(gradient) if grad_x else None,
         )
 
 
@@ -182,23 +154,12 @@ class _NarrowProduct(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[None, Tensor | None, Tensor]:
         P, h, W = context.factors
-        G, for_h = as_array(gradient), None
+        G, grad_h = as_array(gradient), None
         if P is not None:
             G = P.columns.times_array(G)
         if context.needs_input_grad[1]:
-            for_h = torch.from_numpy(kernels.dense_product(G, W.T.copy()))
-        return None, for_h, torch.from_numpy(kernels.transposed_product(h, G))
-
-
-class _Dropped(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, x: Tensor, rate: float, key: int) -> Tensor:
-        context.mask = rate, key
-        return _dropped(x, rate, key)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return _dropped(gradient, *context.mask), None, None
+            grad_h = torch.from_numpy(kernels.dense_product(G, W.T.copy()))
+        return None, grad_h, torch.from_numpy(kernels.transposed_product(h, G))
 
 
 def suits_kernels(x: Any) -> bool:
@@ -231,12 +192,3 @@ def _edge_products(P: Sparse, a: Tensor, b: Tensor) -> Tensor:
         return (a.index_select(0, row) * b.index_select(0, column)).sum(dim=1)
     starts, columns, _ = P.rows.arrays
     return torch.from_numpy(kernels.edge_products(starts, columns, as_array(a), as_array(b)))
-
-
-def _dropped(x: Tensor, rate: float, key: int, places: Tensor | None = None) -> Tensor:
-    if not suits_kernels(x):
-        generator = torch.Generator(x.device).manual_seed(key)
-        return x * (torch.rand(x.shape, generator=generator, device=x.device) >= rate) / (1 - rate)
-    indices = None if places is None else places.numpy()
-    values = kernels.dropout(x.numpy().ravel(), indices, rate, key)
-    return torch.from_numpy(values.reshape(x.shape))

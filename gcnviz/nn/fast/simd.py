@@ -42,7 +42,7 @@ def _common(*kinds: Any) -> Any:
 
 
 def _vectors(context: Any, builder: Any, signature: Any, values: Any) -> list[Any]:
-    """The arguments, with each number spread over the lanes of the result."""
+    """The arguments, with each number repeated in the lanes of the result."""
     lanes = signature.return_type
 
     def spread_out(number: Any, kind: Any) -> Any:
@@ -74,13 +74,13 @@ def _address(context: Any, builder: Any, floats: Any, kind: Any, array: Any, off
     return builder.bitcast(builder.gep(start, [offset]), floats.as_pointer())
 
 
-def makers(count: int) -> tuple[Any, Any, Any]:
+def constructors(count: int) -> tuple[Any, Any, Any]:
     """The three ways to make a vector of `count` lanes."""
     lanes = _Lanes(count)
     floats = lanes.of(ir.FloatType())
 
     @intrinsic
-    def spread(_: Any, number: Any) -> Any:
+    def broadcast(_: Any, number: Any) -> Any:
         """The same number in every lane."""
         return lanes(types.float32), lambda *call: _vectors(*call)[0]
 
@@ -98,10 +98,10 @@ def makers(count: int) -> tuple[Any, Any, Any]:
     def lane_numbers(_: Any) -> Any:
         return lanes(), lambda *_: floats([float(lane) for lane in range(count)])
 
-    return spread, load, lane_numbers
+    return broadcast, load, lane_numbers
 
 
-spread, load, _ = makers(LANES)
+broadcast, load, _ = constructors(LANES)
 
 
 @intrinsic

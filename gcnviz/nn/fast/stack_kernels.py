@@ -1,95 +1,40 @@
-"""CPU kernels for BatchNorm, and for a whole row of hidden layers in one call.
+"""CPU kernels for all the hidden layers of a stack, forward and back, in one call each.
 
-Arrays are flat, as `kernels.readable` makes them. A `norm` is γ and then β, and its `moments` are
-each unit's mean and then 1 / its deviation.
+A layer is three steps. The first layer's z, which is X W, is given.
+
+    z = h W     y = P z     h' = ReLU(norm(y)) + h
+
+Arrays over the nodes are flat, as `kernels.readable` makes them. `Ws` has the square weights of the
+layers after the first. `norms` has each layer's γ and β in a row, or no rows if there is no norm.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 from gcnviz.nn.fast.kernels import (
-    STRETCH,
+    allocate,
     multiply_into,
     readable,
-    room,
     sparse_product_into,
     transposed_product,
 )
-from gcnviz.nn.fast.simd import LANES, load, spread, store, where_greater
+from gcnviz.nn.fast.norm_kernels import find_moments, normalise, normalise_back, zeros
+from gcnviz.nn.fast.simd import LANES, load, store, where_greater
+
+
+class Saved(NamedTuple):
+    """What the backward pass needs, with a row for each layer: its h', its y and y's moments."""
+
+    outputs: np.ndarray
+    sums: np.ndarray
+    moments: np.ndarray
 
 
 @njit(nogil=True, cache=True)
-def _means(a: np.ndarray, a0: np.ndarray, b: np.ndarray, b0: np.ndarray, width: int) -> np.ndarray:
-    """Each unit's mean of a − a0, and of (a − a0) (b − b0). Long sums are made in float64."""
-    nodes, means, part = len(a) // width, np.zeros((2, width)), room(2 * LANES)
-    for start in range(0, nodes, STRETCH):
-        for block in range(0, width, LANES):
-            from_a, from_b, single, paired = load(a0, block), load(b0, block), spread(0), spread(0)
-            for node in range(start, min(start + STRETCH, nodes)):
-                off = load(a, node * width + block) - from_a
-                single = single + off
-                paired = paired + off * (load(b, node * width + block) - from_b)
-            store(single, part, 0)
-            store(paired, part, LANES)
-            for lane in range(min(LANES, width - block)):
-                means[0, block + lane] += part[lane] / nodes
-                means[1, block + lane] += part[LANES + lane] / nodes
-    return means
-
-
-@njit(nogil=True, cache=True)
-def _zeros(size: int) -> np.ndarray:
-    return np.zeros(size + LANES, np.float32)[:size]
-
-
-@njit(nogil=True, cache=True)
-def measure(z: np.ndarray, epsilon: float, moments: np.ndarray) -> None:
-    """Fill in the moments. The second pass, about the first one's mean, cancels nothing."""
-    width = len(moments) // 2
-    centre = _zeros(width)
-    rough = _means(z, centre, z, centre, width)
-    for unit in range(width):
-        centre[unit] = rough[0, unit]
-    fine = _means(z, centre, z, centre, width)
-    for unit in range(width):
-        variance = abs(fine[1, unit] - fine[0, unit] ** 2)
-        moments[unit] = centre[unit] + fine[0, unit]
-        moments[width + unit] = 1 / np.sqrt(variance + epsilon)
-
-
-@njit(nogil=True, cache=True)
-def normalise(z: np.ndarray, moments: np.ndarray, norm: np.ndarray, out: np.ndarray) -> None:
-    """γ (z − mean) / deviation + β"""
-    width = len(moments) // 2
-    for row in range(0, len(z), width):
-        for block in range(0, width, LANES):
-            standard = (load(z, row + block) - load(moments, block)) * load(moments, width + block)
-            store(load(norm, block) * standard + load(norm, width + block), out, row + block)
-
-
-@njit(nogil=True, cache=True)
-def normalise_back(
-    z: np.ndarray, moments: np.ndarray, norm: np.ndarray, g: np.ndarray, out: np.ndarray
-) -> np.ndarray:
-    """The norm's gradient. z's goes to `out`: g, less its parts along 1 and z − mean, rescaled."""
-    width = len(moments) // 2
-    means = _means(g, _zeros(width), z, moments, width)
-    for_norm, level, slope = _zeros(2 * width), _zeros(width), _zeros(width)
-    for unit in range(width):
-        nodes, inverse = len(z) // width, moments[width + unit]
-        for_norm[unit] = nodes * means[1, unit] * inverse
-        for_norm[width + unit] = nodes * means[0, unit]
-        level[unit], slope[unit] = means[0, unit], means[1, unit] * inverse * inverse
-    for row in range(0, len(z), width):
-        for block in range(0, width, LANES):
-            centred = load(z, row + block) - load(moments, block)
-            rest = load(g, row + block) - load(level, block) - centred * load(slope, block)
-            store(rest * (load(norm, block) * load(moments, width + block)), out, row + block)
-    return for_norm
-
-
-@njit(nogil=True, cache=True)
-def layers(
+def forward(
     P: tuple,
     z: np.ndarray,
     Ws: np.ndarray,
@@ -97,68 +42,81 @@ def layers(
     epsilon: float,
     has_skips: bool,
     kept: int,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """h = ReLU(norm(P z)), and then h' = ReLU(norm(P h W)) + h for each square W. It uses z up.
-
-    `norms` has a row for each layer, or none. Returns the outputs, the sums that went into the
-    norms, and their moments. Layer l's output and sums are at l % kept.
-    """
+) -> Saved:
+    """It overwrites z. Evaluation needs only the last layer, so with `kept` = 1 all share a row."""
     size, width, is_plain = len(z), Ws.shape[1], not (len(norms) or has_skips)
-    # One allocation holds both. malloc would give two back to the system after each epoch, and
-    # touching their pages anew would nearly double a deep network's time.
-    space = room(kept * size if is_plain else 2 * kept * size + LANES)
+    # One allocation holds both arrays. malloc would give two back to the system after each epoch,
+    # and touching their pages anew would nearly double a deep network's time.
+    space = allocate(kept * size if is_plain else 2 * kept * size + LANES)
     outputs = space[: kept * size].reshape(kept, size)
     sums = space[len(space) - kept * size :].reshape(kept, size)
-    moments = _zeros(norms.size).reshape(norms.shape)
+    moments = zeros(norms.size).reshape(norms.shape)
     for layer in range(len(Ws) + 1):
-        y, h, before = sums[layer % kept], outputs[layer % kept], outputs[(layer - 1) % kept]
+        h, y, output = outputs[(layer - 1) % kept], sums[layer % kept], outputs[layer % kept]
+        if layer:
+            _multiply(h, Ws[layer - 1], z)
+        # In a plain layer y and the output are one array, and a floor of 0 is its ReLU.
         sparse_product_into(P, z, width, y, 0.0 if is_plain else -np.inf)
         if len(norms):
-            measure(y, epsilon, moments[layer])
+            find_moments(y, epsilon, moments[layer])
             normalise(y, moments[layer], readable(norms[layer]), z)
-            y = z
-        if not is_plain:  # In a plain layer y is h, and the product's floor has applied ReLU.
-            for at in range(0, size, LANES):
-                active = where_greater(0, load(y, at), 0, load(y, at))
-                store(active + load(before, at) if has_skips and layer else active, h, at)
-        if layer < len(Ws):
-            multiply_into(h, width, np.int64(1), readable(Ws[layer]), width, z, width)
-    return outputs, sums, moments
+        if not is_plain:
+            _relu_and_skip(z if len(norms) else y, h, has_skips and layer > 0, output)
+    return Saved(outputs, sums, moments)
 
 
 @njit(nogil=True, cache=True)
-def layers_back(
-    Pt: tuple, Ws: np.ndarray, norms: np.ndarray, has_skips: bool, found: tuple, for_h: np.ndarray
+def backward(
+    Pt: tuple, Wts: np.ndarray, norms: np.ndarray, has_skips: bool, saved: Saved, grad_h: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The gradients of z, the Ws and the norms, given Pᵀ and all that `layers` has `found`.
+    """The gradients of the first z, the Ws and the norms, given the transposes of P and the Ws.
 
-    It uses up `for_h`, the gradient of the last output.
+    `grad_h` starts as the gradient of the last output, and is overwritten with each earlier one's.
     """
-    (outputs, sums, moments), size, width = found, len(for_h), Ws.shape[1]
-    shape, flipped = (size // width, width), room(width * width)
-    for_Ws, for_norms, G = np.empty_like(Ws), np.empty_like(norms), room(size)
-    spare = room(size) if has_skips or len(norms) else for_h
-    for layer in range(len(Ws), -1, -1):
-        y, for_y = sums[layer], spare
+    size, width = len(grad_h), Wts.shape[1]
+    shape = size // width, width
+    grad_Ws, grad_norms, grad_z = np.empty_like(Wts), np.empty_like(norms), allocate(size)
+    grad_y = allocate(size) if has_skips or len(norms) else grad_h
+    for layer in range(len(Wts), -1, -1):
+        y = saved.sums[layer]
         if len(norms):
-            norm = readable(norms[layer])
-            normalise(y, moments[layer], norm, G)
-            y = for_y = G
-        for at in range(0, size, LANES):
-            store(where_greater(load(y, at), 0, load(for_h, at), 0), for_y, at)
-        if len(norms):
-            for_norm = normalise_back(sums[layer], moments[layer], norm, for_y, spare)
-            for i in range(2 * width):  # numba takes seconds to compile an assignment to a slice.
-                for_norms[layer, i] = for_norm[i]
-        sparse_product_into(Pt, spare, width, G, -np.inf)
-        if not layer:
-            break
-        for_W = transposed_product(outputs[layer - 1].reshape(shape), G.reshape(shape))
-        for i in range(width):
-            for j in range(width):
-                for_Ws[layer - 1, i, j], flipped[i * width + j] = for_W[i, j], Ws[layer - 1, j, i]
-        multiply_into(G, width, np.int64(1), flipped, width, spare if has_skips else for_h, width)
-        if has_skips:
-            for at in range(0, size, LANES):
-                store(load(for_h, at) + load(spare, at), for_h, at)
-    return G.reshape(shape), for_Ws, for_norms
+            norm, moments, scratch = readable(norms[layer]), saved.moments[layer], grad_z
+            normalise(y, moments, norm, scratch)  # ReLU's input was not saved.
+            _relu_back(scratch, grad_h, scratch)
+            _copy(normalise_back(y, moments, norm, scratch, grad_y), grad_norms[layer])
+        else:
+            _relu_back(y, grad_h, grad_y)
+        sparse_product_into(Pt, grad_y, width, grad_z, -np.inf)
+        if layer:
+            h = saved.outputs[layer - 1].reshape(shape)
+            _copy(transposed_product(h, grad_z.reshape(shape)), grad_Ws[layer - 1])
+            _multiply(grad_z, Wts[layer - 1], grad_y if has_skips else grad_h)
+            if has_skips:  # The skip has passed grad_h on unchanged.
+                for at in range(0, size, LANES):
+                    store(load(grad_h, at) + load(grad_y, at), grad_h, at)
+    return grad_z.reshape(shape), grad_Ws, grad_norms
+
+
+@register_jitable
+def _multiply(h: np.ndarray, W: np.ndarray, out: np.ndarray) -> None:
+    multiply_into(h, len(W), np.int64(1), readable(W), len(W), out, len(W))
+
+
+@register_jitable
+def _relu_and_skip(y: np.ndarray, h: np.ndarray, has_skip: bool, out: np.ndarray) -> None:
+    for at in range(0, len(y), LANES):
+        active = where_greater(0, load(y, at), 0, load(y, at))
+        store(active + load(h, at) if has_skip else active, out, at)
+
+
+@register_jitable
+def _relu_back(y: np.ndarray, gradient: np.ndarray, out: np.ndarray) -> None:
+    for at in range(0, len(y), LANES):
+        store(where_greater(load(y, at), 0, load(gradient, at), 0), out, at)
+
+
+@register_jitable
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    """numba takes seconds to compile an assignment to a slice."""
+    for i in range(source.size):
+        target.flat[i] = source.flat[i]

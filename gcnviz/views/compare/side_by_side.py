@@ -15,7 +15,7 @@ from gcnviz.experiment.settings import OPTIONS
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.views.playground import CURVES_HELP, progress, scored, standing
 from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
 
@@ -100,7 +100,7 @@ def differences(experiments: Sequence[Experiment]) -> list[str]:
 class Lane:
     """One run's column. After the run's end it holds the last picture."""
 
-    def __init__(self, run: Run, name: str, size: str) -> None:
+    def __init__(self, run: LiveRun, name: str, size: str) -> None:
         self.run, self.name, self.size = run, name, size
         self.pictures, self.epochs = LayerPictures(run, None), run.key_epochs()
         self.epoch, self.coming = -1, -1
@@ -138,7 +138,7 @@ class Lane:
 def side_by_side(
     experiment: Experiment, rules: tuple[str, ...], pins: str, only: float | None = None
 ) -> Generator:
-    experiments = [each.in_parts() for each in rivals(experiment, rules, pins)]
+    experiments = rivals(experiment, rules, pins)
     differing = differences(experiments) or ["rule"]
     size = _SIZES[len(experiments)]
     lanes = [Lane(shared_run(each), _in_words(each, differing), size) for each in experiments]

@@ -10,8 +10,9 @@ from gcnviz.drawing.reel import Note, Notes, Panel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
+from gcnviz.experiment.tables import MODELS
 from gcnviz.nn.metrics import METRIC_NAMES
-from gcnviz.nn.models import BUILT_IN_MODELS, MODELS
+from gcnviz.nn.models import BUILT_IN_MODELS
 from gcnviz.runs.statistics import Cell, interval
 from gcnviz.runs.sweep import Sweep, describe
 from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob

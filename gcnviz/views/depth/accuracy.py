@@ -13,8 +13,9 @@ from gcnviz.drawing.reel import Note, Notes, Panel
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment.tables import MODELS
 from gcnviz.nn.metrics import METRIC_NAMES
-from gcnviz.nn.models import BUILT_IN_MODELS, MODELS
+from gcnviz.nn.models import BUILT_IN_MODELS
 from gcnviz.nn.parts import PART_WORDS
 from gcnviz.nn.stacks import GCN
 from gcnviz.runs.run import THUMBNAIL_NODES
@@ -35,18 +36,8 @@ class Part(NamedTuple):
 _PARTS = [Part(*pair, words) for pair, words in PART_WORDS.items()]
 # In a link, a part is spelled as in a pin: norm:batch.
 PART_REMEDIES = {f"{spelled(part.setting)}:{Option.format(part.value)}": part for part in _PARTS}
-MODEL_TITLES = {
-    "gcn": "Plain GCN",
-    "residual": "Residual GCN",
-    "pairnorm": "GCN with PairNorm",
-    "dropedge": "DropEdge",
-    "jknet": "JKNet",
-    "gcnii": "GCNII",
-    "sgc": "SGC",
-    "appnp": "APPNP",
-    "gpr": "GPR-GNN",
-    "label-propagation": "Label propagation",
-}
+MODEL_TITLES = {name: model.__name__ for name, model in BUILT_IN_MODELS.items()}
+MODEL_TITLES |= {"gcn": "Plain GCN", "gpr": "GPR-GNN", "label-propagation": "Label propagation"}
 CONTROLS = {
     "training": "Training score",
     "no-weights": "No weights",
@@ -64,8 +55,8 @@ def accuracy(
 ) -> Generator:
     graph, metric = experiment.load_graph(), experiment["metric"]
     networks = _networks(experiment, models)
-    names = list(networks)
-    firsts = [each.change(depth=depth) for each in networks.values() for depth in DEPTHS]
+    names = list(map(_name, networks))
+    firsts = [each.change(depth=depth) for each in networks for depth in DEPTHS]
     if "mlp" in lines:
         firsts.append(two_layers(experiment).change(rule="mlp"))
     repeats = repeated([experiment], seeds)
@@ -123,21 +114,21 @@ def accuracy(
     yield from filling(repeated(firsts, seeds), draw, pressed, starts_by_itself=True)
 
 
-def _networks(experiment: Experiment, remedies: Sequence[str]) -> dict[str, Experiment]:
-    """The sidebar's network and then each remedy's, by the words for their lines.
+def _networks(experiment: Experiment, remedies: Sequence[str]) -> list[Experiment]:
+    """The sidebar's network and then each remedy's, each once.
 
     A remedy changes one setting. A part that the sidebar's model cannot take goes on the GCN.
     """
-    own = experiment.in_parts()
-    networks = [own]
+    networks = [experiment]
     for remedy in remedies:
         if remedy not in PART_REMEDIES:
-            networks.append(experiment.change(model=remedy).in_parts())
+            networks.append(experiment.change(model=remedy))
             continue
         name, value, _ = PART_REMEDIES[remedy]
-        takes_it = own.applies(name) or name not in GCN.options
-        networks.append((own if takes_it else own.change(model="gcn")).change(**{name: value}))
-    return {_name(each): each for each in networks}
+        takes_it = experiment.applies(name) or name not in GCN.options
+        base = experiment if takes_it else experiment.change(model="gcn")
+        networks.append(base.change(**{name: value}))
+    return list({each.digest: each for each in networks}.values())
 
 
 def _name(experiment: Experiment) -> str:
@@ -211,7 +202,6 @@ ACCURACY = View(
     + "\n".join(
         f"| `{name}` | {model.about} | ${model.latex.replace('BLOCK', _PLAIN_BLOCK)}$ |"
         for name, model in BUILT_IN_MODELS.items()
-        if not model.stands_for
     )
     + "\n\n$P$ is the rule's operator, and $\\sigma$ the activation.",
     uses=lambda _: [name for name in OPTIONS if name != "depth"],

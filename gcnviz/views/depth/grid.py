@@ -54,7 +54,6 @@ def grid(experiment: Experiment, seeds: int, pressed: str) -> Generator:
 
 def _with_parts(experiment: Experiment) -> Experiment:
     """The experiment, or if its model takes no norm or skip, the GCN in its place."""
-    experiment = experiment.in_parts()
     return experiment if experiment.applies("norm") else experiment.change(model="gcn")
 
 

@@ -11,7 +11,7 @@ from gcnviz.drawing.layer_pictures import Strip
 from gcnviz.drawing.reel import Header, Panel
 from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.views.playground import epoch_frames
 from gcnviz.views.verdict import diagnosis
 from gcnviz.views.view import Knob, View
@@ -79,7 +79,7 @@ def layers(experiment: Experiment, measure: str, only: float | None = None) -> G
 _MARKED = "lines+markers"
 
 
-def _layer_axis(run: Run) -> dict:
+def _layer_axis(run: LiveRun) -> dict:
     name = "step" if run.counts_steps else "layer"
     every = 1 if run.output <= 8 else None
     return charts.axis(
@@ -87,7 +87,7 @@ def _layer_axis(run: Run) -> dict:
     )
 
 
-def _more(run: Run, epoch: int, table: layer_measures.Layers, measure: str) -> list[Panel]:
+def _more(run: LiveRun, epoch: int, table: layer_measures.Layers, measure: str) -> list[Panel]:
     def chart(
         title: str, y: str, help: str, lines: dict[str, np.ndarray], log: bool = True
     ) -> Panel:

@@ -18,7 +18,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.nn.device import reproducible
 from gcnviz.nn.metrics import show_score
 from gcnviz.nn.rules import RULES
-from gcnviz.runs.run import Run, shared_run
+from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.spectral import filters
 from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.views.playground import curves_chart, trained
@@ -176,7 +176,7 @@ def _cost(experiment: Experiment) -> list[str]:
     kind = "dense" if experiment.propagation.layer.per_eigenvector else "sparse"
     cells = [f"{parameters:,}", f"{products:,} ({kind})"]
     try:
-        network = Run(experiment.change(depth=3)).network
+        network = LiveRun(experiment.change(depth=3)).network
     except UserError:
         return [*cells, "too large to run"]
     with reproducible(), torch.no_grad():

@@ -1,36 +1,32 @@
 """The Laplacian, worked out on a graph small enough to edit by hand."""
 
-import re
 from collections.abc import Generator
 from dataclasses import replace
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.sparse.csgraph import breadth_first_order, connected_components
+from scipy.sparse.csgraph import connected_components
 
 from gcnviz.analysis.layout import layout
 from gcnviz.drawing import actions, charts, palette, panels
 from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
-from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.graph import UNLABELLED, Graph, compact, counted
+from gcnviz.graph import UNLABELLED, Graph, compact, counted, small_piece
 from gcnviz.spectral import eigen
 from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.views.spectrum import signals
-from gcnviz.views.view import Knob, View
+from gcnviz.views.view import View
 
-WHOLE = 16
-PIECE = 9
 LONGEST_HEAD = 3
 
 
-def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
+def matrices(experiment: Experiment, laplacian: str) -> Generator:
     whole = experiment.load_graph()
-    is_piece, nodes = whole.nodes > WHOLE, shown_nodes(whole.original)
-    toggled = parse_edits(edits, len(nodes))
+    nodes = small_piece(whole.original)
+    is_piece = len(nodes) < whole.nodes
     names = tuple(whole.node_name(node) for node in nodes)
     heads = names if max(map(len, names)) <= LONGEST_HEAD else tuple(map(str, range(len(nodes))))
-    graph = replace(shown_graph(whole, nodes, toggled), node_names=heads)
+    graph = replace(shown_graph(whole, nodes), node_names=heads)
     small, large = (signals.laplacian_of(each, laplacian) for each in (graph, whole))
     values = eigen.eigenvalues(small)
     size = "low-third" if is_piece else "low"
@@ -49,14 +45,11 @@ def matrices(experiment: Experiment, laplacian: str, edits: str) -> Generator:
         if len(values) > 1
         else "",
     )
-    tables = _tables(small, nodes, toggled)
+    tables = _tables(small, nodes)
     notes = [Note(properties(small), "the piece" if is_piece else "read off")]
     if heads != names:
         pairs = ", ".join(f"{head} is {name}" for head, name in zip(heads, names, strict=True))
         notes.insert(0, Note(f"In the whole graph and in edits, {pairs}.", "renumbered"))
-    if toggled:
-        text = "The link's edits change this view alone."
-        notes.append(Note(text, button="Undo the edits", action=panels.set_knobs(edits="")))
     yield Header()
     yield Notes(notes)
     if not is_piece:
@@ -104,50 +97,25 @@ def bipartite_components(graph: Graph) -> int:
     return int(connected_components(cover, directed=False)[0]) - graph.components - isolated
 
 
-def shown_nodes(graph: Graph) -> np.ndarray:
-    """All of a small graph, or else those nearest to an ordinary one in the largest component."""
-    if graph.nodes <= WHOLE:
-        return np.arange(graph.nodes)
-    members = np.flatnonzero(graph.component_of == np.bincount(graph.component_of).argmax())
-    start = members[np.abs(np.diff(graph.adjacency.indptr)[members] - 3).argmin()]
-    return breadth_first_order(graph.adjacency, start, return_predecessors=False)[:PIECE]
-
-
-def parse_edits(edits: str, nodes: int) -> set[tuple[int, int]]:
-    pairs = set()
-    for part in filter(None, edits.split(",")):
-        match = re.fullmatch(r"([0-9]{1,2})-([0-9]{1,2})", part)
-        if not match or not int(match[1]) < int(match[2]) < nodes:
-            raise UserError(f"edits must be pairs like 0-3, below {nodes}, not {part[:40]!r}.")
-        pairs.add((int(match[1]), int(match[2])))
-    return pairs
-
-
-def shown_graph(whole: Graph, nodes: np.ndarray, toggled: set[tuple[int, int]]) -> Graph:
-    """These nodes, with no names or classes, and with the `toggled` edges added or removed."""
+def shown_graph(whole: Graph, nodes: np.ndarray) -> Graph:
+    """These nodes alone, with no names or classes."""
 
     def of(graph: Graph) -> Graph:
         block = compact(graph.adjacency[nodes][:, nodes])
         return Graph(whole.name, block, np.ones((len(nodes), 1)), np.full(len(nodes), UNLABELLED))
 
-    original, adjacency = of(whole.original), of(whole).adjacency.toarray()
-    for i, j in toggled:
-        adjacency[i, j] = adjacency[j, i] = not adjacency[i, j]
+    original = of(whole.original)
     positions = layout(whole if len(nodes) == whole.nodes else original)
-    return replace(
-        original, adjacency=compact(adjacency), positions=positions, edited_from=original
-    )
+    return replace(of(whole), positions=positions, edited_from=original)
 
 
-def _tables(laplacian: Laplacian, nodes: np.ndarray, toggled: set[tuple[int, int]]) -> list[Panel]:
+def _tables(laplacian: Laplacian, nodes: np.ndarray) -> list[Panel]:
     graph = laplacian.graph
     adjacency, identity = graph.adjacency.toarray(), np.eye(graph.nodes)
     L = laplacian.backward(laplacian.matrix @ laplacian.forward(identity))
 
     def toggle(i: int, j: int) -> dict | None:
-        if (pair := (min(i, j), max(i, j))) not in toggled:
-            return None if i == j else actions.toggling(nodes[i], nodes[j])
-        return panels.set_knobs(edits=",".join(f"{a}-{b}" for a, b in sorted(toggled - {pair})))
+        return None if i == j else actions.toggling(nodes[i], nodes[j])
 
     def table(title: str, matrix: np.ndarray, help: str) -> Panel:
         top = np.abs(matrix).max() or 1
@@ -184,16 +152,7 @@ MATRICES = View(
     "matrix A and the degrees D. **Click a cell of A** to add or remove an edge, and try to cut "
     "the graph in two.",
     matrices,
-    {
-        "laplacian": replace(signals.LAPLACIAN, default="combinatorial"),
-        "edits": Knob(
-            label="Edits",
-            help="Edges added or removed in this view alone, by their rows in A, from 0.",
-            text=True,
-            default="",
-            hidden=True,
-        ),
-    },
+    {"laplacian": replace(signals.LAPLACIAN, default="combinatorial")},
     more=r"""
 With $S = D^{-1/2} A D^{-1/2}$, and $\hat A$ the same matrix after adding a self-loop to every node:
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Generator, Mapping
 from dataclasses import replace
+from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -103,6 +104,7 @@ def with_own_laplacian(view: View, used: Callable[[Mapping[str, Any]], Collectio
         chosen = laplacian_of(graph, laplacian).symbol
         return f"{text}\n\nThis view uses **{symbols}**, not the {chosen} that you chose."
 
+    @wraps(view.reel)
     def reel(experiment: Experiment, laplacian: str | None, **values: Any) -> Generator:
         return view.reel(experiment, **values)
 

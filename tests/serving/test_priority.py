@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from gcnviz.cache import MB
 from gcnviz.serving.accounts import HALF_LIFE, Ledger
-from gcnviz.serving.jobs import Job, Lease, Need
-from gcnviz.serving.priority import PRICES, Shares, has_room
+from gcnviz.serving.jobs import Job, Lease
+from gcnviz.serving.memory import MEMORY, Need
+from gcnviz.serving.priority import PRICES, Priority
 from gcnviz.serving.steps import Pace
 
 
@@ -19,45 +19,45 @@ def clock(monkeypatch):
     return now
 
 
-def job(*viewers, pace=None, is_opening=False, held=0):
-    made = Job(viewers, None, Need(held=held), None)
+def job(*viewers, pace=None, is_opening=False):
+    made = Job(viewers, None, Need(), None)
     made.leases = {who: Lease(0, 0, who) for who in viewers}
     made.pace, made._items = pace, 0 if is_opening else 9
     return made
 
 
-def served(clock, shares, jobs, turns=4000):
+def served(clock, priority, jobs, turns=4000):
     """Each job's share of the turns."""
     counts = Counter()
     for _ in range(turns):
-        chosen = shares.next(jobs, MB, 1, True)
+        chosen = priority.next(jobs, MEMORY, 1, True)
         clock[0] += 0.03
-        shares.charge(chosen, chosen.pace, 0.03)
+        priority.charge(chosen, chosen.pace, 0.03)
         counts[chosen] += 1
     return [counts[each] / turns for each in jobs]
 
 
 def test_ten_tabs_get_no_more_than_one(clock):
-    shares = served(clock, Shares(), [job("bob"), *(job("ann") for _ in range(10))])
+    shares = served(clock, Priority(), [job("bob"), *(job("ann") for _ in range(10))])
     assert shares == pytest.approx([0.5] + [0.05] * 10, abs=0.005)
 
 
 @pytest.mark.parametrize("pace", [Pace.BACKGROUND, Pace.SPARE])
 @pytest.mark.parametrize("viewer", ["ann", "bob"])
 def test_a_slower_pace_gets_a_smaller_share_and_never_none(clock, pace, viewer):
-    live, slow = served(clock, Shares(), [job("ann"), job(viewer, pace=pace)])
+    live, slow = served(clock, Priority(), [job("ann"), job(viewer, pace=pace)])
     assert live / slow == pytest.approx(PRICES[pace], rel=0.1)
 
 
 def test_a_job_that_three_viewers_share_gets_the_time_of_three(clock):
-    shares = served(clock, Shares(), [job("ann", "bob", "cy"), job("dan")])
+    shares = served(clock, Priority(), [job("ann", "bob", "cy"), job("dan")])
     assert shares == pytest.approx([0.75, 0.25], abs=0.01)
 
 
 def test_a_first_picture_goes_first_but_cannot_keep_the_others_waiting(clock):
-    shares, jobs = Shares(), [job("ann"), job("bob", is_opening=True)]
-    assert served(clock, shares, jobs, 30) == [0, 1]
-    assert served(clock, shares, jobs) == pytest.approx([0.5, 0.5], abs=0.05)
+    priority, jobs = Priority(), [job("ann"), job("bob", is_opening=True)]
+    assert served(clock, priority, jobs, 30) == [0, 1]
+    assert served(clock, priority, jobs) == pytest.approx([0.5, 0.5], abs=0.05)
 
 
 def test_past_use_is_forgotten_by_halves(clock):
@@ -66,10 +66,3 @@ def test_past_use_is_forgotten_by_halves(clock):
     clock[0] += 3 * HALF_LIFE
     ledger.charge("bob", 1)
     assert ledger.used("ann") == pytest.approx(1)
-
-
-def test_one_viewers_large_jobs_leave_half_the_memory_to_the_others():
-    first = job("ann", held=300 * MB)
-    first.started = True
-    fits = (has_room(job(who, held=300 * MB), [first], 1000 * MB) for who in ("ann", "bob"))
-    assert list(fits) == [False, True]

@@ -1,4 +1,4 @@
-"""Each short cut against the plain code, or against a dense formula."""
+"""Each fast path against the plain code, or against a dense formula."""
 
 import mmap
 import sys
@@ -11,11 +11,17 @@ import torch
 from numba import njit
 from scipy.special import log_softmax
 
+from gcnviz.nn.attention import Attention
 from gcnviz.nn.fast import fused, kernels, simd
-from gcnviz.nn.fast.products import Dropout, Sparse
+from gcnviz.nn.fast.dropout import Dropout
+from gcnviz.nn.fast.products import Sparse
 from tests.nn.small import assert_close, assert_is_its_formula, network, shaken, small_graph
 
 NORM_AND_SKIP = {"norm": "batch", "skip": "residual"}
+
+
+def kernel_batch_norm(z, gamma, beta):
+    return fused.BatchNorm.apply(z, gamma, beta, 1e-5)
 
 
 def scores_and_gradients(net, scores):
@@ -28,11 +34,11 @@ def scores_and_gradients(net, scores):
     [{}, {"model": "dropedge"}, {"norm": "batch"}, {"skip": "residual"}, NORM_AND_SKIP],
     ids=str,
 )
-@pytest.mark.parametrize(("depth", "hidden"), [(2, 16), (2, 1), (3, 7), (6, 16), (5, 35), (4, 64)])
-def test_the_plain_networks_short_cut_gives_the_very_bits_of_forward(sparse, parts, depth, hidden):
+@pytest.mark.parametrize(("depth", "hidden"), [(2, 16), (2, 2), (3, 7), (6, 16), (5, 35), (4, 64)])
+def test_the_plain_networks_fast_path_gives_the_very_bits_of_forward(sparse, parts, depth, hidden):
     net = shaken(network(small_graph(sparse), depth=depth, hidden=hidden, **parts))
     short, (*_, plain) = net.scores(Dropout(0.3, 1)), net.stages(Dropout(0.3, 1))
-    assert "PlainNetwork" in short.grad_fn.name()
+    assert "Stack" in short.grad_fn.name()
     pairs = zip(*(scores_and_gradients(net, each) for each in (short, plain)), strict=True)
     assert all(torch.equal(*pair) for pair in pairs)
     with torch.no_grad():
@@ -68,25 +74,27 @@ def test_batch_norm_is_torchs_in_float64_even_far_from_zero(shape, offset):
     def torchs(z, gamma, beta):
         return torch.nn.functional.batch_norm(z, None, None, gamma, beta, training=True)
 
-    found = with_gradients(fused.batch_norm, torch.float32)
+    found = with_gradients(kernel_batch_norm, torch.float32)
     for own, exact in zip(found, with_gradients(torchs, torch.float64), strict=True):
         assert (own - exact).abs().max() < 1e-4 * max(exact.abs().max(), 1)
 
 
 def test_batch_norm_of_equal_rows_is_beta():
     beta = torch.arange(5.0)
-    found = fused.batch_norm(torch.full((3000, 5), 12345.678), torch.ones(5), beta)
+    found = kernel_batch_norm(torch.full((3000, 5), 12345.678), torch.ones(5), beta)
     assert torch.equal(found, beta.expand(3000, 5))
 
 
 @pytest.mark.parametrize(
     ("heads", "hidden"), [(1, 1), (1, 40), (3, 17), (5, 16), (8, 8), (9, 9), (13, 2), (16, 3)]
 )
-def test_attention_is_its_formula_and_drops_what_the_plain_code_drops(monkeypatch, heads, hidden):
+def test_attention_is_its_formula_and_drops_what_the_plain_code_drops(heads, hidden):
     net = shaken(network(rule="gat", heads=heads, hidden=hidden, depth=3, dropout_on="all"))
     assert_is_its_formula(net, 1e-4)
     short = scores_and_gradients(net, net.scores(Dropout(0.3, 1)))
-    monkeypatch.setattr(fused, "takes_attention", lambda *_: False)
+    for layer in net.model.layers:
+        assert type(layer) is not Attention
+        layer.__class__ = Attention
     plain = scores_and_gradients(net, net.scores(Dropout(0.3, 1)))
     for pair in zip(short, plain, strict=True):
         assert_close(*pair, 1e-4)

@@ -1,0 +1,35 @@
+"""All that the app needs of Streamlit beyond its documented API, with the scripts and styles.
+
+tests/app/test_streamlit_internals.py says which of these a new Streamlit has changed.
+"""
+
+from importlib.resources import files
+from pathlib import Path
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile as UploadedFile
+
+FRONT_END = files("streamlit") / "static"
+STATIC_PATH = "/static/"
+"""Where the page fetches Streamlit's own scripts from."""
+MOST_FREE_ROWS = 25
+"""The rows of a longer menu get one fixed height, which has no room for a second line."""
+
+
+def index_page(name: str) -> str:
+    """Streamlit's own page, with base.js ahead of its scripts. `name` is empty for the first."""
+    html = (FRONT_END / "index.html").read_text(encoding="utf-8")
+    script = f'<script data-page="{name}">{_read("base.js")}</script>'
+    return html.replace("<script", f"{script}<script", 1)
+
+
+def restyle(is_presenting: bool) -> None:
+    """Put the style sheets and history.js on the page."""
+    sheets = ["style.css", "presenter.css"] if is_presenting else ["style.css"]
+    st.html(f"<style>{''.join(map(_read, sheets))}</style>")
+    with st.container(key="history"):
+        st.html(f"<script>{_read('history.js')}</script>", unsafe_allow_javascript=True)
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text(encoding="utf-8")
