@@ -31,7 +31,8 @@ _QUIET_FIREFOX = {
 PATIENCE_MS = 90_000
 _NOTHING_AHEAD = """{
     const [real, never] = [fetch, new Promise(() => {})];
-    fetch = (url, ...rest) => (String(url).includes("?ahead") ? never : real(url, ...rest));
+    const isHeld = (url) => String(url).includes("?ahead") && !document.cookie.includes("ahead=1");
+    fetch = (url, ...rest) => (isHeld(url) ? never : real(url, ...rest));
 }"""
 _MIDDLE = """(parent, selector) => {
     const { x, y, width, height } = parent.querySelector(selector).getBoundingClientRect();
@@ -106,7 +107,10 @@ def chromium() -> Iterator[Browser]:
 def new_page(
     browser: Browser, width: int = 1440, height: int = 900, ahead: bool = True, **options: object
 ) -> Page:
-    """A page in a browser profile of its own. Without `ahead`, it trains no stop unasked."""
+    """A page in a browser profile of its own. Without `ahead`, it trains no stop unasked.
+
+    The cookie ahead=1 takes that back.
+    """
     context = browser.new_context(viewport={"width": width, "height": height}, **options)
     context.set_default_timeout(PATIENCE_MS)
     if not ahead:

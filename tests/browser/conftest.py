@@ -44,7 +44,7 @@ def server(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def warm_tabs():
-    """One tab for each browser. It has compiled Streamlit's scripts, which is most of a load."""
+    """By browser and number. They have compiled Streamlit's scripts, which is most of a load."""
     return {}
 
 
@@ -72,17 +72,19 @@ def open_page(browser, warm_tabs):
             faults.append(f"a request to {request.url}")
 
     def warm_tab(width=1440, height=900):
-        if (page := warm_tabs.get(browser)) is None:
-            page = driving.new_page(browser, ahead=False)
-        page = warm_tabs[browser] = page.context.new_page() if page.is_closed() else page
+        key = browser, len(pages)
+        page = warm_tabs.get(key) or driving.new_page(browser, ahead=False)
+        page = warm_tabs[key] = page.context.new_page() if page.is_closed() else page
         page.set_viewport_size({"width": width, "height": height})
         return page
 
     def open_page(url, *size, ahead=False, is_broken=False, is_cold=False, **options):
-        if pages or ahead or is_broken or is_cold or options or url.startswith("file:"):
-            page = driving.new_page(browser, *size, ahead=ahead, **options)
+        if is_cold or options:
+            page = driving.new_page(browser, *size, ahead=False, **options)
         else:
             page = warm_tab(*size)
+        if ahead:
+            page.context.add_cookies([{"name": "ahead", "value": "1", "url": url}])
         pages.append(page)
         heard = {
             "console": lambda said: said.type == "error" and faults.append(said.text),
@@ -101,7 +103,7 @@ def open_page(browser, warm_tabs):
         page.get_by_test_id("stException").count() for page in pages if not page.is_closed()
     )
     for page in pages:
-        if page is not warm_tabs.get(browser):
+        if page not in warm_tabs.values():
             page.context.close()
         elif page.is_closed():
             page.context.clear_cookies()

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from gcnviz.lessons import all_lessons
 from gcnviz.lessons.slides import Place
 
-SIZES = ((1024, 768), (1920, 1080))
+PROJECTOR, LARGE = (1024, 768), (1920, 1080)
 PLACES = [
     Place(name, number + 1, revealed)
     for name, lesson in all_lessons().items()
@@ -55,25 +55,25 @@ TOUCHES = {
 }
 
 
-def walk(page, look=lambda place, size: None):
-    """Page Down through every question and answer, and check each at both sizes.
+def walk(page, places, sizes):
+    """Page Down through these questions and answers, and check the layout of each.
 
     Each kind of control is touched once, and keeps the focus. Returns the kinds that were found.
     """
     found, touched = {}, set()
     steps = {name: lesson.steps for name, lesson in all_lessons().items()}
-    for number, place in enumerate(PLACES):
+    for number, place in enumerate(places):
         slide, step = at(page, place), steps[place.lesson][place.step - 1]
         expect(slide.get_by_role("heading")).to_have_text(step.title)
         assert "my-" not in page.url  # The clicker has moved no control.
         assert not re.search(r"[$\\]|\*\*", slide.locator(".gv-words").inner_text())
         assert page.get_by_test_id("before").count() == bool(place.revealed and step.reveal)
-        for width, height in SIZES[:: -1 if number % 2 else 1]:
-            page.set_viewport_size({"width": width, "height": height})
-            faults(page)  # This waits for the new size to be laid out.
-            at(page, place)
+        for width, height in sizes[:: -1 if number % 2 else 1]:
+            if page.viewport_size["width"] != width:
+                page.set_viewport_size({"width": width, "height": height})
+                faults(page)  # This waits for the new size to be laid out.
+                at(page, place)
             found |= {(place, width): wrong} if (wrong := faults(page)) else {}
-            look(place, width)
         for kind in TOUCHES.keys() - touched:
             if page.locator(kind).count():
                 TOUCHES[kind](page.locator(kind).first)
@@ -82,6 +82,5 @@ def walk(page, look=lambda place, size: None):
                     expect(page).to_have_url(re.compile("my-"))
                 break
         page.keyboard.press("PageDown")
-    expect(page.get_by_role("button", name="Next")).to_be_disabled()
     assert found == {}
     return touched

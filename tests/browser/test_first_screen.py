@@ -96,7 +96,6 @@ def test_the_picture_its_colours_and_a_pause_are_in_the_link_but_no_steps_of_his
     expect(drawn(page, epoch=8, state="paused")).to_contain_text("alike nodes lie together")
 
 
-@pytest.mark.firefox
 def test_a_node_is_inspected_at_the_players_epoch_edited_and_restored(visit):
     page = visit(KARATE)
     diagnosed(page)

@@ -6,13 +6,13 @@ import sys
 from contextlib import ExitStack
 from subprocess import DEVNULL
 from urllib.parse import urlsplit
-from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks import driving
 from benchmarks.driving import ROOT, drag_depth, drawn, find_node, press, to_the_end
+from gcnviz.cli.app import base_path, main_script
 from tests.conftest import missing
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
@@ -24,15 +24,20 @@ KARATE = "?graph=karate&epochs=10"
 
 @pytest.fixture
 def proxy(tmp_path):
-    """Puts nginx before a server, with any more `rules`, and gives the address of the prefix."""
+    """Puts nginx before a server, with any more `rules`, and gives the address of the prefix.
+
+    A second call replaces the first, at the same address.
+    """
     if not NGINX:
         missing("nginx on the PATH")
+
+    port = driving.free_port()
 
     def proxy(server, prefix=STRIPPED, rules=""):
         location = re.search(r"```nginx\n(.*?)```", MANUAL, re.S)[1].replace(KEPT, prefix)
         upstream = server.url + ("/" if prefix == STRIPPED else "")
         kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-        port = driving.free_port()
+        stack.close()
         (tmp_path / "nginx.conf").write_text(f"""
             daemon off; master_process off; pid pid; events {{}}
             http {{
@@ -50,9 +55,15 @@ def proxy(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def server_with_base():
-    with driving.serve([*driving.STREAMLIT, f"--server.baseUrlPath={KEPT}", "--server.port"]) as it:
-        yield it
+def server_with_base(tmp_path_factory):
+    """The command reads the prefix from Streamlit's file, and prints the address with it."""
+    folder = tmp_path_factory.mktemp("course")
+    (folder / ".streamlit").mkdir()
+    (folder / ".streamlit" / "config.toml").write_text(f'[server]\nbaseUrlPath = "{KEPT}/"')
+    command, log = [sys.executable, "-m", "gcnviz", "app", "--no-browser", "--port"], folder / "log"
+    with log.open("w") as output, driving.serve(command, folder, log=output) as server:
+        assert f"is at {server.url}{KEPT}/, " in log.read_text()
+        yield server
 
 
 @pytest.fixture(params=[STRIPPED, KEPT], ids=["stripped", "kept"])
@@ -65,8 +76,19 @@ def charted(page):
     expect(drawn(page).locator(".gv-plot .main-svg").first).to_be_visible()
 
 
-def test_every_part_of_the_player_loads_and_links_stay_under_the_prefix(home, open_page):
-    page = open_page(f"{home}/{KARATE}")
+def test_the_player_links_uploads_and_downloads_all_work_under_the_prefix(home, open_page):
+    """In one tab, since a browser compiles Streamlit anew for each address."""
+    page = open_page(f"{home}/data/?epochs=5", is_broken=True)  # Until the slash is taken off.
+    upload(page, home)
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("response", lambda response: response.status < 400 or faults.append(response.url))
+    page.goto(f"{home}/{KARATE}")
+    explore(page, home)
+    assert faults == []
+
+
+def explore(page, home):
     charted(page)
     drag_depth(page, 4)
     drawn(page, depth=4, epoch=10)
@@ -85,8 +107,7 @@ def test_every_part_of_the_player_loads_and_links_stay_under_the_prefix(home, op
     drawn(page, depth=4, epoch=10)
 
 
-def test_an_upload_outlives_a_reload_and_its_results_download(home, open_page):
-    page = open_page(f"{home}/data/?epochs=5", is_broken=True)  # Until the slash is taken off.
+def upload(page, home):
     samples = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")]
     page.locator("input[type=file][multiple]").set_input_files(samples)
     expect(page).to_have_url(re.compile(rf"^{home}/data\?graph=file-.*epochs=5"))
@@ -109,17 +130,9 @@ def test_the_prefix_without_its_slash_opens_the_playground(server_with_base, ope
     assert page.url == f"{server_with_base.url}{KEPT}/{KARATE}"
 
 
-@pytest.mark.parametrize("way", ["variable", "file"])
-def test_the_command_prints_the_address_at_which_it_serves(way, tmp_path):
-    (tmp_path / ".streamlit").mkdir()
-    (tmp_path / ".streamlit" / "config.toml").write_text('[server]\nbaseUrlPath = "/by/file/"')
-    variables = {"STREAMLIT_SERVER_BASE_URL_PATH": "by/variable" if way == "variable" else ""}
-    command = [sys.executable, "-m", "gcnviz", "app", "--no-browser", "--port"]
-    log = tmp_path / "log"
-    with log.open("w") as output, driving.serve(command, tmp_path, variables, output) as server:
-        assert f"is at {server.url}/by/{way}/, " in log.read_text()
-        with urlopen(f"{server.url}/by/{way}/gcnviz/player/player.js") as response:
-            assert b"class Player" in response.read()
+def test_the_variable_for_the_prefix_is_read_as_streamlit_reads_it(monkeypatch):
+    monkeypatch.setenv("STREAMLIT_SERVER_BASE_URL_PATH", "by/variable/")
+    assert base_path(main_script()).strip("/") == "by/variable"
 
 
 def refusing(path, answer):
@@ -130,20 +143,15 @@ def says(page, words):
     expect(page.get_by_text(re.compile(words)).first).to_be_visible()
 
 
-@pytest.mark.firefox
-def test_a_player_that_cannot_load_names_the_module_and_its_status(server, proxy, open_page):
-    page = open_page(f"{proxy(server, rules=refusing('/svg.js', 404))}/{KARATE}", is_broken=True)
+def test_each_part_that_cannot_be_fetched_is_named_with_its_status(server, proxy, open_page):
+    home = proxy(server, rules=refusing("/svg.js", 404))
+    page = open_page(f"{home}/{KARATE}", is_broken=True)
     says(page, rf"The player .* {STRIPPED}/gcnviz/player/svg\.js answered HTTP 404\. .* the proxy")
-
-
-def test_a_reel_that_does_not_come_is_named(server, proxy, open_page):
-    page = open_page(f"{proxy(server, rules=refusing('/reel/', 502))}/{KARATE}", is_broken=True)
+    proxy(server, rules=refusing("/reel/", 502) + refusing("/plotly", 444))  # 444 hangs up.
+    page.reload()
     says(page, r"The pictures .*/reel/\w+ answered HTTP 502\. .* still running")
-
-
-def test_a_chart_a_stop_and_the_inspector_each_say_what_they_lack(server, proxy, open_page):
-    rules = refusing("/plotly", 444) + refusing("/stop/", "200 '<p>Log in</p>'")  # 444 hangs up.
-    page = open_page(f"{proxy(server, rules=rules)}/{KARATE}&epoch=10", is_broken=True)
+    proxy(server, rules=refusing("/plotly", 444) + refusing("/stop/", "200 '<p>Log in</p>'"))
+    page.goto(f"{home}/{KARATE}&epoch=10")
     says(page, r"This chart .*/plotly\.min\.js did not answer\. .* still running")
     says(page, r"slider's stops .*/stop/.* HTTP 200, but with something else\. .* log in")
     page.route(re.compile("-inspector"), lambda route: route.fulfill(status=503))

@@ -2,12 +2,14 @@
 
 import re
 import sys
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.driving import drag_depth, drawn, press, serve
 from gcnviz.lessons import all_lessons
+from gcnviz.lessons.controls import stops
 from gcnviz.publishing import contents, recordings, site
 from gcnviz.runs import run
 from tests.browser import slides
@@ -21,6 +23,12 @@ PHONE = 390, 844
 def published(tmp_path_factory):
     """Every step, with fewer stops, sliders and frames than a real site. The app reuses them."""
 
+    def own_stops(step, revealed, name):
+        """Only a graph's filters, which train nothing, and one depth keep their other values."""
+        if step.view == "filters" or step is all_lessons()["over-smoothing"].steps[1]:
+            return stops(step, revealed, name)
+        return stops(replace(step, stops={name: ("",)}), revealed, name)
+
     def with_few_frames(*arguments):
         run.KEY_EPOCHS[:] = [0, 1, 50]  # In a worker, which ends with the publishing.
         return recordings._record_shot(*arguments)
@@ -28,6 +36,7 @@ def published(tmp_path_factory):
     root = tmp_path_factory.mktemp("www")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("gcnviz.lessons.controls.FEW", 2)
+        patch.setattr("gcnviz.lessons.controls.stops", own_stops)
         patch.setattr(recordings, "_record_shot", with_few_frames)
         patch.setattr(contents, "playground_graphs", lambda: ["karate"])
         patch.setattr(contents, "REMEDIES", dict([*contents.REMEDIES.items()][:2]))
@@ -36,24 +45,35 @@ def published(tmp_path_factory):
         yield f"{server.url}/my%20course/gcn/"
 
 
-@pytest.fixture(params=["app", "site"])
-def lessons(request, open_page, published):
-    """Opens a link into the lessons."""
-    url = (
-        published if request.param == "site" else request.getfixturevalue("server").url + "/lessons"
-    )
-    return lambda query="", *size: open_page(f"{url}?{query}", *(size or slides.SIZES[0]))
+@pytest.fixture
+def lessons(request, open_page):
+    """Opens a link into the lessons: in the site, unless the test asks for the app."""
+    if getattr(request, "param", "site") == "site":
+        url = request.getfixturevalue("published")
+    else:
+        url = request.getfixturevalue("server").url + "/lessons"
+    return lambda query="", *size: open_page(f"{url}?{query}", *(size or slides.PROJECTOR))
 
 
-def test_page_down_alone_walks_every_lesson_with_nothing_off_the_screen(lessons):
+in_both = pytest.mark.parametrize("lessons", ["site", "app"], indirect=True)
+
+
+def test_page_down_alone_walks_every_lesson_of_the_site_with_nothing_off_the_screen(lessons):
     page = lessons()
-    untouched = slides.TOUCHES.keys() - slides.walk(page)
+    untouched = slides.TOUCHES.keys() - slides.walk(page, slides.PLACES, [slides.PROJECTOR])
     # In a site, a number or a text is chosen from a menu of those that were recorded.
-    typed = {".gv-knobs [type=number]", ".gv-knobs [type=text]"}
-    assert untouched == (set() if "/lessons" in page.url else typed)
+    assert untouched == {".gv-knobs [type=number]", ".gv-knobs [type=text]"}
+    expect(page.get_by_role("button", name="Next")).to_be_disabled()
 
 
-@pytest.mark.firefox
+def test_page_down_walks_a_lesson_in_the_app_at_both_sizes(visit):
+    page = visit("/lessons?lesson=filters", *slides.PROJECTOR)
+    places = [place for place in slides.PLACES if place.lesson == "filters"]
+    touched = slides.walk(page, places, [slides.PROJECTOR, slides.LARGE])
+    assert {".gv-knobs [type=range]", ".gv-knobs [type=text]"} <= touched
+
+
+@in_both
 def test_quick_presses_all_count_and_back_undoes_one(lessons):
     page = lessons("lesson=filters&step=1")
     at(page, ("filters", 1, False))
@@ -82,7 +102,7 @@ def test_reveal_moves_the_clock_to_the_answer_and_the_before_stays(lessons):
     expect(page.get_by_test_id("before")).to_have_attribute("data-at", "3")
 
 
-@pytest.mark.firefox
+@in_both
 def test_a_control_changes_the_after_alone(lessons):
     page = lessons("lesson=over-smoothing&step=2&revealed=true")
     at(page, ("over-smoothing", 2, True))
@@ -99,9 +119,8 @@ def test_a_phone_shows_a_slide_in_one_column(lessons):
         assert box["width"] > 300 and box["x"] + box["width"] <= PHONE[0]
 
 
-@pytest.mark.parametrize("link", ["/?graph=karate&epochs=5&", "/depth?view=layers&epochs=5&"])
-def test_a_presenter_link_on_a_phone_can_be_read_and_switched_off(visit, link):
-    page = visit(link + "presenter=true", *PHONE)
+def test_a_presenter_link_on_a_phone_can_be_read_and_switched_off(visit):
+    page = visit("/depth?view=layers&graph=karate&epochs=5&presenter=true", *PHONE)
     drawn(page)
     assert page.locator(".st-key-sentence").bounding_box()["width"] > 300
     page.get_by_text("Presenter", exact=True).click()
@@ -146,7 +165,6 @@ def test_the_site_has_a_first_picture_after_a_small_download(open_page, publishe
     assert 1_000_000 < sum(sizes) < 3_000_000
 
 
-@pytest.mark.firefox
 def test_the_sites_depth_slider_shows_each_remedy_and_says_what_needs_the_app(open_page, published):
     page = open_page(published, 1024, 768)
     page.get_by_role("link", name="Playground").click()

@@ -1,11 +1,10 @@
 import re
 from xml.etree import ElementTree
 
-import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from benchmarks.driving import ROOT, choose, drawn, serve, to_the_end
+from benchmarks.driving import ROOT, choose, drawn, to_the_end
 
 SAMPLES = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")]
 
@@ -25,19 +24,17 @@ def saved(page, button, folder):
     return path
 
 
-def test_two_tables_train_and_replay_with_the_server_stopped(open_page, tmp_path):
+def test_two_tables_train_and_replay_offline(visit, open_page, tmp_path):
     edges, nodes = (path.read_text(encoding="utf-8") for path in SAMPLES)
     nodes = nodes.replace("coast", "</script><b>x</b>")
-    with serve() as server:
-        page = open_page(server.url + "/data")
-        drop(page, [table("edges.csv", edges), table("nodes.csv", nodes)])
-        page.get_by_role("button", name="Train on it").click()
-        expect(page.get_by_text("Coloured by predicted class")).to_be_visible()
-        score = to_the_end(page).locator(".gv-status").inner_text()
-        page.get_by_role("button", name="Export").click()
-        file = saved(page, page.get_by_role("button", name="run.html"), tmp_path)
-        predictions = saved(page, page.get_by_role("button", name="predictions.csv"), tmp_path)
-        page.close()
+    page = visit("/data?epochs=40")
+    drop(page, [table("edges.csv", edges), table("nodes.csv", nodes)])
+    page.get_by_role("button", name="Train on it").click()
+    expect(page.get_by_text("Coloured by predicted class")).to_be_visible()
+    score = to_the_end(page).locator(".gv-status").inner_text()
+    page.get_by_role("button", name="Export").click()
+    file = saved(page, page.get_by_role("button", name="run.html"), tmp_path)
+    predictions = saved(page, page.get_by_role("button", name="predictions.csv"), tmp_path)
     assert "\nÉperholt," in predictions.read_text(encoding="utf-8-sig")
     page = open_page(file.as_uri(), offline=True)
     drawn(page, state="playing")
@@ -46,7 +43,6 @@ def test_two_tables_train_and_replay_with_the_server_stopped(open_page, tmp_path
     expect(page.get_by_text("(1 − λ)²")).to_be_visible()
 
 
-@pytest.mark.firefox
 def test_an_upload_outlives_a_bad_file_and_a_reload_but_stays_private(visit, open_page):
     page = visit("/data")
     drop(page, SAMPLES)
@@ -86,7 +82,6 @@ def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tm
     expect(other).to_have_url(page.url)
 
 
-@pytest.mark.firefox
 def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
     page = visit("/?graph=karate&depth=3&epochs=5")
     to_the_end(page)

@@ -3,7 +3,6 @@
 import shutil
 import sys
 
-import pytest
 import torch
 from playwright.sync_api import expect
 
@@ -26,17 +25,16 @@ def test_saving_a_plugin_retrains_and_an_error_names_its_line(open_page, tmp_pat
         for wrong, error in (("F.oops", "AttributeError"), ("F..relu", "SyntaxError")):
             file.write_text(good.replace("F.relu", wrong), encoding="utf-8")
             expect(page.get_by_text(f"my.py, line {line}: {error}")).to_be_visible()
-        sweep = open_page(f"{server.url}/compare?view=sweep&model=mine&nodes=100", 1024, 768)
-        expect(sweep.get_by_role("alert").filter(has_text="SyntaxError")).to_be_visible()
-        expect(sweep.locator(".st-key-formula")).to_have_count(0)
-        sweep.close()
+        page.goto(f"{server.url}/compare?view=sweep&model=mine&nodes=100")
+        expect(page.get_by_role("alert").filter(has_text="SyntaxError")).to_be_visible()
+        expect(page.locator(".st-key-formula")).to_have_count(0)
+        page.go_back()
         file.write_text(good.replace("F.relu", "0 * F.relu"), encoding="utf-8")
         expect(page.get_by_text("every node has the same activations")).to_be_visible()
         to_the_end(page)
         page.close()
 
 
-@pytest.mark.firefox
 def test_a_report_plays_its_layers_offline_and_its_strip_chooses_one(open_page, tmp_path):
     data = small_data()
     with torch.random.fork_rng():

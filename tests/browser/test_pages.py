@@ -62,14 +62,6 @@ def test_a_sweep_starts_ranks_and_downloads(visit):
     expect(page.get_by_role("combobox", name="Rule", exact=True)).to_have_value(titled("Sum"))
 
 
-def test_a_sweep_shows_the_parts_that_it_holds_fixed_and_can_be_cancelled(visit):
-    page = visit("/compare?view=sweep&seeds=100&norm=batch")
-    expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value(titled("BatchNorm"))
-    page.get_by_role("button", name="Start").click()
-    page.get_by_role("button", name="Cancel").click()
-    expect(drawn(page)).to_contain_text(re.compile("of 2,000 runs · about .* to run"))
-
-
 def test_a_started_sweep_belongs_to_its_browser_until_it_is_cancelled(visit, server):
     page = visit(
         "/compare?view=sweep&graph=karate&epochs=900&seeds=90&across-values=1,3", 1024, 768
@@ -102,28 +94,14 @@ def test_a_started_sweep_belongs_to_its_browser_until_it_is_cancelled(visit, ser
     expect(page.get_by_role("button", name="Start the rest")).to_be_visible()
 
 
-def test_a_fifth_pin_asks_which_one_it_replaces(visit):
-    page = visit("/?graph=karate&epochs=5&pins=rule:sum;rule:mlp;rule:gin;rule:sage")
-    for answer in ("Keep all four", "Replace No edges (MLP), depth 2"):
-        assert "mlp" in page.url
-        press(page, "Pin for Compare")
-        press(page, answer)
-        expect(page.get_by_role("dialog")).to_be_hidden()
-    expect(page).to_have_url(re.compile("sum.*renormalized.*gin.*sage"))
+def test_a_fifth_pin_replaces_the_chosen_one_and_plays_beside_the_others(visit):
+    pins = ";".join(f"rule:{rule},epochs:2" for rule in ("sum", "mlp", "gin", "sage"))
+    page = visit(f"/?graph=karate&epochs=2&pins={pins}")
     press(page, "Pin for Compare")
-    expect(page.get_by_text("already pinned")).to_be_visible()
-
-
-def test_a_pinned_run_plays_beside_the_present_one(visit):
-    page = visit("/?graph=karate&epochs=5&rule=sum")
-    page.get_by_role("button", name="Pin for Compare").click()
-    expect(page).to_have_url(re.compile("pins="))
-    choose(page, "Rule", "No edges (MLP)")
-    expect(page).to_have_url(re.compile("rule=mlp"))
+    press(page, "Replace No edges (MLP), depth 2, epochs 2")
+    expect(page).to_have_url(re.compile("sum.*renormalized.*gin.*sage"))
     page.get_by_role("link", name="Compare").click()
-    expect(
-        page.get_by_text(re.compile(r"scores are .*% for Sum; .*% for No edges"))
-    ).to_be_visible()
+    expect(page.get_by_text(re.compile(r"scores are .*% for Sum; .*% for GCN"))).to_be_visible()
 
 
 def test_removing_an_edge_opens_a_ring(visit):

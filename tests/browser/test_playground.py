@@ -24,7 +24,6 @@ def spread(page):
     return float(page.get_by_text(re.compile(r"^spread ")).inner_text().split()[1])
 
 
-@pytest.mark.firefox
 def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     page = visit()
     player = drawn(page, depth=2, state="playing")
@@ -113,7 +112,7 @@ def test_cora_trains_from_a_link_and_a_reload_keeps_the_place(visit, real_data):
 
 
 def test_a_refused_run_says_why_and_the_next_one_plays(visit):
-    page = visit("/?graph=karate&rule=chebyshev&model=sgc")
+    page = visit("/?graph=karate&rule=chebyshev&model=sgc&epochs=3")
     expect(page.locator("[data-state=error]")).to_contain_text("cannot be combined")
     choose(page, "Rule", "Symmetric, no loops")
     drawn(page, state="paused")
@@ -145,7 +144,7 @@ def test_the_matrix_selects_nodes_and_the_strip_a_layer(visit):
 
 
 def test_an_impatient_user_ends_at_the_last_choice(visit):
-    page = visit("/?epochs=30")
+    page = visit("/?graph=karate&epochs=30")
     drawn(page)
     for depth in (48, 8, 64, 6):
         drag_depth(page, depth)
@@ -175,7 +174,7 @@ def test_a_presenter_drives_the_player_by_keyboard(visit):
 
 
 def test_a_phone_needs_no_sideways_scrolling(visit):
-    page = visit("/", 390, 800, color_scheme="dark", has_touch=True)
+    page = visit("/?epochs=3", 390, 800, color_scheme="dark", has_touch=True)
     drawn(page)
     assert page.get_by_test_id("stMain").evaluate("page => page.scrollWidth") <= 390
     assert page.locator(".gv-main").bounding_box()["width"] > 320

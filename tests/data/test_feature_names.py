@@ -48,7 +48,7 @@ def test_identity_features_are_named_for_their_nodes_and_others_are_numbered():
 def test_names_change_only_the_digest_of_what_is_shown():
     graph = Graph.from_edges("pair", 2, [0], [1], features=np.ones((2, 1)))
     named = replace(graph, feature_names=("age",))
-    assert (named.digest, named.first_digest) == (graph.digest, graph.first_digest)
+    assert (named.digest, named.bytes_hash) == (graph.digest, graph.bytes_hash)
     assert named.display_digest != graph.display_digest
 
 

@@ -25,10 +25,20 @@ from gcnviz.runs.result import Result
 from gcnviz.runs.workers import InProcess, Pool
 from gcnviz.serving.accounts import Owner
 from gcnviz.serving.memory import Need
-from tests.own_models.modules import plain
 
 SMALL = Experiment(nodes=100, epochs=15, device="cpu")
 DONE = Result(1.0, 0.5, 0.25, 0.25, thumbnail=np.ones((3, 2), np.float32))
+
+
+class Averaging(torch.nn.Linear):
+    """A user's module. It is this file's own, since Dask replaces the methods of what it sends."""
+
+    def __init__(self, features, classes, depth):
+        super().__init__(features, classes)
+
+    def forward(self, x, edges):
+        h = torch.nn.functional.dropout(super().forward(x), 0.3, self.training)
+        return h.index_add(0, edges[0], h[edges[1]] / 6)
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +67,7 @@ def mixed():
         SMALL.change(model="dropedge", metric="balanced-accuracy"),
         SMALL.change(rule="sum", depth=64, degree=30),
         Experiment(own, epochs=15, device="cpu"),
-        SMALL.change(model=plain, depth=3),
+        SMALL.change(model=Averaging, depth=3),
     ]
     return experiments, [result.result_of(train(experiment)) for experiment in experiments]
 
