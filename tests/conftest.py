@@ -13,6 +13,7 @@ SLOW = """
     extreme_weights formats inspect labs layout no_stale_results paper plugins presets publishing
     remedies run smoothness training verdict
 """.split()  # noqa: SIM905
+POOL_USERS = ("compare", "docs", "verdict")
 
 
 def missing(what):
@@ -31,19 +32,23 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: left out of `make quick`")
 
 
+def _group(item):
+    """Tests that share a server, trained runs or the pool's processes run in one process."""
+    if "lesson_runs" in item.fixturenames:
+        return "lessons"
+    if item.path.parent.name == "browser":
+        return "browser"
+    return "pool" if item.path.stem.removeprefix("test_") in POOL_USERS else item.path.stem
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In parallel, a file's tests stay together to share runs, and browser tests one server.
-
-    The walks through the lessons take as long as all other browser tests, so they go apart.
-    """
     for item in items:
-        is_shared = item.path.parent.name == "browser" and item.path.stem != "test_lessons"
-        group = "browser" if is_shared else item.path.stem
-        item.add_marker(pytest.mark.xdist_group(group))
+        item.add_marker(pytest.mark.xdist_group(_group(item)))
         if item.path.parent.name == "browser" or item.path.stem.removeprefix("test_") in SLOW:
             item.add_marker("slow")
-    items.sort(key=lambda item: item.path.parent.name != "browser")  # The longest group first.
+    # The longest groups go first.
+    items.sort(key=lambda item: {"browser": 0, "lessons": 1}.get(_group(item), 2))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -74,6 +79,22 @@ def input_cases():
 def released(request):
     """What users stored with each release."""
     return _folder("released") / request.param
+
+
+@pytest.fixture(scope="session")
+def _lesson_cache():
+    from gcnviz.cache import Cache
+
+    return Cache()
+
+
+@pytest.fixture(scope="module")
+def lesson_runs(_lesson_cache):
+    """The lessons' runs are trained once for all who check them, and keep only a few epochs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("gcnviz.runs.run.RUNS", _lesson_cache)
+        patch.setattr("gcnviz.runs.run.KEY_EPOCHS", [0, 1, 50])
+        yield
 
 
 @pytest.fixture

@@ -84,3 +84,29 @@ def walk(page, places, sizes):
         page.keyboard.press("PageDown")
     assert found == {}
     return touched
+
+
+def quick_presses_all_count_and_back_undoes_one(lessons):
+    page = lessons("lesson=filters&step=1")
+    at(page, ("filters", 1, False))
+    for key in ["PageDown"] * 5 + ["PageUp"]:
+        page.keyboard.press(key)
+    at(page, ("filters", 3, False))
+    page.keyboard.press("PageUp")
+    at(page, ("filters", 2, True))
+    page.go_back()
+    at(page, ("filters", 3, False))
+    page.reload()
+    at(page, ("filters", 3, False))
+    assert page.locator(".gv-words math").count() == 1
+
+
+def a_control_changes_the_after_alone(lessons):
+    page = lessons("lesson=over-smoothing&step=2&revealed=true")
+    at(page, ("over-smoothing", 2, True))
+    page.get_by_role("slider", name="Depth").press("ArrowLeft")
+    expect(page.get_by_test_id("player")).to_contain_text(re.compile(r"Now Depth: (15|8) "))
+    expect(page.get_by_test_id("before")).to_have_attribute("data-depth", "2")
+
+
+IN_APP_AND_SITE = quick_presses_all_count_and_back_undoes_one, a_control_changes_the_after_alone

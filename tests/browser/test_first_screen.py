@@ -146,7 +146,6 @@ def test_undo_takes_the_last_edit_back_even_after_back_has_restored_it(visit):
         page.go_back()
 
 
-@pytest.mark.firefox
 def test_zooming_and_panning_choose_no_node(visit):
     page = visit(KARATE + "&epoch=10")
     drawn(page, epoch=10)

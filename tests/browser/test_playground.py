@@ -155,7 +155,6 @@ def test_an_impatient_user_ends_at_the_last_choice(visit):
     drawn(page, depth=6)
 
 
-@pytest.mark.firefox
 def test_a_presenter_drives_the_player_by_keyboard(visit):
     page = visit("/", 1024, 768)
     page.get_by_role("combobox", name="Speed").select_option("0.25")

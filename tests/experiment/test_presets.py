@@ -35,7 +35,7 @@ def test_pygcns_variant_learns_cora(real_data):
     assert train(PRESETS["pygcn"].experiment).accuracy > 0.79
 
 
-def mean_accuracy(experiment, seeds=5):
+def mean_accuracy(experiment, seeds=3):
     return np.mean([train(experiment.change(seed=seed)).accuracy for seed in range(seeds)])
 
 

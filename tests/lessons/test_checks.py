@@ -29,6 +29,7 @@ def found(folder, text):
     return list(warnings(read_lessons(folder)["mine"]))
 
 
+@pytest.mark.usefixtures("lesson_runs")
 @pytest.mark.parametrize("name", all_lessons())
 def test_our_own_lessons_get_no_warning(name, real_data):
     assert list(warnings(all_lessons()[name])) == []

@@ -1,13 +1,11 @@
 """What each step's words claim, checked on that step's own scene, before and after its reveal."""
 
-from functools import cache
 from itertools import islice
 from statistics import fmean
 
 import numpy as np
 import pytest
 
-import gcnviz
 from gcnviz.analysis.projection import has_collapsed, spread
 from gcnviz.analysis.smoothness import distance_from_limit, rayleigh_quotient, reach
 from gcnviz.arithmetic import working
@@ -16,6 +14,7 @@ from gcnviz.diagnosis.baselines import probe_score, smoothed_features
 from gcnviz.drawing.reel import Notes
 from gcnviz.drawing.response import support
 from gcnviz.lessons import all_lessons
+from gcnviz.runs.run import shared_run
 from gcnviz.serving.steps import finish
 from gcnviz.spectral import eigen, filters, fourier
 from gcnviz.views.depth import by_hand
@@ -25,11 +24,11 @@ from gcnviz.views.verdict import diagnosis
 SEEDS = (0, 1, 2)
 STEPS = {step.title: step for lesson in all_lessons().values() for step in lesson.steps}
 CLAIMS = {}
-_trained = cache(gcnviz.train)
+pytestmark = pytest.mark.usefixtures("lesson_runs")
 
 
 def train(experiment):
-    return _trained(experiment.simplified())
+    return shared_run(experiment).train()
 
 
 def claim(title):

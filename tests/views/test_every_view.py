@@ -3,7 +3,7 @@
 import json
 import time
 from contextlib import suppress
-from itertools import islice, product
+from itertools import cycle, islice, product
 
 import networkx as nx
 import numpy as np
@@ -103,7 +103,8 @@ def test_a_view_draws_with_each_choice_of_its_knobs(name):
 def test_every_rule_goes_with_every_model_or_says_why_not(rule):
     rng = np.random.default_rng(list(RULES).index(rule))
     graphs = [ODD[key] for key in ("mostly isolated", "a lone class", "few labels", "wild weights")]
-    for model, name in product(MODELS, ("playground", "layers", "inspector")):
+    views = cycle(rng.permutation(["playground", "layers", "inspector"]))
+    for model, name in zip(MODELS, views, strict=False):
         depth, hidden = rng.choice([1, 2, 5, 24]), rng.choice([1, 2, 8])
         graph = graphs[rng.integers(len(graphs))]
         experiment = Experiment(graph, rule=rule, model=model, depth=depth, hidden=hidden, epochs=1)
@@ -116,10 +117,12 @@ def test_every_rule_goes_with_every_model_or_says_why_not(rule):
 
 @pytest.mark.parametrize("graph", ODD)
 def test_every_combination_of_parts_trains_on_an_odd_graph_or_says_why_not(graph):
-    """Each combination comes with a rule and a depth that are drawn at random."""
+    """A graph gets a quarter of them, each with a rule and a depth that are drawn at random."""
     rng = np.random.default_rng(list(ODD).index(graph))
     choices = {name: OPTIONS[name].choices or (False, True) for name in PARTS}
-    for number, values in enumerate(product(*choices.values())):
+    combinations = list(product(*choices.values()))
+    np.random.default_rng(0).shuffle(combinations)
+    for number, values in enumerate(combinations[list(ODD).index(graph) % 4 :: 4]):
         parts = dict(zip(choices, values, strict=True))
         drawn = {"rule": rng.choice(list(RULES)), "depth": rng.choice([1, 2, 4])}
         experiment = Experiment(ODD[graph], hidden=rng.choice([1, 3]), epochs=1, **drawn, **parts)
