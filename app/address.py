@@ -13,9 +13,7 @@ import uploads
 
 from gcnviz.choice import plain as plain
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, migration, spelled
-from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
+from gcnviz.experiment import EDIT_SETTINGS, OPTIONS, Experiment, Option, migration, spelled
 from gcnviz.views.view import View
 
 SETTINGS = {spelled(name): name for name in OPTIONS}
@@ -53,9 +51,8 @@ def adopt_url() -> None:
         state.complaints, state.written = (), None
     for key in [key for key in state.params if key in SETTINGS]:
         try:
-            state.params[key] = OPTIONS[SETTINGS[key]].format(
-                OPTIONS[SETTINGS[key]].parse(key, state.params[key])
-            )
+            option = OPTIONS[SETTINGS[key]]
+            state.params[key] = option.format(option.parse(key, state.params[key]))
         except UserError as error:
             refuse(key, str(error))
     graphs = [upload.reading.graph for upload in uploads.readings()]

@@ -9,7 +9,7 @@ import streamlit as st
 import viewer
 from scheduling import SCHEDULER, SLIDERS, Slider
 
-from gcnviz.drawing.reel import Reel
+from gcnviz.drawing import Reel
 from gcnviz.experiment import Experiment
 from gcnviz.serving.jobs import Job
 from gcnviz.views import depth_stops
@@ -34,10 +34,7 @@ def describe(experiment: Experiment, layer: int | None) -> dict[str, Any]:
             job = "stop", own.display_key, layer, is_asked
             return SCHEDULER.watch(watcher, job, make, LEASE, reuse=is_asked, viewer=browser)
 
-        token, slider = (
-            token_hex(16),
-            Slider(start, lambda: depth_stops.kept_stops(any_depth, layer)),
-        )
-        SLIDERS[token] = slider
+        token = token_hex(16)
+        slider = SLIDERS[token] = Slider(start, lambda: depth_stops.kept_stops(any_depth, layer))
         st.session_state["stops"] = key, token, slider
     return depth_stops.describe(experiment, f"{routes.PREFIX}/stop/{st.session_state['stops'][1]}")

@@ -4,8 +4,7 @@ import address
 import streamlit as st
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, editing, spelled
-from gcnviz.experiment.settings import EDIT_SETTINGS
+from gcnviz.experiment import EDIT_SETTINGS, Experiment, editing, spelled
 
 MOST_NAMED = 4
 

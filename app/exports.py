@@ -36,11 +36,7 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
             "A page that replays offline",
             lambda: playback.compute(experiment, html.writing_html(run, layer)),
         ),
-        **{
-            name: (words, make)
-            for name, (words, make) in csv.items()
-            if run.history or not run.diverged
-        },
+        **(csv if run.history or not run.diverged else {}),
         "experiment.json": (
             "The experiment",
             experiment.to_json(upload.reading.choices.keywords if upload else None),

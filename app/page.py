@@ -12,8 +12,7 @@ import streamlit as st
 import widgets
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.option import Option
+from gcnviz.experiment import Experiment, Option, spelled
 from gcnviz.nn.device import fallback_note
 from gcnviz.views.view import View
 
@@ -21,7 +20,7 @@ from gcnviz.views.view import View
 def choose(views: Mapping[str, View]) -> View:
     """The view that the URL names, by default the first."""
     first = next(iter(views))
-    name = address.take("view", Option("", "", "", views), first)
+    name = address.take("view", Option(choices=views), first)
 
     def changed() -> None:
         chosen = st.session_state[key]

@@ -15,8 +15,8 @@ from scheduling import SCHEDULER
 
 from gcnviz.cache import MB
 from gcnviz.data.catalog import GRAPHS, at_hand
+from gcnviz.drawing import Reel
 from gcnviz.drawing.actions import as_settings
-from gcnviz.drawing.reel import Reel
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, plugins
 from gcnviz.player import PLAYER
@@ -83,10 +83,7 @@ def mount(
             except UserError as error:
                 st.toast(address.plain(str(error)))
 
-    data = data | {
-        "folder": f"{routes.PREFIX}/player/",
-        "turn": st.session_state.get("turn", 0),
-    }
+    data = data | {"folder": f"{routes.PREFIX}/player/", "turn": st.session_state.get("turn", 0)}
     is_new_session = "turn" not in st.session_state
     st.session_state["player"](key=key, data=data, on_action_change=acted)
     # After a restart of the server, an open tab's first action comes before `acted` can hear it.

@@ -11,9 +11,7 @@ from streamlit_internals import MOST_FREE_ROWS
 
 from gcnviz.choice import Choice
 from gcnviz.data.catalog import GRAPHS
-from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment, Option, spelled
 from gcnviz.views.view import Knob
 
 WIDTH = 190
@@ -41,12 +39,7 @@ def knobs(shown: Mapping[str, Knob], values: Mapping[str, Any]) -> None:
 
 
 def widget(
-    name: str,
-    option: Option,
-    value: Any,
-    default: Any,
-    *,
-    high: float | None = None,
+    name: str, option: Option, value: Any, default: Any, *, high: float | None = None
 ) -> None:
     """The address is the truth: the widget is told its value, and reports each change.
 

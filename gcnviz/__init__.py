@@ -4,19 +4,6 @@ from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
-__all__ = [
-    "Experiment",
-    "Graph",
-    "Run",
-    "UserError",
-    "figures",
-    "inspect",
-    "load",
-    "load_plugin",
-    "sweep",
-    "train",
-    "tsne",
-]
 
 # Imported on first use, so that `import gcnviz` does not wait for torch.
 _HOMES = {
@@ -31,6 +18,7 @@ _HOMES = {
     "train": "api",
     "tsne": "analysis.tsne",
 }
+__all__ = sorted([*_HOMES, "figures"])
 
 
 def __getattr__(name: str) -> Any:

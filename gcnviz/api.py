@@ -41,7 +41,7 @@ class Run(LiveRun):
         return " ".join(filter(None, [verdict(evidence), *advice.caveats(evidence)]))
 
     def _repr_html_(self) -> str:
-        return html.to_iframe(self)
+        return html.in_iframe(html.to_html(self))
 
 
 def train(experiment: Experiment | None = None) -> Run:

@@ -6,12 +6,10 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from gcnviz.drawing import charts, palette
-from gcnviz.drawing.reel import Panel
+from gcnviz.drawing import Panel, charts, palette
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
-from gcnviz.experiment import spelled
-from gcnviz.experiment.option import Option
+from gcnviz.experiment import Option, spelled
 from gcnviz.graph import UNLABELLED
 from gcnviz.inspection import pictures
 from gcnviz.inspection.report import Report, report_of

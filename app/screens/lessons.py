@@ -12,15 +12,13 @@ from address import OWN
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.drawing.actions import as_settings
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, migration, spelled
-from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment, Option, migration, spelled
 from gcnviz.lessons import Scene, Step, all_lessons, slides
 from gcnviz.lessons.slides import WHOLE, Place, Shot
 from gcnviz.views.catalog import PAGE_OF, VIEWS
 
 _OF_THE_PAGE = ("lesson", "step", "revealed")
-_SWITCH = Option("", "", "")
+_SWITCH = Option()
 READING_SECONDS = 600.0
 
 
@@ -61,8 +59,8 @@ def show() -> None:
 
 def _place() -> Place:
     lessons = all_lessons()
-    name = address.take("lesson", Option("", "", "", lessons), next(iter(lessons)))
-    number = address.take("step", Option("", "", "", low=1, high=len(lessons[name].steps)), 1)
+    name = address.take("lesson", Option(choices=lessons), next(iter(lessons)))
+    number = address.take("step", Option(low=1, high=len(lessons[name].steps)), 1)
     return Place(name, number, address.take("revealed", _SWITCH, False))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcnviz.analysis.affinities import affinities
-from gcnviz.analysis.tsne_kernels import CELL, slopes, take_steps
+from gcnviz.analysis.tsne_kernels import CELL, take_steps
 from gcnviz.errors import UserError
 from gcnviz.graph import Matrix, compact
 
@@ -56,24 +56,13 @@ def tsne(points: Any, seed: int = 0, *, start: np.ndarray | None = None) -> np.n
 def descend(p: sp.csr_array, layout: np.ndarray, schedule: Schedule) -> np.ndarray:
     """Gradient descent from `layout`, (n, 2), with momentum and a gain for each coordinate."""
     y = np.array(layout.T, np.float32, order="C")
+    arrays = p.indptr.view(np.uint32), p.indices.view(np.uint32), p.data
     for steps, exaggeration in schedule:
         velocity, gain = np.zeros_like(y), np.ones_like(y)
         for done in range(0, steps, RETILE):
             count = min(RETILE, steps - done)
-            take_steps(_arrays(p), y, tiled(y), float(exaggeration), velocity, gain, count)
+            take_steps(arrays, y, tiled(y), float(exaggeration), velocity, gain, count)
     return y.T.copy()
-
-
-def gradient(p: sp.csr_array, y: np.ndarray, cells: np.ndarray, exaggeration: float) -> np.ndarray:
-    """∂KL/∂y_i = 4 Σ_j (p_ij - q_ij) w_ij (y_i - y_j), for float32 P and y, which is (2, n).
-
-    `cells` is an order of the points, from `tiled`.
-    """
-    return slopes(_arrays(p), y, cells, float(exaggeration))
-
-
-def _arrays(p: sp.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return p.indptr.view(np.uint32), p.indices.view(np.uint32), p.data
 
 
 def principal_plane(points: Matrix, random: np.random.Generator) -> np.ndarray:

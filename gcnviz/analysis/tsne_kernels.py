@@ -104,7 +104,7 @@ def attraction(
 
 @kernel
 def slopes(p: tuple, y: np.ndarray, cells: np.ndarray, exaggeration: float) -> np.ndarray:
-    """The gradient: 4 (exaggeration × attraction − repulsion / Z)."""
+    """∂KL/∂y_i = 4 Σ_j (exaggeration × p_ij − q_ij) w_ij (y_i − y_j), with P as CSR arrays."""
     pull, push = np.empty_like(y), np.empty_like(y)
     attraction(y, p[0], p[1], p[2], pull)
     near, far = np.float32(4 * exaggeration), np.float32(4 / repulsion(y, cells, REACH, push))

@@ -7,8 +7,8 @@ import numpy as np
 from gcnviz.arithmetic.columns import Columns, chosen, shortened
 from gcnviz.arithmetic.sum_tables import Line, Sheet, last_digit, printed, printed_alone, written
 from gcnviz.arithmetic.working import SCORES, Product, Working, remainder_causes
-from gcnviz.drawing.reel import Panel
-from gcnviz.graph import counted, dense
+from gcnviz.drawing import Panel
+from gcnviz.graph import counted, dense, joined
 from gcnviz.nn.step_sums import Term
 from gcnviz.runs.run import LiveRun
 
@@ -69,7 +69,7 @@ def contributions_table(run: LiveRun, node: int, scores: np.ndarray, shares: np.
     causes = remainder_causes(run)
     # With no known cause, what is as small as float32's errors is left to the line for rounding.
     if abs(remainder) >= max(10.0**digit / 2, 0 if causes else 1e-4 * np.abs(shares).sum()):
-        cause = _joined(causes or ["the model's own formula"])
+        cause = joined(causes or ["the model's own formula"])
         terms.append(Line(f"remainder: {cause}", np.array([remainder])))
         caption = f"With {cause}, the score is not in proportion to the features."
         if abs(shares.sum()) < 0.05 * np.abs(shares).sum():
@@ -356,8 +356,3 @@ def _name(run: LiveRun, other: int, node: int) -> str:
 
 def _unit(unit: int) -> str:
     return f"unit {unit + 1}"
-
-
-def _joined(words: Sequence[str]) -> str:
-    """'a, b and c'."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

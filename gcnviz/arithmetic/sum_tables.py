@@ -13,8 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcnviz.drawing import panels
-from gcnviz.drawing.reel import Panel
+from gcnviz.drawing import Panel, panels
 
 SHADE = 0.3
 ROUNDING = "rounding"

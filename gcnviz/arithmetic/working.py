@@ -80,10 +80,6 @@ class Working(NamedTuple):
     def sums(self) -> np.ndarray:
         return np.asarray(self.coefficients @ self.inputs)
 
-    @property
-    def product(self) -> np.ndarray:
-        return self.products[-1].value if self.products else self.sums[0]
-
 
 def contributions(run: LiveRun, epoch: int, node: int) -> tuple[np.ndarray, np.ndarray]:
     """The node's class scores, and each node's share of the winning one: gradient × input.

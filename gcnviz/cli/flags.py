@@ -13,10 +13,9 @@ from gcnviz.cli.fetch import download
 from gcnviz.cli.output import note
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, saved_columns, spelled
-from gcnviz.experiment.option import Option
+from gcnviz.experiment import Experiment, Option, saved_columns, spelled
 from gcnviz.experiment.presets import PRESETS
-from gcnviz.experiment.settings import EDITS, OPTIONS
+from gcnviz.experiment.settings import EDITS, OPTIONS, Setting
 from gcnviz.graph import OWN_GRAPH, Graph
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -41,7 +40,7 @@ _NO_COLUMNS = ("layout", "keep")
 _GRAPH_HELP = (
     f"A file, a folder, or one of {', '.join(GRAPHS)}. Repeat it for files that belong together."
 )
-_PRESET = Option("Preset", "", "Start from a well-known experiment.", PRESETS)
+_PRESET = Option("Preset", "Start from a well-known experiment.", PRESETS)
 _MAX_EXPERIMENT_BYTES = 2**20
 
 
@@ -71,15 +70,11 @@ def with_flags(settings: Iterable[str] = SETTINGS, starts: bool = True) -> Calla
 
 def _flag(name: str, kind: Any, metavar: str, text: str) -> inspect.Parameter:
     option = typer.Option(f"--{spelled(name)}", metavar=metavar, help=text, show_default=False)
-    return inspect.Parameter(
-        name,
-        inspect.Parameter.KEYWORD_ONLY,
-        default=None,
-        annotation=Annotated[kind | None, option],
-    )
+    keyword, annotation = inspect.Parameter.KEYWORD_ONLY, Annotated[kind | None, option]
+    return inspect.Parameter(name, keyword, default=None, annotation=annotation)
 
 
-def _metavar(option: Option) -> str:
+def _metavar(option: Setting) -> str:
     if option.group == EDITS:
         return "LIST"
     return "NAME" if option.choices else "true|false" if option.low is None else "NUMBER"
@@ -92,13 +87,13 @@ def _help(name: str) -> str:
     return f"{option.help} {allowed} (usually {default or 'none'})."
 
 
-def given_settings(flags: Mapping[str, Any]) -> dict[str, str]:
+def settings_of(flags: Mapping[str, Any]) -> dict[str, str]:
     return {name: flags[name] for name in SETTINGS if flags.get(name) is not None}
 
 
 def read_experiment(flags: Mapping[str, Any]) -> Experiment:
     """The preset or the saved experiment, if any, with the other flags on top."""
-    experiment = _start(flags).change(**given_settings(flags))
+    experiment = _start(flags).change(**settings_of(flags))
     if (graph := _read_graph(flags)) is not None:
         saved, experiment = str(experiment.graph), experiment.change(graph=graph)
         if saved.startswith(OWN_GRAPH) and experiment.change(graph=saved).data is None:
@@ -109,11 +104,8 @@ def read_experiment(flags: Mapping[str, Any]) -> Experiment:
     return experiment
 
 
-def note_unused(
-    names: Iterable[str], experiments: Iterable[Experiment], may_train: bool = True
-) -> None:
-    experiments = list(experiments)
-    for name in names:
+def note_unused(flags: Mapping[str, Any], *experiments: Experiment, may_train: bool = True) -> None:
+    for name in settings_of(flags):
         if not any(experiment.applies(name) for experiment in experiments):
             note(f"--{spelled(name)} has no effect with this graph, rule, model and training.")
     if len(experiments) == 1 and may_train and experiments[0].idle_note:
@@ -140,7 +132,7 @@ def _saved(path: Path) -> tuple[Experiment, dict[str, Any]]:
         raise UserError(f"{path}: {error}") from error
 
 
-def chosen_columns(flags: Mapping[str, Any]) -> dict[str, Any]:
+def columns_of(flags: Mapping[str, Any]) -> dict[str, Any]:
     """The saved experiment's columns, if any, with the column flags on top."""
     columns = {name: flags[name] for name in COLUMNS if flags[name] is not None}
     if "features" in columns:
@@ -170,7 +162,7 @@ def _read_graph(flags: Mapping[str, Any]) -> str | Graph | None:
     from gcnviz.data.files import ReadingWarning, load
 
     with warnings.catch_warnings(action="ignore", category=ReadingWarning):
-        graph = load(*sources, **chosen_columns(flags))
+        graph = load(*sources, **columns_of(flags))
     for warning in graph.warnings:
         note(f"Warning: {warning}")
     return graph

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
+from gcnviz.cli.flags import note_unused, read_experiment, with_flags
 from gcnviz.cli.output import AsJson, emit, say, table
 
 GRAPH_SETTINGS = ("nodes", "degree", "homophily", "noise", "classes", "cut", "join")
@@ -11,7 +11,7 @@ GRAPH_SETTINGS = ("nodes", "degree", "homophily", "noise", "classes", "cut", "jo
 @with_flags(GRAPH_SETTINGS, starts=False)
 def command(as_json: AsJson = False, **flags: Any) -> None:
     experiment = read_experiment(flags)
-    note_unused(given_settings(flags), [experiment], may_train=False)
+    note_unused(flags, experiment, may_train=False)
     graph = experiment.load_graph()
     counts = {
         "nodes": graph.nodes,

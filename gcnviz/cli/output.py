@@ -22,6 +22,10 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, not
 _LOG_SECONDS = 10
 
 
+def file_flag(help: str) -> Any:
+    return typer.Option(metavar="FILE", help=help)
+
+
 def emit(document: dict[str, Any]) -> None:
     print(json.dumps(_finite(document), allow_nan=False))
 

@@ -7,7 +7,7 @@ import typer
 
 from gcnviz.cli.fetch import comma_list
 from gcnviz.cli.flags import Scheduler, Seeds
-from gcnviz.cli.output import AsJson, check_writable
+from gcnviz.cli.output import AsJson, check_writable, file_flag
 from gcnviz.experiment.presets import PAPER_GRAPHS, PAPER_SEEDS, paper_graphs
 from gcnviz.experiment.settings import OPTIONS, SEEDS
 
@@ -20,9 +20,7 @@ def command(
     device: Annotated[str, typer.Option(metavar="NAME", help=OPTIONS["device"].help)] = "auto",
     scheduler: Scheduler = None,
     as_json: AsJson = False,
-    csv: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write one row for each cell of the tables.")
-    ] = None,
+    csv: Annotated[Path | None, file_flag("Write one row for each cell of the tables.")] = None,
 ) -> None:
     graphs = paper_graphs(comma_list(graph) if graph else PAPER_GRAPHS[:2])
     OPTIONS["device"].parse("device", device)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gcnviz.cli.flags import given_settings, note_unused, read_experiment, with_flags
+from gcnviz.cli.flags import note_unused, read_experiment, with_flags
 from gcnviz.cli.info import GRAPH_SETTINGS
 from gcnviz.cli.output import AsJson
 
@@ -15,7 +15,7 @@ FILTER_SETTINGS = (
 @with_flags((*FILTER_SETTINGS, *GRAPH_SETTINGS))
 def command(as_json: AsJson = False, **flags: Any) -> None:
     experiment = read_experiment(flags)
-    note_unused(given_settings(flags), [experiment])
+    note_unused(flags, experiment)
     from gcnviz.cli.work.spectrum import describe
 
     describe(experiment, as_json)

@@ -3,18 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from gcnviz.cli.fetch import comma_list, download
-from gcnviz.cli.flags import (
-    Scheduler,
-    Seeds,
-    given_settings,
-    note_unused,
-    read_experiment,
-    with_flags,
-)
-from gcnviz.cli.output import AsJson, check_writable
+from gcnviz.cli.flags import Scheduler, Seeds, note_unused, read_experiment, settings_of, with_flags
+from gcnviz.cli.output import AsJson, check_writable, file_flag
 from gcnviz.cli.plugin import PluginFile, load
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.experiment import Experiment
@@ -26,9 +17,7 @@ def command(
     as_json: AsJson = False,
     seeds: Seeds = 3,
     scheduler: Scheduler = None,
-    csv: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write one row for each run.")
-    ] = None,
+    csv: Annotated[Path | None, file_flag("Write one row for each run.")] = None,
     plugin: PluginFile = None,
     **flags: Any,
 ) -> None:
@@ -40,7 +29,7 @@ def command(
     from gcnviz.runs.sweep import Sweep
 
     sweep = Sweep(base, axes, seeds)
-    note_unused(given_settings(flags), sweep.experiments)
+    note_unused(flags, *sweep.experiments)
     for name in sweep.axes.get("graph", ()):
         download(name)
     run_and_rank(sweep, scheduler, csv, as_json)
@@ -48,7 +37,7 @@ def command(
 
 def _read_sweep(flags: dict[str, Any]) -> tuple[Experiment, dict[str, list[str]]]:
     """A flag with a comma is an axis, unless it is a list of edits. The others set the base."""
-    lists = {name: text for name, text in given_settings(flags).items() if "," in text}
+    lists = {name: text for name, text in settings_of(flags).items() if "," in text}
     axes = {name: text.split(",") for name, text in lists.items() if name not in EDIT_SETTINGS}
     graphs = comma_list(flags["graph"] or [])
     if len(graphs) > 1 and graphs[0] in GRAPHS:

@@ -5,22 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from gcnviz.cli.flags import (
-    Scheduler,
-    Seeds,
-    chosen_columns,
-    given_settings,
-    note_unused,
-    read_experiment,
-    with_flags,
-)
-from gcnviz.cli.output import AsJson, check_writable
+from gcnviz.cli.flags import Scheduler, Seeds, columns_of, note_unused, read_experiment, with_flags
+from gcnviz.cli.output import AsJson, check_writable, file_flag
 from gcnviz.cli.plugin import PluginFile, load
 from gcnviz.experiment.settings import SEEDS
-
-
-def _file(text: str) -> Any:
-    return typer.Option(metavar="FILE", help=text)
 
 
 @with_flags()
@@ -28,13 +16,13 @@ def command(
     as_json: AsJson = False,
     seeds: Seeds = 1,
     html: Annotated[
-        Path | None, _file("Write the first seed's run as a page that replays.")
+        Path | None, file_flag("Write the first seed's run as a page that replays.")
     ] = None,
     save: Annotated[
-        Path | None, _file("Write the experiment, for --experiment or the app.")
+        Path | None, file_flag("Write the experiment, for --experiment or the app.")
     ] = None,
     predictions: Annotated[
-        Path | None, _file("Write the first seed's prediction for each node, as CSV.")
+        Path | None, file_flag("Write the first seed's prediction for each node, as CSV.")
     ] = None,
     findings: Annotated[
         bool, typer.Option(help="Diagnose the first seed's run. This trains controls and remedies.")
@@ -47,8 +35,8 @@ def command(
     experiment = read_experiment(flags)
     SEEDS.parse("seeds", seeds)
     check_writable(html, save, predictions)
-    note_unused(given_settings(flags), [experiment])
+    note_unused(flags, experiment)
     from gcnviz.cli.work.train import Files, train
 
-    columns = chosen_columns(flags) if experiment.data else None
+    columns = columns_of(flags) if experiment.data else None
     train(experiment, seeds, scheduler, findings, Files(html, save, predictions, columns), as_json)

@@ -135,14 +135,9 @@ def _undirected(
     features: np.ndarray | None = None,
     positions: np.ndarray | None = None,
 ) -> Graph:
+    one, other = np.asarray(pairs).T
     graph = Graph.from_edges(
-        name,
-        len(labels),
-        np.asarray(pairs)[:, 0],
-        np.asarray(pairs)[:, 1],
-        features=features,
-        labels=labels,
-        class_names=class_names,
-        positions=positions,
+        name, len(labels), one, other, features=features, labels=labels, class_names=class_names
     )
-    return replace(graph, notes=())  # The notes would describe this code, not a user's file.
+    # The notes would describe this code, not a user's file.
+    return replace(graph, positions=positions, notes=())

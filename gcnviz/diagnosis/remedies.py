@@ -91,9 +91,8 @@ def _applied(experiment: Experiment, ideas: list[Idea]) -> dict[str, Change]:
         works = other.architecture.takes(other.propagation)
         if works and other.digest not in seen and _reach(other) == _reach(experiment):
             seen.add(other.digest)
-            found[",".join(f"{name}={value}" for name, value in settings.items())] = Change(
-                words, other
-            )
+            name = ",".join(f"{setting}={value}" for setting, value in settings.items())
+            found[name] = Change(words, other)
     return found
 
 

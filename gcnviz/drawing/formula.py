@@ -4,9 +4,7 @@ from string import Template
 from typing import Any
 
 from gcnviz.choice import plain
-from gcnviz.experiment import Experiment
-from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment, Option
 from gcnviz.nn.parts import NORMS, SKIPS
 
 _NEW_LINE = r",\;\;"

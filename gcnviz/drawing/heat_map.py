@@ -46,6 +46,4 @@ def _scores(
         "textfont": {"color": "#101418"},
         "colorscale": [[0, "#e8e8ee"], [1, "#9d82e6"]],
     }
-    return charts.clickable(
-        trace, [[panels.open_run(cell.experiment) for cell in row] for row in rows]
-    )
+    return charts.clickable(trace, list(map(panels.open_runs, rows)))

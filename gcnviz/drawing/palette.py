@@ -15,6 +15,8 @@ TRAIN = "#8b95a1"
 VALIDATION = "#1683c9"
 TEST = "#d55e00"
 NEGATIVE, POSITIVE = "#1672c9", "#d9480f"
+FOR_THE_PLAYER = {"classes": CLASSES, "neutral": NEUTRAL, "accent": RESPONSE}
+FOR_THE_PLAYER |= {"negative": NEGATIVE, "positive": POSITIVE}
 
 
 def series(number: int) -> str:
@@ -22,6 +24,6 @@ def series(number: int) -> str:
     return CLASSES[number % len(CLASSES)]
 
 
-def faded(colour: str, opacity: float = 0.18) -> str:
+def faded(colour: str) -> str:
     red, green, blue = bytes.fromhex(colour[1:])
-    return f"rgba({red},{green},{blue},{opacity})"
+    return f"rgba({red},{green},{blue},0.18)"

@@ -3,7 +3,7 @@
 A panel's `size` names its place in the player's grid: see player.css.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from gcnviz.cache import DERIVED
 from gcnviz.drawing.reel import Action, Panel
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph, Matrix
+from gcnviz.runs.statistics import Cell
 
 MAX_DRAWN_EDGES = 12_000
 FIXED_HELP = (
@@ -32,6 +33,10 @@ def set_knobs(**knobs: Any) -> Action:
 def open_run(experiment: Experiment, page: str | None = "playground") -> Action:
     """Take this experiment to a page, or with None, stay on this one."""
     return {"experiment": experiment.params, "page": page}
+
+
+def open_runs(cells: Iterable[Cell]) -> list[Action]:
+    return [open_run(cell.experiment) for cell in cells]
 
 
 def describe(graph: Graph, nodes: np.ndarray, train: np.ndarray | None = None) -> dict[str, Any]:

@@ -127,13 +127,9 @@ class Reel:
             self._log.append(item.items[1:-1])
         elif isinstance(item, Header):
             self._timed = bool(item.clock)
-            colours = {
-                "classes": palette.CLASSES,
-                "neutral": palette.NEUTRAL,
-                "accent": palette.RESPONSE,
-            }
-            colours |= {"negative": palette.NEGATIVE, "positive": palette.POSITIVE}
-            self._log.append(_json({"header": {**vars(item), **self._facts, **colours}}))
+            self._log.append(
+                _json({"header": {**vars(item), **self._facts, **palette.FOR_THE_PLAYER}})
+            )
         elif isinstance(item, Notes):
             self._log.append(_json(item))
         elif isinstance(item, Frame):

@@ -1,5 +1,15 @@
 """The Experiment, its settings and its presets."""
 
 from gcnviz.experiment.experiment import Experiment, saved_columns, setting_name, spelled
+from gcnviz.experiment.option import Option
+from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 
-__all__ = ["Experiment", "saved_columns", "setting_name", "spelled"]
+__all__ = [
+    "EDIT_SETTINGS",
+    "OPTIONS",
+    "Experiment",
+    "Option",
+    "saved_columns",
+    "setting_name",
+    "spelled",
+]

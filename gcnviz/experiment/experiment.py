@@ -11,12 +11,7 @@ from gcnviz.data.splits import make_split, with_detected_classes
 from gcnviz.errors import UserError
 from gcnviz.experiment import migration
 from gcnviz.experiment.definitions import TABLES, Definition, define, look_up
-from gcnviz.experiment.settings import (
-    EDIT_SETTINGS,
-    NETWORK_SETTINGS,
-    OPTIONS,
-    SettingFields,
-)
+from gcnviz.experiment.settings import EDIT_SETTINGS, NETWORK_SETTINGS, OPTIONS, SettingFields
 from gcnviz.experiment.tables import RULES
 from gcnviz.graph import Graph, Split, own_name
 from gcnviz.nn.settings import Settings

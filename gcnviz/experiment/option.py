@@ -17,7 +17,8 @@ _SWITCH |= {"false": False, "no": False, "off": False, "0": False}
 class Option:
     """A choice, a number from `low` to `high` (whole if they are), or else a switch.
 
-    With a `step`, the sidebar offers a slider. If `choices` is a table, each entry may declare:
+    With a `step`, the sidebar offers a slider. If `choices` is a table, an entry is its title in a
+    menu, or it may declare:
 
     title            what a menu calls it, in place of its name. `titles` overrules it.
     summary          the menu's line of explanation, where its `about` is too long for that
@@ -25,9 +26,8 @@ class Option:
     needs_download   whether it has yet to be fetched
     """
 
-    label: str
-    group: str
-    help: str
+    label: str = ""
+    help: str = ""
     choices: Collection[str] = ()
     low: float | None = None
     high: float | None = None
@@ -81,13 +81,11 @@ class Option:
         return self.titles.get(choice) or self._text(choice, "title") or choice
 
     def _text(self, choice: str, attribute: str) -> str:
-        """An entry may be a plain string, whose `title` is a method and not a text."""
-        text = self._declared(choice, attribute)
-        return text if isinstance(text, str) else ""
+        return self._declared(choice, attribute) or ""
 
     def _declared(self, choice: str, attribute: str) -> Any:
         entry = self.choices.get(choice) if isinstance(self.choices, Mapping) else None
-        return getattr(entry, attribute, None)
+        return getattr(Choice(entry) if isinstance(entry, str) else entry, attribute, None)
 
     @staticmethod
     def format(value: Any) -> str:

@@ -59,22 +59,16 @@ class Plugin:
     def load(self) -> None:
         with _loading:
             before = _entries()
-            _put(
-                {key: TABLES[key[0]].built_in[key[1]] for key in self.entries if _is_built_in(key)}
-            )
+            replaced = {key: TABLES[key[0]].built_in.get(key[1]) for key in self.entries}
+            _put({key: entry for key, entry in replaced.items() if entry})
             try:
                 entries = self._run()
             except CodeError as error:
                 broken = {key: _failing(value, error) for key, value in self.entries.items()}
-                _put(
-                    {(kind, name): None for kind in TABLES for name in TABLES[kind]}
-                    | before
-                    | broken
-                )
+                _put(dict.fromkeys(_entries()) | before | broken)
                 self.error = str(error)
             else:
-                gone = {key: TABLES[key[0]].built_in.get(key[1]) for key in self.entries}
-                _put(gone | entries)
+                _put(replaced | entries)
                 self.entries, self.error = entries, ""
             self.version += 1
 
@@ -131,10 +125,9 @@ class Plugin:
 
     def _watch_source_of(self, error: BaseException | None) -> None:
         """A module that fails is never imported, and mending it must still count as a change."""
-        frames = (
-            inspect.getinnerframes(error.__traceback__, 0) if error and error.__traceback__ else []
-        )
-        for file in [*(frame.filename for frame in frames), getattr(error, "filename", None)]:
+        frames = walk_tb(error.__traceback__ if error else None)
+        passed = (frame.f_code.co_filename for frame, _ in frames)
+        for file in [*passed, getattr(error, "filename", None)]:
             if isinstance(file, str) and file.endswith(".py") and is_users_file(file):
                 self._contents.setdefault(Path(file), _content(Path(file)))
 
@@ -226,10 +219,6 @@ def _failing(entry: Any, error: CodeError) -> Any:
 def _spelled(name: str) -> str:
     """Links, pins and sweeps read names in lower case, and part them at punctuation."""
     return re.sub(r"[^\w.+-]+", "-", name.lower())
-
-
-def _is_built_in(key: tuple[str, str]) -> bool:
-    return key[1] in TABLES[key[0]].built_in
 
 
 def _entries() -> Entries:

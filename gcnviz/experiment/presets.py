@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import parse_qsl, urlencode
 
 from gcnviz.errors import UserError
 from gcnviz.experiment.experiment import Experiment
@@ -25,11 +26,11 @@ def paper_graphs(names: Sequence[str]) -> tuple[str, ...]:
 class Preset:
     title: str
     about: str
-    settings: Mapping[str, Any]
+    link: str
 
     @property
     def experiment(self) -> Experiment:
-        return Experiment(**self.settings)
+        return Experiment.from_params(dict(parse_qsl(self.link)))
 
 
 PRESETS: dict[str, Preset] = {
@@ -37,7 +38,7 @@ PRESETS: dict[str, Preset] = {
         "The paper's GCN",
         "Kipf and Welling's two layers of 16 units on Cora's public split. Training stops early "
         "by their rule, and the last epoch is reported.",
-        {"graph": "cora", **PROTOCOL},
+        f"graph=cora&{urlencode(PROTOCOL)}",
     ),
     "pygcn": Preset(
         "pygcn's variant",
@@ -45,75 +46,34 @@ PRESETS: dict[str, Preset] = {
         "Three things differ from pygcn itself: it has a split of its own (nodes 0-139, 200-499 "
         "and 500-1499 of cora.content) where this uses the public one, it has no dropout on the "
         "input, and it reports the last epoch where this reports the best by validation.",
-        {
-            "graph": "cora",
-            "rule": "random-walk",
-            "bias": True,
-            "init": "uniform",
-            "decay_on": "all",
-        },
+        "graph=cora&rule=random-walk&bias=true&init=uniform&decay-on=all",
     ),
     "karate": Preset(
         "The paper's karate club demo",
         "Three tanh layers of 4, 4 and 2 units, then a classifier that ignores the graph. It "
         "learns four detected communities from one label each, and the two-unit layer is drawn "
         "as it is.",
-        {
-            "graph": "karate",
-            "classes": "detected",
-            "split": "per-class",
-            "labels": 1,
-            "depth": 4,
-            "propagating": 3,
-            "hidden": 4,
-            "bottleneck": True,
-            "activation": "tanh",
-            "dropout": 0.0,
-            "weight_decay": 0.0,
-            "epochs": 300,
-        },
+        "graph=karate&classes=detected&split=per-class&labels=1&depth=4&propagating=3&hidden=4&"
+        "bottleneck=true&activation=tanh&dropout=0&weight-decay=0&epochs=300",
     ),
     "gat": Preset(
         "Graph attention on Cora",
         "Veličković et al.'s eight heads of 8 units and one output head, with ELU, and dropout on "
         "the attention too. It stops once the validation loss has not fallen for 100 epochs.",
-        {
-            "graph": "cora",
-            "rule": "gat",
-            "hidden": 8,
-            "activation": "elu",
-            "bias": True,
-            "dropout": 0.6,
-            "dropout_on": "all",
-            "learning_rate": 0.005,
-            "decay_on": "all",
-            "epochs": 1000,
-            "stopping": "patience",
-            "patience": 100,
-        },
+        "graph=cora&rule=gat&hidden=8&activation=elu&bias=true&dropout=0.6&dropout-on=all&"
+        "learning-rate=0.005&decay-on=all&epochs=1000&stopping=patience&patience=100",
     ),
     "deep-minesweeper": Preset(
         "Depth that helps, on Minesweeper",
         "Twelve layers of 64 units with BatchNorm and root weights, after Luo et al. (2024). "
         "Lower the depth, and the score falls. It takes a few minutes on a CPU.",
-        {
-            "graph": "minesweeper",
-            "depth": 12,
-            "hidden": 64,
-            "norm": "batch",
-            "root": True,
-            "dense_ends": True,
-            "bias": True,
-            "dropout": 0.2,
-            "dropout_on": "all",
-            "weight_decay": 0.0,
-            "epochs": 400,
-        },
+        "graph=minesweeper&depth=12&hidden=64&norm=batch&root=true&dense-ends=true&bias=true&"
+        "dropout=0.2&dropout-on=all&weight-decay=0&epochs=400",
     ),
     "over-smoothing": Preset(
         "Over-smoothing and nothing else",
         "Twenty layers with identity weights and ELU, so no signal vanishes and no unit dies. It "
         "still fails. Set Layers that propagate to 2 and it recovers, so the hops are to blame.",
-        {"depth": 20, "init": "identity", "activation": "elu"},
+        "depth=20&init=identity&activation=elu",
     ),
 }

@@ -52,6 +52,7 @@ def if_it_reaches_the_layers(experiment: "Experiment", name: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Setting(Option):
+    group: str
     default: Any
     applies: When
 
@@ -80,9 +81,8 @@ def setting(
     """
     choices: Collection[str] = allowed if isinstance(default, str) else ()
     limits = () if choices else allowed
-    declared = Setting(
-        label, group, help, choices, *limits, default=default, applies=applies, titles=titles or {}
-    )
+    more: dict[str, Any] = {"group": group, "applies": applies, "titles": titles or {}}
+    declared = Setting(label, help, choices, *limits, default=default, **more)
     return field(default=None if optional else default, metadata={"setting": declared})
 
 
@@ -101,7 +101,7 @@ class Edit(Setting):
 
 
 def edit(label: str, help: str, form: edit_lists.Form) -> Any:
-    declared = Edit(label, EDITS, help, default="", applies=always, form=form)
+    declared = Edit(label, help, group=EDITS, default="", applies=always, form=form)
     return field(default=None, metadata={"setting": declared})
 
 
@@ -267,6 +267,6 @@ class SettingFields:
 OPTIONS: dict[str, Setting] = {
     each.name: each.metadata["setting"] for each in fields(SettingFields)
 }
-SEEDS = Option("Seeds", "", "Repeats, each with the next seed.", low=1, high=10**9)
+SEEDS = Option("Seeds", "Repeats, each with the next seed.", low=1, high=10**9)
 EDIT_SETTINGS = {name: option for name, option in OPTIONS.items() if isinstance(option, Edit)}
 NETWORK_SETTINGS = tuple(each.name for each in fields(Settings) if each.name in OPTIONS)

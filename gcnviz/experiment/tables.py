@@ -67,9 +67,10 @@ class Table(MutableMapping[str, Any]):
 class _Models(Table):
     def __getitem__(self, name: str) -> Any:
         """A user's function in the table becomes a Model when it is first read."""
-        from gcnviz.tracing.own_model import model_for
+        if not hasattr(model := self.entries[name], "is_opaque"):
+            from gcnviz.tracing.own_model import model_for
 
-        model = self.entries[name] = model_for(self.entries[name])
+            model = self.entries[name] = model_for(model)
         return model
 
 

@@ -7,7 +7,7 @@ from html import escape
 from itertools import chain
 from string import Template
 
-from gcnviz.drawing.reel import Reel
+from gcnviz.drawing import Reel
 from gcnviz.player import PLAYER, PLOTLY
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps, finish
@@ -15,9 +15,9 @@ from gcnviz.views.playground import PLAYGROUND, training_frames
 from gcnviz.views.verdict import diagnosis
 
 
-def to_html(run: LiveRun, layer: int | None = None) -> str:
+def to_html(run: LiveRun) -> str:
     """One file that replays the playground offline, with the app's own player."""
-    return finish(writing_html(run, layer))
+    return finish(writing_html(run, None))
 
 
 def writing_html(run: LiveRun, layer: int | None) -> Steps[str]:
@@ -46,10 +46,6 @@ def page(source: str, depth: int, items: Iterable[object]) -> str:
         imports=json.dumps({"imports": modules}),
         reel=reel.since(0)[0].replace("<", "\\u003c"),
     )
-
-
-def to_iframe(run: LiveRun) -> str:
-    return in_iframe(to_html(run))
 
 
 def in_iframe(html: str, height: int = 800) -> str:

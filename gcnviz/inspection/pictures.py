@@ -8,9 +8,8 @@ import numpy as np
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, flat_picture
 from gcnviz.analysis.smoothness import fitting_axis
-from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.layer_pictures import TSNE_HELP, spaced_layers, warning, zoom
-from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.drawing.response import spectrum_chart
 from gcnviz.runs.run import THUMBNAIL_NODES
 
@@ -29,16 +28,8 @@ MEASURES = {
     "gradient": "‖∂loss/∂H‖, for the cross-entropy of the training nodes.",
     "probe": "The validation accuracy of a logistic regression on the layer's unit rows.",
 }
-WORDS = {
-    "size": "size",
-    "distance": "distance from collapse",
-    "dirichlet_energy": "Dirichlet energy",
-    "mean_average_distance": "mean average distance",
-    "effective_rank": "effective rank",
-    "dead_units": "dead units",
-    "gradient": "gradient",
-    "probe": "probe",
-}
+WORDS = {name: name.replace("_", " ") for name in MEASURES}
+WORDS |= {"distance": "distance from collapse", "dirichlet_energy": "Dirichlet energy"}
 SHARES = ("distance", "dead_units", "probe")
 LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
 _HEALTHY = "No sign of dead layers, of a signal that vanishes or explodes, or of aligned rows."

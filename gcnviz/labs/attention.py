@@ -5,21 +5,10 @@ from torch import Tensor, nn
 from torch.nn.functional import elu, leaky_relu
 
 from gcnviz.labs import comparing, modules
-from gcnviz.labs.comparing import (
-    GRAPHS,
-    INPUTS,
-    OUTPUTS,
-    agree,
-    compare,
-    edges_of,
-    matrix_of,
-    result,
-)
+from gcnviz.labs.comparing import GRAPHS, INPUTS, OUTPUTS, compare, edges_of, matrix_of, result
 from gcnviz.labs.modules import EXPERIMENT
 from gcnviz.labs.verdict import Answer, Wrong, check
 from gcnviz.nn.attention import SLOPE
-
-__all__ = ["edge_softmax", "heads", "layer", "network", "scores", "shares"]
 
 HEADS = 4
 _NO_LOOP = "With no self-loop, a node that has no neighbours has nothing to attend to."
@@ -45,7 +34,7 @@ def shares(answer: Answer) -> str:
     for case, graph in GRAPHS.items():
         A, e = matrix_of(graph), torch.randn(graph.nodes, graph.nodes)
         compare(result(answer, e, A), _shares(e, A), case, _mistaken_shares(e, A), _NO_LOOP)
-    if not agree(result(answer, 300 * e, A), _shares(300 * e, A)):
+    if not comparing.agree(result(answer, 300 * e, A), _shares(300 * e, A)):
         raise Wrong(f"{_OVERFLOW} Only a score of −∞ is sure to get no share.")
     comparing.require_gradient(answer, e, A)
     return "Each row sums to 1, over the node and its neighbours."
@@ -73,7 +62,7 @@ def edge_softmax(answer: Answer) -> str:
         right = _shares(e, A)[target, source]
         compare(result(answer, listed, edges, graph.nodes), right, case, mistakes)
     shifted = listed + torch.linspace(-300, 300, graph.nodes)[target]
-    if not agree(result(answer, shifted, edges, graph.nodes), right):
+    if not comparing.agree(result(answer, shifted, edges, graph.nodes), right):
         raise Wrong(_OVERFLOW)
     comparing.require_gradient(answer, listed, edges, graph.nodes)
     ring = edges_of(comparing.RING)
@@ -97,10 +86,12 @@ def layer(answer: Answer) -> str:
         # Both halves of a are learned, so either may be the one for the node that listens.
         for a in (halves.flip(0), halves):
             right = comparing.product_layer(graph, x, {"W0": W, "a": a[None]}, rule="gat", heads=1)
-            if agree(found, right):
+            if comparing.agree(found, right):
                 break
             outputs = _mistaken_layers(x @ W, a, A).items()
-            mistakes |= {message: wrong for message, wrong in outputs if agree(found, wrong)}
+            mistakes |= {
+                message: wrong for message, wrong in outputs if comparing.agree(found, wrong)
+            }
         compare(found, right, case, mistakes, _NO_LOOP)
         modules.require_gradients(module, found)
     return "Given the same weights, your layer and gcnviz's own give the same output."

@@ -12,8 +12,7 @@ from gcnviz.analysis.projection import ROUNDING
 from gcnviz.api import Run, train
 from gcnviz.diagnosis.layer_measures import dead_units
 from gcnviz.diagnosis.trials import GROWTH
-from gcnviz.experiment import Experiment
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.labs import modules
 from gcnviz.labs.comparing import DOZEN, agree, compare, edges_of, result
 from gcnviz.labs.modules import EXPERIMENT, PASS_MARK
@@ -21,8 +20,6 @@ from gcnviz.labs.verdict import Answer, Wrong, check
 from gcnviz.tracing.layer_finder import trace
 from gcnviz.tracing.recorder import record
 from gcnviz.tracing.withholding import Withholding
-
-__all__ = ["DEPTHS", "control", "cure", "dead_share", "diagnosis", "spread"]
 
 DEPTHS = {"A": 5, "B": 6, "C": 16}
 CAUSES = ("dead-units", "vanishing", "over-smoothed")

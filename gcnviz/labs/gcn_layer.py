@@ -5,27 +5,9 @@ from torch import Tensor
 
 from gcnviz.graph import Graph
 from gcnviz.labs import comparing, modules
-from gcnviz.labs.comparing import (
-    GRAPHS,
-    INPUTS,
-    OUTPUTS,
-    RING,
-    compare,
-    edges_of,
-    matrix_of,
-    result,
-)
+from gcnviz.labs.comparing import GRAPHS, INPUTS, OUTPUTS, compare, edges_of, matrix_of, result
 from gcnviz.labs.modules import EXPERIMENT
 from gcnviz.labs.verdict import Answer, Wrong, check
-
-__all__ = [
-    "adjacency",
-    "layer",
-    "neighbour_mean",
-    "network",
-    "normalise",
-    "propagate",
-]
 
 _DIVIDED_BY_ZERO = (
     "Has a zero been divided by, or raised to a negative power? It may be a degree, or an entry "
@@ -110,7 +92,8 @@ def propagate(answer: Answer) -> str:
             )
         compare(found, right @ x, case, mistakes, _DIVIDED_BY_ZERO)
     comparing.require_gradient(answer, x, edges_of(graph))
-    comparing.require_sparse(answer, torch.randn(RING.nodes, INPUTS), edges_of(RING))
+    ring = comparing.RING
+    comparing.require_sparse(answer, torch.randn(ring.nodes, INPUTS), edges_of(ring))
     return "Its cost grows with the edges, and not with the square of the nodes."
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import chain
 
 from gcnviz.data.catalog import at_hand
-from gcnviz.drawing.reel import Frame, Header
+from gcnviz.drawing import Frame, Header
 from gcnviz.errors import UserError
 from gcnviz.experiment import migration
 from gcnviz.lessons import controls, markup

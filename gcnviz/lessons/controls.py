@@ -5,8 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from gcnviz.errors import UserError
-from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Option
 from gcnviz.lessons.lesson import Scene, Step
 from gcnviz.views.view import Knob
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 from gcnviz.data.catalog import at_hand
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, migration, spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment, migration, spelled
 from gcnviz.nn.device import choose_device
 from gcnviz.runs.cost import check_combination
 from gcnviz.views.catalog import VIEWS

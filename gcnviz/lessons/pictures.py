@@ -5,8 +5,7 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any
 
-from gcnviz.drawing import picture_cache
-from gcnviz.drawing.reel import Frame, Header, Notes, Panel, Recording, Reel
+from gcnviz.drawing import Frame, Header, Notes, Panel, Recording, Reel, picture_cache
 from gcnviz.experiment import Experiment
 from gcnviz.serving.steps import Pace
 from gcnviz.views.view import View

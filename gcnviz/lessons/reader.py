@@ -12,8 +12,7 @@ from typing import Any
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.data.files.unpack import as_text
 from gcnviz.errors import UserError
-from gcnviz.experiment import migration, spelled
-from gcnviz.experiment.settings import EDIT_SETTINGS
+from gcnviz.experiment import EDIT_SETTINGS, migration, spelled
 from gcnviz.lessons.lesson import Lesson, Step, experiment_of, setting_names
 from gcnviz.runs.cost import check_combination
 from gcnviz.views.catalog import VIEWS

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
@@ -123,7 +124,8 @@ class Layer(nn.Module):
     def gains(self, eigenvalues: np.ndarray) -> np.ndarray:
         """f_k at each of the operator's eigenvalues: (matrices, eigenvalues)."""
         ones = np.ones_like(eigenvalues)
-        basis = _Diagonal(ones if self.per_eigenvector else eigenvalues)
+        # Seen from its own eigenvectors, the operator is a diagonal matrix.
+        basis = sp.diags_array(ones if self.per_eigenvector else eigenvalues)
         gains = [gain[:, 0] for gain in self.factors(basis, ones[:, None])]
         return np.array(gains if self.root is None else [*gains, ones])
 
@@ -280,17 +282,3 @@ class Isomorphism(Layer):
 
     def after_sum(self) -> Layer:
         return self.second
-
-
-class _Diagonal:
-    """An operator as seen from its own eigenvectors, where it is a diagonal matrix."""
-
-    def __init__(self, eigenvalues: np.ndarray) -> None:
-        self.eigenvalues = eigenvalues
-
-    @property
-    def T(self) -> "_Diagonal":
-        return self
-
-    def __matmul__(self, x: np.ndarray) -> np.ndarray:
-        return self.eigenvalues[:, None] * x

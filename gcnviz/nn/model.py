@@ -26,27 +26,26 @@ from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import Settings
 from gcnviz.nn.step_sums import Step, Sum
 
-# The half-width of the uniform draw. With `identity`, square matrices start as I.
+
+def glorot(inputs: int, outputs: int) -> float:
+    return sqrt(6 / (inputs + outputs))
+
+
+# The half-width of the uniform draw, given a layer's inputs and outputs.
 INITS: dict[str, Callable[[int, int], float]] = {
     "glorot": TitledFunction(
-        "Glorot",
-        "Random, scaled by a layer's inputs and outputs, as in the GCN paper.",
-        lambda inputs, outputs: sqrt(6 / (inputs + outputs)),
+        "Glorot", "Random, scaled by a layer's inputs and outputs, as in the GCN paper.", glorot
     ),
     "he": TitledFunction(
         "He",
         "Random, scaled by the inputs to make up for what ReLU removes.",
-        lambda inputs, outputs: sqrt(6 / inputs),
+        lambda inputs, _: sqrt(6 / inputs),
     ),
     "identity": TitledFunction(
-        "Identity",
-        "Square matrices start as I, and the others as Glorot's.",
-        lambda inputs, outputs: sqrt(6 / (inputs + outputs)),
+        "Identity", "Square matrices start as I, and the others as Glorot's.", glorot
     ),
     "uniform": TitledFunction(
-        "Uniform",
-        "Random within ±1/√outputs, as in pygcn.",
-        lambda inputs, outputs: sqrt(1 / outputs),
+        "Uniform", "Random within ±1/√outputs, as in pygcn.", lambda _, outputs: sqrt(1 / outputs)
     ),
 }
 

@@ -84,12 +84,6 @@ class Network:
     def _operator(self, drop: Dropout | None) -> Any:
         return self._edges.sample(drop) if self._edges and drop else self.operator
 
-    def weights(self) -> Any:
-        return self.model.snapshot()
-
-    def load(self, weights: Any) -> None:
-        self.model.restore(weights)
-
 
 @memoize
 def input_features(

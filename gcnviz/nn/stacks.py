@@ -47,15 +47,13 @@ class Stack(Model):
         widths, inputs = self.hidden_widths(settings), shape.features
         if settings.dense_ends:
             self.add_layer(inputs, inputs := self.width(settings))
-        wide = len(widths) - settings.bottleneck
+        wide, fitting = len(widths) - settings.bottleneck, self._fits(settings)
         if len(widths) < settings.depth:
             self.add_graph_layers(inputs, *widths, shape.classes, wide=wide)
         else:
             self.add_graph_layers(inputs, *widths, wide=wide)
             self.add_layer(sum(widths) if self.reads_every_layer else widths[-1], shape.classes)
-        for layer, width, fits in zip(
-            self.graph_layers, widths, self._fits(settings), strict=False
-        ):
+        for layer, width, fits in zip(self.graph_layers, widths, fitting, strict=False):
             norm = NORMS[settings.norm](width)
             self.blocks.append(Block(layer, norm, SKIPS[settings.skip if fits else "none"]))
             self.add_module(f"norm{len(self.blocks)}", norm)

@@ -3,7 +3,7 @@
 from functools import partial
 from math import isfinite
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -72,9 +72,8 @@ class Trainer:
             self._descend()
         with torch.no_grad():
             scores = self.network.scores()
-            return scores, self._measures(
-                scores, [self.train, self.validation], self._penalty(scores)
-            )
+            parts = [self.train, self.validation]
+            return scores, self._measures(scores, parts, self._penalty(scores))
 
     def score(self, part: tuple[Tensor, Tensor], metric: str) -> float:
         """The reported epoch's score on `train`, `validation` or `test`; 0 if none was finite."""
@@ -125,6 +124,10 @@ def _loss(scores: Tensor, labels: Tensor) -> Tensor:
     return cross_entropy(scores.T[None], labels[None])
 
 
+_USUAL: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
+_USUAL |= {"fused": True, "amsgrad": False, "maximize": False}
+
+
 class _Adam:
     """torch's fused Adam without `torch.optim.Adam`, whose first use imports for seconds."""
 
@@ -143,19 +146,5 @@ class _Adam:
     @torch.no_grad()
     def step(self, gradients: tuple[Tensor, ...]) -> None:
         for chosen, own, (first, second), steps, decay in self.groups:
-            adam(
-                own,
-                [gradients[i].contiguous() for i in chosen],
-                first,
-                second,
-                [],
-                steps,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=self.rate,
-                weight_decay=decay,
-                eps=1e-8,
-                maximize=False,
-            )
+            slopes = [gradients[i].contiguous() for i in chosen]
+            adam(own, slopes, first, second, [], steps, lr=self.rate, weight_decay=decay, **_USUAL)

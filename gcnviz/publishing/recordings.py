@@ -11,8 +11,7 @@ from typing import Any
 
 from loky.process_executor import BrokenProcessPool
 
-from gcnviz.drawing import picture_cache
-from gcnviz.drawing.reel import Reel
+from gcnviz.drawing import Reel, picture_cache
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.lessons.slides import Shot

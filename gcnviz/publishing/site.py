@@ -8,8 +8,7 @@ from pathlib import Path
 from string import Template
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, spelled
 from gcnviz.lessons.slides import Lessons
 from gcnviz.player import PLAYER, PLOTLY
 from gcnviz.publishing import contents

@@ -8,8 +8,7 @@ import numpy as np
 from gcnviz.cache import weigh
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.graph import Graph, counted
 from gcnviz.runs import cost
 from gcnviz.serving.memory import Need

@@ -57,7 +57,7 @@ class LiveRun:
         with reproducible():
             self.network = Network(self.graph, self.split, self.settings)
             self._trainer = Trainer(self.network, self.split)
-            self._weights = {0: self.network.weights()}
+            self._weights = {0: self.network.model.snapshot()}
         self._best = 0, self._weights[0]
         size = weigh(self._weights[0])
         model = self.network.model
@@ -167,7 +167,7 @@ class LiveRun:
             epoch = len(self.history) - 1
             is_key = self._trainer.done or epoch in self.schedule
             if not self.diverged and (is_key or epoch == self.reported):
-                weights = self.network.weights()
+                weights = self.network.model.snapshot()
                 if is_key:
                     self._weights[epoch] = weights
                 if epoch == self.reported:
@@ -197,7 +197,7 @@ class LiveRun:
             kept = ", ".join(map(str, sorted({*self._weights, reported})))
             raise UserError(f"Epoch {epoch!r} was not kept. This run has the epochs {kept}.")
         with self._rewinding, reproducible():
-            self._replica.load(self._weights.get(epoch, weights))
+            self._replica.model.restore(self._weights.get(epoch, weights))
             yield self._replica
 
     @cached_property

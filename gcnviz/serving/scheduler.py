@@ -145,11 +145,6 @@ class Scheduler:
             waiting = [each for each in self._priority.queue(jobs) if each is job or each in others]
             return waiting.index(job) + 1 if others and job.is_live and job in waiting else 0
 
-    @property
-    def load(self) -> int:
-        """How many jobs are unfinished."""
-        return len(self._jobs)
-
     def _tidy(self) -> None:
         """Drop the jobs that nobody watches, and refuse those that cannot get memory."""
         now = time.monotonic()

@@ -45,10 +45,8 @@ def density(laplacian: Laplacian, exact: bool, bands: int = BANDS) -> Bands:
         return _binned(laplacian, eigen.eigenvalues(laplacian), None, bands)
     # Random signs have, on average, equal energy on every eigenvector.
     nodes = laplacian.graph.nodes
-    probes = np.random.default_rng(0).choice(
-        [-1.0, 1.0], (nodes, max(2, min(48, 130_000 // nodes)))
-    )
-    return _estimated(laplacian, probes, bands)
+    shape = nodes, max(2, min(48, 130_000 // nodes))
+    return _estimated(laplacian, np.random.default_rng(0).choice([-1.0, 1.0], shape), bands)
 
 
 def energy(laplacian: Laplacian, signal: np.ndarray, exact: bool, bands: int = BANDS) -> Bands:
@@ -88,9 +86,8 @@ def _estimated(laplacian: Laplacian, signal: np.ndarray, bands: int) -> Bands:
         moments.append(2 * _inner(current, following) - moments[1])
         previous, current = current, following
     k, step = np.arange(1, len(moments)), np.pi / (len(moments) + 1)
-    jackson = (1 - k * step / np.pi) * np.cos(k * step) + np.sin(k * step) / np.tan(
-        step
-    ) * step / np.pi
+    jackson = (1 - k * step / np.pi) * np.cos(k * step)
+    jackson += np.sin(k * step) / np.tan(step) * step / np.pi
     angles = np.arccos(np.linspace(-1, 1, bands + 1))
     above = moments[0] * angles + 2 * np.sin(np.outer(angles, k)) @ (jackson * moments[1:] / k)
     total = np.maximum(-np.diff(above), 0)

@@ -6,8 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import setting_name, spelled
-from gcnviz.experiment.option import Option
+from gcnviz.experiment import Option, setting_name, spelled
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.statistics import Cell, interval
 from gcnviz.runs.sweep import Results, Sweep

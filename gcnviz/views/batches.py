@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable, Generator, Sequence
 
 from gcnviz.cache import Cache
-from gcnviz.drawing import panels
-from gcnviz.drawing.reel import Frame, Header, Notes, Panel
+from gcnviz.drawing import Frame, Header, Notes, Panel, panels
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.plugins import PLUGINS, plugins_of
 from gcnviz.runs import archive
@@ -26,8 +25,8 @@ STATUS_SECONDS = 2.0
 _OF_PLUGINS = Cache()
 _FAILED = Cache()
 PRESSED = Knob(
-    label="Pressed",
-    help="A hash of the experiments that were on screen when Start or Cancel was pressed. The "
+    "Pressed",
+    "A hash of the experiments that were on screen when Start or Cancel was pressed. The "
     "press counts for those experiments alone.",
     text=True,
     default="",
@@ -37,7 +36,7 @@ PRESSED = Knob(
 
 def seeds_knob(default: int, most: int = 100) -> Knob:
     about = "Repeats. Each has other weights and, unless the split is public, another split."
-    return Knob(label="Seeds", help=about, low=1, high=most, default=default)
+    return Knob("Seeds", about, low=1, high=most, default=default)
 
 
 def batch_name(experiments: Sequence[Experiment]) -> str:
@@ -66,13 +65,9 @@ def filling(
         total = len(experiments)
         status, button = f"{done:,} of {total:,} runs", None
         if done < total:
-            status += " · " + (
-                _time_left(seconds) if running else f"about {duration(seconds)} to run"
-            )
-            button = {
-                "text": "Cancel" if running else "Start the rest" if done else "Start",
-                "action": action,
-            }
+            wait = _time_left(seconds) if running else f"about {duration(seconds)} to run"
+            words = "Cancel" if running else "Start the rest" if done else "Start"
+            status, button = f"{status} · {wait}", {"text": words, "action": action}
         progress = done / total if running and button else None
         return Frame(shown, status=status, progress=progress, button=button)
 

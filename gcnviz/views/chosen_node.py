@@ -9,8 +9,7 @@ import numpy as np
 
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.smoothness import reach
-from gcnviz.drawing import actions, panels
-from gcnviz.drawing.reel import Header
+from gcnviz.drawing import Header, actions, panels
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED
 from gcnviz.runs.run import LiveRun, shared_run

@@ -4,8 +4,7 @@ from collections.abc import Generator
 from typing import Any
 
 from gcnviz.cache import DERIVED
-from gcnviz.drawing import picture_cache
-from gcnviz.drawing.reel import Frame, Recording, Reel
+from gcnviz.drawing import Frame, Recording, Reel, picture_cache
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.nn.metrics import METRIC_NAMES, show_score

@@ -8,8 +8,7 @@ from scipy.sparse.csgraph import breadth_first_order
 
 from gcnviz.analysis.smoothness import reach
 from gcnviz.arithmetic import node_tables, working
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header, Panel
+from gcnviz.drawing import Frame, Header, Panel, charts, palette, panels
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH, OPTIONS
@@ -178,16 +177,16 @@ INSPECTOR = View(
     {
         "node": replace(NODE, help="Its number, from 0. You can also click a node in a picture."),
         "worked": Knob(
-            label="Layer worked out",
-            help="From 1 to the depth.",
+            "Layer worked out",
+            "From 1 to the depth.",
             low=1,
             high=MAX_DEPTH,
             default=1,
             most=lambda e: e["depth"],
         ),
         "head": Knob(
-            label="Head",
-            help="Each head has its own attention. An output layer has only one.",
+            "Head",
+            "Each head has its own attention. An output layer has only one.",
             low=1,
             high=OPTIONS["heads"].high,
             default=1,
@@ -195,12 +194,7 @@ INSPECTOR = View(
             needs=lambda e: e.propagation.layer.attends,
         ),
         "epoch": Knob(
-            label="Epoch",
-            help="By default, the reported one.",
-            low=0,
-            high=2000,
-            default=None,
-            hidden=True,
+            "Epoch", "By default, the reported one.", low=0, high=2000, default=None, hidden=True
         ),
     },
 )

@@ -8,10 +8,9 @@ import numpy as np
 
 from gcnviz.analysis.layout import layout
 from gcnviz.diagnosis.controls import can_be_eased, easing
-from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing import Frame, Header, Panel, charts, palette, panels
 from gcnviz.drawing.formula import in_words
 from gcnviz.drawing.layer_pictures import LayerPictures, Strip
-from gcnviz.drawing.reel import Frame, Header, Panel
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -223,8 +222,8 @@ def _lead(experiment: Experiment, layer: int | None) -> str:
 
 
 LAYER = Knob(
-    label="Layer",
-    help="0 is the input.",
+    "Layer",
+    "0 is the input.",
     low=0,
     high=MAX_DEPTH + 1,
     default=None,
@@ -232,11 +231,11 @@ LAYER = Knob(
     hidden=True,
 )
 LOOKS = {
-    "picture": Knob(label="Picture", help="", choices=("graph", "tsne"), default="graph"),
+    "picture": Knob("Picture", "", ("graph", "tsne"), default="graph"),
     "colour": Knob(
-        label="Colour",
-        help="By default, the predicted class on the graph and the true one in the t-SNE.",
-        choices=("class", "predicted", "confidence", "activations"),
+        "Colour",
+        "By default, the predicted class on the graph and the true one in the t-SNE.",
+        ("class", "predicted", "confidence", "activations"),
         default=None,
     ),
 }

@@ -2,8 +2,7 @@
 
 from collections.abc import Generator
 
-from gcnviz.drawing import panels
-from gcnviz.drawing.reel import Frame, Header, Note, Notes
+from gcnviz.drawing import Frame, Header, Note, Notes, panels
 from gcnviz.experiment import Experiment
 from gcnviz.views.view import GRAPH_SETTINGS, View
 

@@ -8,8 +8,7 @@ from gcnviz.diagnosis.controls import can_be_eased, easing_in_words
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.trials import Trial
-from gcnviz.drawing import panels
-from gcnviz.drawing.reel import Action, Link, Note, Notes
+from gcnviz.drawing import Action, Link, Note, Notes, panels
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Pace

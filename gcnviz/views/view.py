@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.option import Option
+from gcnviz.experiment import Experiment, Option, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS, GRAPH, OPTIONS
 
 MAX_TEXT = 2000
@@ -37,7 +36,6 @@ class Knob(Option):
     """
 
     default: Any
-    group: str = "View"
     text: bool = False
     several: bool = False
     titles: Mapping[str, str] = field(default_factory=dict)
@@ -80,7 +78,7 @@ class Knob(Option):
         return str(value) if self.text else Option.format(value)
 
 
-PLACE = Knob(label="Place", help="Where it is paused.", low=0.0, high=1e6, default=None)
+PLACE = Knob("Place", "Where it is paused.", low=0.0, high=1e6, default=None)
 
 
 @dataclass(frozen=True)

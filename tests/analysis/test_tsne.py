@@ -12,8 +12,8 @@ from sklearn.manifold import TSNE, trustworthiness
 from threadpoolctl import threadpool_limits
 
 from gcnviz.analysis.affinities import affinities, conditional_probabilities, nearest_neighbours
-from gcnviz.analysis.tsne import MAX_POINTS, gradient, tiled, tsne
-from gcnviz.analysis.tsne_kernels import repulsion
+from gcnviz.analysis.tsne import MAX_POINTS, tiled, tsne
+from gcnviz.analysis.tsne_kernels import repulsion, slopes
 from gcnviz.errors import UserError
 
 
@@ -85,7 +85,8 @@ def test_the_gradient_is_close_to_the_dense_formula(digits, radius, exaggeration
     w = 1 / (1 + cdist(y.T, y.T, "sqeuclidean")) - np.eye(500)
     springs = (exaggeration * p.toarray() - w / w.sum()) * w
     exact = 4 * (y * springs.sum(axis=1) - y @ springs)
-    error = gradient(p, y, tiled(y), exaggeration) - exact
+    arrays = p.indptr.view(np.uint32), p.indices.view(np.uint32), p.data
+    error = slopes(arrays, y, tiled(y), float(exaggeration)) - exact
     assert np.linalg.norm(error) < 0.05 * np.linalg.norm(exact)
 
 

@@ -57,14 +57,16 @@ def test_the_worked_arithmetic_gives_the_models_own_row(rule, model):
         works = [working.working(run, epoch, layer, node) for node in NODES]
         assert_close(np.array([work.output for work in works]), h[list(NODES)])
         for node, work in zip(NODES, works, strict=True):
-            row = finished(run, epoch, layer, node, work.product)
+            row = finished(
+                run, epoch, layer, node, work.products[-1].value if work.products else work.sums[0]
+            )
             assert_allclose(row, h[node], atol=2e-5 * np.abs(h).max())
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_pairnorm_of_all_nodes_worked_products_is_the_layer(rule):
     run = trained(rule=rule, model="pairnorm", heads=1)
-    z = np.array([working.working(run, 2, 2, node).product for node in range(30)])
+    z = np.array([working.working(run, 2, 2, node).products[-1].value for node in range(30)])
     assert_close(
         ((z - z.mean(axis=0)) / np.sqrt(z.var(axis=0).sum())).clip(0), run.layers(2, [2])[2]
     )
@@ -76,7 +78,7 @@ def test_sparse_features_and_layers_that_ignore_the_graph_are_worked_out_too(rul
     first, second = (working.working(run, 2, layer, 3) for layer in (1, 2))
     assert list(second.neighbours) == [3]
     for work in (first, second):
-        assert_close(work.product.clip(0), work.output)
+        assert_close(work.products[-1].value.clip(0), work.output)
 
 
 @pytest.mark.parametrize("rule", ["renormalized", "sage", "gin", "gat"])
@@ -87,7 +89,7 @@ def test_a_layer_with_every_part_is_worked_out_step_by_step(rule):
     rows = [[*dict(work.steps).values(), work.skip, work.output] for work in works]
     normed, activated, skipped, new = np.array(rows).swapaxes(0, 1)
     with run.rewound(2) as network:
-        z = torch.tensor(np.array([work.product for work in works]))
+        z = torch.tensor(np.array([work.products[-1].value for work in works]))
         assert_close(normed, formulas.normed("batch", z, network.model.blocks[1].norm), 1e-4)
     layers = run.layers(2, [1, 2])
     assert_close(activated, normed.clip(0))
@@ -110,7 +112,7 @@ def test_each_heads_attention_is_the_dense_softmax_and_gives_that_heads_units():
         assert list(work.neighbours) == list(np.flatnonzero(alpha[node]))
         assert_close(work.coefficients[0], alpha[node, work.neighbours])
         assert_close(work.coefficients[0], softmax(work.scores))
-        assert_allclose(work.product.clip(0), layers[2][node, 5 * head :][:5], atol=1e-5)
+        assert_allclose(work.products[-1].value.clip(0), layers[2][node, 5 * head :][:5], atol=1e-5)
 
 
 def test_a_gcns_coefficients_are_one_over_the_root_of_both_degrees():

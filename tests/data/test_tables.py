@@ -66,8 +66,8 @@ def test_the_reported_choices_read_the_same_graph_again():
     files = with_nodes(group="aaabbb", size=[1.5, 2, 3, 4, 5, 7])
     first = reading(files)
     assert reading(files, **vars(first.choices)).graph.digest == first.graph.digest
-    assert first.edge_columns == ("source", "target")
-    assert first.node_columns == ("id", "group", "size")
+    assert first.menus["source"].options == ("source", "target")
+    assert first.menus["node"].options[:3] == ("id", "group", "size")
 
 
 @pytest.mark.parametrize(

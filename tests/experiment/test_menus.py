@@ -9,7 +9,7 @@ from gcnviz.data.downloads import Download
 from gcnviz.drawing.formula import in_words
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import MAIN, OPTIONS
+from gcnviz.experiment.settings import OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES, Rule
 from gcnviz.views.compare import PAPER, SIDE_BY_SIDE, SWEEP
@@ -48,7 +48,7 @@ def test_a_copy_of_a_rule_is_told_apart_by_its_name(monkeypatch):
 
 
 def test_a_table_of_plain_strings_is_shown_by_its_names():
-    assert Option("Kind", MAIN, "", {"one": "text"}).describe("one") == Choice("one")
+    assert Option(choices={"one": "Its title"}).describe("one") == Choice("Its title")
 
 
 @pytest.mark.parametrize("at_hand", [False, True])

@@ -1,10 +1,12 @@
 """Each preset is what its words say."""
 
+from urllib.parse import parse_qsl
+
 import numpy as np
 import pytest
 
 from gcnviz import train
-from gcnviz.experiment import Experiment
+from gcnviz.experiment import Experiment, setting_name
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.sweeps.paper import Reproduction
 
@@ -12,7 +14,7 @@ from gcnviz.sweeps.paper import Reproduction
 @pytest.mark.parametrize("preset", PRESETS.values(), ids=PRESETS)
 def test_every_setting_of_a_preset_applies_and_survives_a_link(preset):
     experiment = preset.experiment
-    assert all(map(experiment.applies, preset.settings))
+    assert all(map(experiment.applies, map(setting_name, dict(parse_qsl(preset.link)))))
     assert Experiment.from_params(experiment.params).settings == experiment.settings
 
 

@@ -92,8 +92,12 @@ def test_a_wrong_diagnosis_is_met_with_evidence(change, words):
 
 def test_every_check_is_tried_on_a_wrong_answer():
     tried = {answers.EXERCISES[solution][:2] for solution in answers.WRONG} | {(DEEP, "diagnosis")}
-    checks = {(lab, name) for lab in LABS for name in CHECKS[lab].__all__ if name.islower()}
-    assert tried == checks
+    members = ((lab, *member) for lab in LABS for member in vars(CHECKS[lab]).items())
+    assert tried == {
+        (lab, name)
+        for lab, name, each in members
+        if hasattr(each, "__wrapped__") and name[0] != "_"
+    }
 
 
 def test_a_check_leaves_the_students_random_numbers_alone():

@@ -53,9 +53,9 @@ def network(graph=None, **chosen):
 
 def shaken(net):
     """Move every parameter off its start, where a zero bias or a θ of 1 would hide a mistake."""
-    weights = net.weights()
+    weights = net.model.snapshot()
     noise = torch.randn(weights.shape, generator=torch.Generator().manual_seed(0))
-    net.load(weights + 0.2 * noise.to(weights.device))
+    net.model.restore(weights + 0.2 * noise.to(weights.device))
     return net
 
 

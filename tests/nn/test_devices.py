@@ -120,10 +120,10 @@ def test_with_torchs_own_dropout_a_run_repeats_and_its_gradient_is_its_slope(as_
     chosen = {"depth": 3, "dropout_on": "all", "activation": "tanh", "epochs": 3, **settings}
     first, second = (trained(network(small_graph(True), **chosen)) for _ in range(2))
     assert first.history == second.history and not first.diverged
-    net, weights = shaken(first.network), first.network.weights()
+    net, weights = shaken(first.network), first.network.model.snapshot()
 
     def loss(step):
-        net.load(weights + step)
+        net.model.restore(weights + step)
         return net.scores(Dropout(0.3, seed=5)).square().mean()
 
     assert loss(0) != net.scores().square().mean()

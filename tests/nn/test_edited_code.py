@@ -132,6 +132,6 @@ def test_unedited_code_keeps_its_fast_paths(real_data, graph, depth):
     experiment = gcnviz.Experiment(graph, depth=depth, device="cpu")
     for parts in ({}, {"norm": "batch", "skip": "residual"}):
         assert "Stack" in LiveRun(experiment.change(**parts)).network.scores().grad_fn.name()
-    gat = experiment.change(**PRESETS["gat"].settings | {"graph": graph}, norm="batch")
+    gat = experiment.change(**PRESETS["gat"].experiment.chosen | {"graph": graph}, norm="batch")
     kinds = {type(module) for module in LiveRun(gat).network.model.modules()}
     assert not kinds & {Attention, BatchNorm}

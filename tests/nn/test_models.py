@@ -108,7 +108,7 @@ def test_gpr_starts_as_appnp():
 
 def test_loaded_weights_give_the_same_scores():
     one, other = shaken(network(rule="spectral", bias=True)), network(rule="spectral", bias=True)
-    other.load(one.weights())
+    other.model.restore(one.model.snapshot())
     assert torch.equal(one.scores(), other.scores())
 
 

@@ -48,7 +48,7 @@ def test_training_is_torchs_adam_on_the_penalised_formula(model, decay_on):
         cross_entropy(formulas.stages(plain)[-1][SPLIT.train], labels[SPLIT.train]).backward()
         adam.step()
     last = trained(ours).history[-1]
-    assert_close(ours.weights(), plain.weights())
+    assert_close(ours.model.snapshot(), plain.model.snapshot())
     parts = [(plain.scores().detach()[nodes], labels[nodes]) for nodes in SPLIT[:2]]
     expected = [cross_entropy(*part) for part in parts]
     expected += [metrics.accuracy_score(truth, own.argmax(dim=1)) for own, truth in parts]

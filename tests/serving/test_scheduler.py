@@ -64,7 +64,7 @@ def test_equal_requests_share_a_job_until_the_last_watcher_leaves(scheduler):
     until(lambda: len(job.output) > seen + 50)
     scheduler.release("b")
     until(lambda: job.dropped)
-    assert scheduler.load == 0
+    assert not scheduler._jobs
 
 
 def test_a_change_cancels_the_job_that_it_replaces(scheduler):
@@ -221,7 +221,7 @@ def test_finished_jobs_are_kept_up_to_a_size():
     jobs = []
     for key in range(30):
         jobs.append(watch(scheduler, "a", key, few(key)))
-        until(lambda: scheduler.load == 0)
+        until(lambda: not scheduler._jobs)
     assert watch(scheduler, "a", 29, few()) is jobs[29]
     assert watch(scheduler, "a", 0, few()) is not jobs[0]
 

@@ -94,4 +94,4 @@ def test_the_bench_filters_by_the_plain_laplacian_if_it_is_chosen():
 def test_every_choice_in_a_menu_has_plain_words():
     for view in (VIEWS | depth.VIEWS).values():
         for knob in view.knobs.values():
-            assert set(knob.offered()) <= set(knob.titles), knob.label
+            assert all(knob.words(choice) != choice for choice in knob.offered()), knob.label

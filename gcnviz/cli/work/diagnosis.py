@@ -8,8 +8,7 @@ from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examine
 from gcnviz.diagnosis.remedies import Remedy
 from gcnviz.diagnosis.trials import Trial
-from gcnviz.experiment import spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, spelled
 from gcnviz.runs.run import LiveRun
 
 

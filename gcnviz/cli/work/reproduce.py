@@ -10,12 +10,7 @@ from gcnviz.cli.work.batches import compute, scores, trouble
 from gcnviz.errors import UserError
 from gcnviz.graph import counted
 from gcnviz.runs.statistics import interval
-from gcnviz.sweeps.paper import (
-    QUOTED,
-    PaperCell,
-    Reproduction,
-    footnotes,
-)
+from gcnviz.sweeps.paper import QUOTED, PaperCell, Reproduction, footnotes
 
 
 def reproduce(

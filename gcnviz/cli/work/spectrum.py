@@ -28,16 +28,9 @@ def describe(experiment: Experiment, as_json: bool) -> None:
         about,
     ]
     if as_json:
-        emit(
-            {
-                "exact": exact,
-                "laplacian": laplacian.symbol,
-                "eigenvalues": values.tolist(),
-                "response": None if response is None else response.tolist(),
-                "warnings": graph.warnings,
-                "notes": notes,
-            }
-        )
+        gains = None if response is None else response.tolist()
+        spectrum = {"exact": exact, "laplacian": laplacian.symbol, "eigenvalues": values.tolist()}
+        emit({**spectrum, "response": gains, "warnings": graph.warnings, "notes": notes})
         return
     rows = [
         (

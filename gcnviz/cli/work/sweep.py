@@ -6,8 +6,7 @@ from typing import Any
 from gcnviz.cli.output import emit, say, table, write
 from gcnviz.cli.work.batches import compute, in_json, scores, trouble
 from gcnviz.errors import UserError
-from gcnviz.experiment import spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, spelled
 from gcnviz.runs.statistics import Cell, interval
 from gcnviz.runs.sweep import Rank, Sweep
 
@@ -35,10 +34,9 @@ def run_and_rank(sweep: Sweep, scheduler: str | None, csv: Path | None, as_json:
 
 def _described(cell: Cell, rank: Rank | None) -> dict[str, Any]:
     names = ("graph", "rule", "model", "depth", *cell.values)
+    in_force = cell.experiment.in_force
     return {
-        **{
-            name: cell.experiment[name] if cell.experiment.applies(name) else None for name in names
-        },
+        **{name: in_force[spelled(name)] for name in names},
         "model": cell.model,
         **scores(cell),
         "rank": rank and rank.place,

@@ -57,16 +57,9 @@ def train(
     if html:
         write(html, to_html(run))
     if as_json:
-        emit(
-            {
-                **scores(cell),
-                "experiment": experiment.params,
-                "runs": [_run(seed, result) for seed, result in runs.items()],
-                **diagnosis.in_json(evidence),
-                "warnings": run.graph.warnings,
-                "notes": run.graph.notes,
-            }
-        )
+        found = {"experiment": experiment.params, "runs": [_run(*each) for each in runs.items()]}
+        words = {"warnings": run.graph.warnings, "notes": run.graph.notes}
+        emit({**scores(cell), **found, **diagnosis.in_json(evidence), **words})
     elif evidence:
         say("", *diagnosis.lines(evidence))
 

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 from gcnviz.data.files import classes, column_names, masks
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import distinct, is_number
-from gcnviz.data.files.choices import ROW_ORDER, Reading
+from gcnviz.data.files.choices import Reading
 from gcnviz.data.files.edge_table import find_edges
 from gcnviz.data.files.endpoint_columns import choose_ends
 from gcnviz.data.files.features import read_features
@@ -75,17 +75,10 @@ def build(parts: Parts, account: Account, format: str) -> Reading:
     if not graph.edges:
         graph = replace(graph, warnings=(*graph.warnings, "The graph has no edges."))
     choices = replace(asked, source=ends[0], target=ends[1], weight=weight, node=joined.id_column)
-    ids = [] if joined.id_column == ROW_ORDER else [joined.id_column]
+    choices = replace(choices, label=label or "", features=tuple(used))
+    unjoined = tuple(account.unjoined)
     return Reading(
-        graph,
-        format,
-        replace(choices, label=label or "", features=tuple(used)),
-        () if parts.fixed else tuple(edges.columns),
-        tuple(dict.fromkeys([*ids, *columns])) if is_choosable else (),
-        tuple(candidates),
-        label is None,
-        account.menus,
-        tuple(account.unjoined),
+        graph, format, choices, tuple(candidates), label is None, account.menus, unjoined
     )
 
 
@@ -94,9 +87,7 @@ def _names(joined: Joined, label: str | None, account: Account) -> np.ndarray | 
     table = joined.attributes
     for column in column_names.named(table.columns, column_names.NAME):
         names = table.columns[column]
-        proper = (
-            "" not in names and distinct(names) == len(names) and not all(map(is_number, names))
-        )
+        proper = distinct(names) == len(names) and not ("" in names or all(map(is_number, names)))
         if proper and column != label and all(re.fullmatch(r"n?[\d.]+", i) for i in joined.ids):
             account.note(f'Named the nodes by "{column}".')
             return names

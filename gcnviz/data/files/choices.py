@@ -58,7 +58,6 @@ class Reading:
     """A graph, and what a preview needs to say how it was read.
 
     choices      the columns that were used. They read the same graph again.
-    *_columns    empty where there is nothing to choose
     candidates   the columns that could hold the class
     ambiguous    several could, so the graph is unlabelled until one is chosen
     menus        the fields of Choices that can be changed
@@ -68,8 +67,6 @@ class Reading:
     graph: Graph
     format: str
     choices: Choices
-    edge_columns: tuple[str, ...] = ()
-    node_columns: tuple[str, ...] = ()
     candidates: tuple[str, ...] = ()
     ambiguous: bool = False
     menus: Mapping[str, Menu] = field(default_factory=dict)

@@ -7,15 +7,7 @@ import numpy as np
 
 from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.cells import (
-    MISSING,
-    distinct,
-    filled,
-    folded,
-    is_whole,
-    mapped,
-    natural,
-)
+from gcnviz.data.files.cells import MISSING, distinct, filled, folded, is_whole, mapped, natural
 from gcnviz.data.files.parts import Table, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, counted
@@ -40,13 +32,11 @@ def class_candidates(table: Table) -> list[str]:
         if (kinds := distinct(cells)) < 2:
             continue
         if is_integer:
-            if kinds <= min(2 * len(cells) ** 0.5, len(cells) / 2, 200) and not column_names.is_id(
-                name
-            ):
-                integers.append(name)
-        elif column_names.word(name) == "class" or kinds <= min(
-            max((0.7 if is_likely else 0.4) * len(cells), 3), len(cells) - 1, 200
-        ):
+            most = min(2 * len(cells) ** 0.5, len(cells) / 2, 200)
+            integers += [name] if kinds <= most and not column_names.is_id(name) else []
+            continue
+        most = min(max((0.7 if is_likely else 0.4) * len(cells), 3), len(cells) - 1, 200)
+        if kinds <= most or column_names.word(name) == "class":
             texts.append(name)
     if len(integers) > _MOST_INTEGER_CANDIDATES:
         # So many are a bag of words, which a class can only follow.
@@ -68,11 +58,8 @@ def choose_label(table: Table, candidates: list[str], account: Account) -> str |
         though = f", though {listed(rivals)} could be it too" if rivals else ""
         account.remark(f'Took "{likely[0]}" as the class{though}.', matters=rivals)
     # "Label" is passed over in silence, as Gephi and others keep a node's name there.
-    said = [
-        name
-        for name in column_names.named(table.columns, ("class", "y", "target"))
-        if _says_class(name, table)
-    ]
+    said = column_names.named(table.columns, ("class", "y", "target"))
+    said = [name for name in said if _says_class(name, table)]
     if said and not any(_says_class(name, table) for name in likely):
         account.warn(f"Did not take {listed(said)} as the class: it is not a few repeated values.")
     return likely[0] if likely else ""
@@ -108,9 +95,8 @@ def read_classes(table: Table, column: str, account: Account) -> tuple[np.ndarra
     suspects = (*_NO_CLASS, "-1") if "0" in names else _NO_CLASS
     if odd := [name for name in names if name.casefold() in suspects]:
         account.warn(f"Read {listed(odd)} as a class. Where a node has none, leave its cell empty.")
-    if several := [
-        n for n in names if len(each := re.split(r"\s*[;|,]\s*", n)) > 1 and {*each} & {*names}
-    ]:
+    pieces = {name: re.split(r"\s*[;|,]\s*", name) for name in names}
+    if several := [name for name, each in pieces.items() if len(each) > 1 and {*each} & {*names}]:
         account.warn(f"Made one class of {listed(several, 3)}, as a node cannot have several.")
     number = {cell: names.index(name) for cell, name in spelling.items()}
     return mapped(lambda cell: number.get(cell, UNLABELLED), cells, np.int64), names

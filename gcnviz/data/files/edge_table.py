@@ -22,10 +22,8 @@ def find_edges(parts: Parts, account: Account) -> Parts:
     if best is None:
         best = max(parts.tables, key=lambda table: _likeness(table, account.asked))
     others = [table for table in parts.tables if table is not best]
-    for other in others:
-        if column_names.named_ends(other.columns) in {column_names.named_ends(best.columns)} - {
-            None
-        }:
+    for other in others if (ends := column_names.named_ends(best.columns)) else ():
+        if column_names.named_ends(other.columns) == ends:
             raise SeveralGraphs(f"{best.name} and {other.name} are both edge lists. Give one.")
     if parts.edges is None:
         if best.matrix is not None:
@@ -100,17 +98,13 @@ def _is_adjacency_list(table: Table) -> bool:
     first, _, third, *rest = table.columns.values()
     is_uneven = bool(rest) and "" in rest[-1][:1000]
     values = table.values(list(table.columns)[2])
-    if (distinct(first) < len(first) and not is_uneven) or (
-        values is not None and not is_whole(values)
-    ):
+    has_fractions = values is not None and not is_whole(values)
+    if has_fractions or (distinct(first) < len(first) and not is_uneven):
         return False
     rows = _rows(table)
     has_no_repeats = all(len({*row}) == len(row) for row in rows)
-    if (
-        adjacency_lists.share_known(rows) == 1
-        and has_no_repeats
-        and adjacency_lists.is_mutual(rows)
-    ):
+    is_closed = has_no_repeats and adjacency_lists.share_known(rows) == 1
+    if is_closed and adjacency_lists.is_mutual(rows):
         return True
     nodes, extra = {cell for row in rows for cell in row[:2]}, {c for row in rows for c in row[2:]}
     is_spread = is_uneven or "" in third or values is None or _numbers_neighbours(table)

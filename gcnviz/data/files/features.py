@@ -120,9 +120,8 @@ def _follows_class(codes: np.ndarray, labels: np.ndarray) -> bool:
 
 def _identifies(name: str, kinds: np.ndarray, cells: int) -> bool:
     if kinds.dtype == object:
-        return column_names.is_id(name) or len(kinds) > min(
-            MAX_CATEGORIES, max(cells / 2, 2), cells - 1
-        )
+        most = min(MAX_CATEGORIES, max(cells / 2, 2), cells - 1)
+        return column_names.is_id(name) or len(kinds) > most
     counts_rows = len(kinds) == cells > 2 and kinds[0] in (0, 1) and counts_up(kinds)
     return _is_name(name) or counts_rows
 

@@ -103,9 +103,8 @@ def _rivals(table: Table, column: str, nodes: np.ndarray) -> list[str]:
 def _ask_unless_named(table: Table, column: str, rivals: list[str]) -> None:
     """pandas and R number a table's rows, and those numbers can pass for the nodes' own."""
     columns = [column, *rivals[:3]]
-    if [
-        name for name in columns if column_names.is_id(name) and column_names.word(name) != "index"
-    ] != [column]:
+    named = [n for n in columns if column_names.is_id(n) and column_names.word(n) != "index"]
+    if named != [column]:
         starts = (f'"{name}" begins {listed(table.columns[name][:3])}' for name in columns)
         raise Refusal(
             f"{table.name}: which column holds the nodes' ids? {'; '.join(starts)}.",

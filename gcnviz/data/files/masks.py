@@ -28,9 +28,7 @@ def part_named(name: str) -> str | None:
 
 def take_columns(table: Table, account: Account) -> Masks:
     """Remove the columns that give a split, unless the user wants them as a class or features."""
-    wanted = {
-        column_names.word(n) for n in (account.asked.label or "", *(account.asked.features or ()))
-    }
+    wanted = {*map(column_names.word, (account.asked.label or "", *(account.asked.features or ())))}
     names = [name for name in table.columns if column_names.word(name) not in wanted]
     masks: dict[str, np.ndarray] = {}
     columns = []

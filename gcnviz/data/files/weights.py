@@ -63,12 +63,9 @@ def _guess(
     """By its name. Only in a bare table is a third column taken for want of any other."""
     if plain := column_names.named(others, ["weight"]):
         return plain[0]
-    numeric = [
-        name for name in others if not column_names.is_id(name) and table.values(name) is not None
-    ]
-    named = column_names.named(numeric, column_names.WEIGHT) or [
-        n for n in numeric if "weight" in n.lower()
-    ]
+    numeric = [n for n in others if not column_names.is_id(n) and table.values(n) is not None]
+    named = column_names.named(numeric, column_names.WEIGHT)
+    named = named or [name for name in numeric if "weight" in name.lower()]
     is_no_data = column_names.is_row_number if table.headed else column_names.is_id
     third = [name for name in others if not is_no_data(name)]
     third = third[:1] if is_bare and (len(third) == 1 or not table.headed) else []

@@ -44,11 +44,8 @@ def softmax(
     for i in range(len(starts) - 1):
         first, degree = starts[i], starts[i + 1] - starts[i]
         for group in _groups(heads):
-            own, largest, total = (
-                load(halves, 2 * i * heads + group),
-                broadcast(-np.inf),
-                broadcast(0),
-            )
+            own = load(halves, 2 * i * heads + group)
+            largest, total = broadcast(-np.inf), broadcast(0)
             for k in range(degree):
                 e = own + load(halves, (2 * columns[uint64(first + k)] + 1) * heads + group)
                 e = _leaky(e, e, slope)
@@ -117,10 +114,8 @@ def mix(
     head, offset = np.empty(count + 3, np.uint64), np.empty(count + 3, np.uint64)
     for block in range(count + 3):  # The last block is repeated, to make up a four.
         own = min(block, count - 1)
-        head[block], offset[block] = (
-            own // per_head,
-            own // per_head * width + own % per_head * FEW,
-        )
+        head[block] = own // per_head
+        offset[block] = own // per_head * width + own % per_head * FEW
     stride = uint64(heads * width)
     for i in range(len(starts) - 1):
         for b in range(0, count, 4):
@@ -210,14 +205,8 @@ def halves_back(
                     other = broadcast(grad_halves[uint64((2 * i + 1) * heads + head)])
                     at = i * stride + head * width + block
                     store(load(grad_z, at) + own * a_own + other * a_other, grad_z, at)
-                    grad_own, grad_other = (
-                        grad_own + own * load(z, at),
-                        grad_other + other * load(z, at),
-                    )
+                    grad_own = grad_own + own * load(z, at)
+                    grad_other = grad_other + other * load(z, at)
                 for total, to in ((grad_own, place), (grad_other, place + width)):
-                    store(
-                        load(grad_a, to) + where_greater(rest, numbers, total, broadcast(0)),
-                        grad_a,
-                        to,
-                    )
+                    store(load(grad_a, to) + where_greater(rest, numbers, total, 0), grad_a, to)
     return grad_a.reshape(a.shape)

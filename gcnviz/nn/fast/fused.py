@@ -100,22 +100,16 @@ def attention(edges: Sparse, z: Tensor, a: Tensor, slope: float, drop: Dropout) 
     """
     if edges.shape != (len(z), len(z)) or z.shape[1] != a.shape[0] * a.shape[2]:
         raise ValueError(f"Cannot attend with shapes {edges.shape} and {tuple(z.shape)}.")
-    return _Attention.apply(edges, z, a, slope, drop.rate, drop.next_key(drop.rate))
+    return _Attention.apply(edges, z, a, slope, (drop.rate, drop.next_key(drop.rate)))
 
 
 class _Attention(torch.autograd.Function):
     @staticmethod
     def forward(
-        context: Any,
-        edges: Sparse,
-        z: Tensor,
-        a: Tensor,
-        slope: float,
-        rate: float,
-        key: int | None,
+        context: Any, edges: Sparse, z: Tensor, a: Tensor, slope: float, drop: tuple
     ) -> Tensor:
         starts, columns, _ = edges.rows.arrays
-        (heads, _, width), rows = a.shape, as_array(z)
+        (heads, _, width), rows, (rate, key) = a.shape, as_array(z), drop
         blocks = np.einsum("hsd,hk->hdsk", a.numpy(), np.eye(heads, dtype=np.float32), order="C")
         halves = kernels.dense_product(rows, blocks.reshape(-1, 2 * heads)).ravel()
         alpha = attention_kernels.softmax(starts, columns, halves, heads, slope)
@@ -129,10 +123,8 @@ class _Attention(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple:
         edges, z, a, slope, mask, halves, alpha, kept = context.saved
-        (starts, columns, _), (back_starts, back_columns, _) = (
-            edges.rows.arrays,
-            edges.columns.arrays,
-        )
+        starts, columns, _ = edges.rows.arrays
+        back_starts, back_columns, _ = edges.columns.arrays
         (heads, _, width), places = a.shape, edges.places.numpy()
         g, flat = kernels.readable(as_array(gradient)), kernels.readable(z)
         grad_kept = attention_kernels.head_products(starts, columns, g, flat, heads, width)
@@ -142,12 +134,7 @@ class _Attention(torch.autograd.Function):
         )
         grad_z = attention_kernels.mix(back_starts, back_columns, places, kept, g, heads, width)
         grad_a = attention_kernels.halves_back(flat, a, grad_halves, grad_z)
-        return (
-            None,
-            torch.from_numpy(grad_z.reshape(z.shape)),
-            torch.from_numpy(grad_a),
-            *[None] * 3,
-        )
+        return None, *map(torch.from_numpy, (grad_z.reshape(z.shape), grad_a)), None, None
 
 
 def measures(scores: Tensor, parts: list[tuple[Tensor, Tensor]], penalty: Tensor) -> Tensor:

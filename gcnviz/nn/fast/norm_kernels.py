@@ -17,12 +17,8 @@ def _means(a: np.ndarray, a0: np.ndarray, b: np.ndarray, b0: np.ndarray, width: 
     nodes, means, part = len(a) // width, np.zeros((2, width)), allocate(2 * LANES)
     for start in range(0, nodes, STRETCH):
         for block in range(0, width, LANES):
-            from_a, from_b, single, paired = (
-                load(a0, block),
-                load(b0, block),
-                broadcast(0),
-                broadcast(0),
-            )
+            from_a, from_b = load(a0, block), load(b0, block)
+            single = paired = broadcast(0)
             for node in range(start, min(start + STRETCH, nodes)):
                 off = load(a, node * width + block) - from_a
                 single = single + off

@@ -67,17 +67,10 @@ def fastest_scores(model: Model, sample: Sample) -> Callable[..., Tensor]:
     if not _can_be_fused(model):
         return model.scores
     P, x = sample()
-    is_same = (
-        isinstance(P, Sparse)
-        and P.shape == (x.shape[0], x.shape[0])
-        and agree(
-            model,
-            x,
-            lambda copy, h, drop: copy.scores(P, h, drop),
-            lambda copy, h, drop: _fused(copy).scores(P, h, drop),
-            tolerance=0,
-        )
-    )
+    if not (isinstance(P, Sparse) and P.shape == (x.shape[0], x.shape[0])):
+        return model.scores
+    plain: Call = lambda copy, h, drop: copy.scores(P, h, drop)  # noqa: E731
+    is_same = agree(model, x, plain, lambda copy, h, drop: _fused(copy).scores(P, h, drop), 0)
     return _fused(model).scores if is_same else model.scores
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Generator
 
 from gcnviz.data.catalog import GRAPHS
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Note, Notes, Panel
+from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.experiment import Experiment
 from gcnviz.runs.statistics import interval
 from gcnviz.sweeps.paper import (
@@ -61,21 +60,14 @@ def _plot(graph: str, cells: list[PaperCell], count: int) -> Panel:
     quoted = {"symbol": "diamond-open", "size": 11, "color": palette.NEUTRAL, "line": {"width": 2}}
     bars = {"array": [score.margin or 0 for _, score in done], "thickness": 1.5, "width": 3}
     titles = [cell.row.title for cell in cells]
-    measured = charts.dots(
-        [score.mean for _, score in done],
-        [cell.row.title for cell, _ in done],
-        "measured",
-        palette.TEST,
-        8,
-        error_x=bars,
-    )
+    means, rows = [score.mean for _, score in done], [cell.row.title for cell, _ in done]
+    measured = charts.dots(means, rows, "measured", palette.TEST, 8, error_x=bars)
+    published = [cell.published for cell in cells]
     return charts.chart(
         f"{graph.capitalize()}: measured beside published",
         [
-            charts.dots(
-                [cell.published for cell in cells], titles, "published (quoted)", "", marker=quoted
-            ),
-            charts.clickable(measured, [panels.open_run(cell.experiment) for cell, _ in done]),
+            charts.dots(published, titles, "published (quoted)", "", marker=quoted),
+            charts.clickable(measured, panels.open_runs(cell for cell, _ in done)),
         ],
         charts.axis("test accuracy", tickformat=".0%"),
         charts.category_axis("", autorange="reversed"),
@@ -93,9 +85,9 @@ PAPER = View(
     paper,
     {
         "graphs": Knob(
-            label="Graphs",
-            help="One that is marked ↓ downloads on first use.",
-            choices={name: GRAPHS[name] for name in PAPER_GRAPHS},
+            "Graphs",
+            "One that is marked ↓ downloads on first use.",
+            {name: GRAPHS[name] for name in PAPER_GRAPHS},
             several=True,
             default=("cora", "citeseer"),
         ),

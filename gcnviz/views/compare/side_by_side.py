@@ -2,16 +2,15 @@
 
 from collections.abc import Generator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
-from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.layer_pictures import LayerPictures
-from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment, spelled
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
@@ -180,23 +179,10 @@ def _curves(lanes: Sequence[Lane], last: int) -> list[Panel]:
         losses.append(charts.line(range(len(history)), history[:, 1], *style))
         scores.append(charts.line(range(len(history)), history[:, 3], *style))
     epochs, name = charts.axis("epoch", 0, max(last, 1)), METRIC_NAMES[metric]
+    chart = partial(charts.chart, help=CURVES_HELP, size="low")
     return panels.named(
-        curves=charts.chart(
-            f"Validation {name}",
-            scores,
-            epochs,
-            charts.score_axis(name, metric),
-            help=CURVES_HELP,
-            size="low",
-        ),
-        loss=charts.chart(
-            "Validation loss",
-            losses,
-            epochs,
-            charts.axis("loss", log=True),
-            help=CURVES_HELP,
-            size="low",
-        ),
+        curves=chart(f"Validation {name}", scores, epochs, charts.score_axis(name, metric)),
+        loss=chart("Validation loss", losses, epochs, charts.axis("loss", log=True)),
     )
 
 
@@ -223,17 +209,15 @@ SIDE_BY_SIDE = View(
     side_by_side,
     {
         "rules": Knob(
-            label="Rules",
-            help="Two to four. Every other setting is the sidebar's.",
-            choices=RULES,
+            "Rules",
+            "Two to four. Every other setting is the sidebar's.",
+            RULES,
             several=True,
             default=("renormalized", "random-walk", "sum"),
             when=lambda values: not values["pins"],
             needs=lambda experiment: experiment.applies("rule"),
         ),
-        "pins": Knob(
-            label="Pins", help="Runs pinned in the playground.", text=True, default="", hidden=True
-        ),
+        "pins": Knob("Pins", "Runs pinned in the playground.", text=True, default="", hidden=True),
     },
     uses=lambda values: [name for name in OPTIONS if name != "rule" or values["pins"]],
     place="epoch",

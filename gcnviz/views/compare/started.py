@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from gcnviz.cache import weigh
-from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment, spelled
 from gcnviz.views.batches import Plan, batch_name
 from gcnviz.views.view import View
 

@@ -1,15 +1,14 @@
 """A sweep over one or two settings, as a heat map, lines and a ranking."""
 
 from collections.abc import Collection, Generator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from gcnviz.choice import Choice
-from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.heat_map import heat_map
-from gcnviz.drawing.reel import Note, Notes, Panel
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
+from gcnviz.experiment import EDIT_SETTINGS, OPTIONS, Experiment, spelled
 from gcnviz.experiment.tables import MODELS
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.models import BUILT_IN_MODELS
@@ -81,30 +80,15 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
             spelled(down[0]) if down else "", autorange="reversed", showgrid=False
         )
         about = "Means over seeds, with 95% t-intervals. Click a cell or a point to open its run."
+        lines = [
+            charts.clickable(sweep_line(row, columns, name, number), panels.open_runs(row))
+            for number, (row, name) in enumerate(zip(rows, names, strict=True))
+        ]
+        cells, up = heat_map(rows, columns, names, metric), charts.score_axis(score, metric)
+        chart = partial(charts.chart, help=about, size="medium")
         shown = [
-            charts.chart(
-                f"Mean {score}",
-                heat_map(rows, columns, names, metric),
-                x,
-                y,
-                help=about,
-                size="medium",
-                showlegend=False,
-            ),
-            charts.chart(
-                "The same, with 95% intervals",
-                [
-                    charts.clickable(
-                        sweep_line(row, columns, name, number),
-                        [panels.open_run(cell.experiment) for cell in row],
-                    )
-                    for number, (row, name) in enumerate(zip(rows, names, strict=True))
-                ],
-                x,
-                charts.score_axis(score, metric) | {"range": extent(rows)},
-                help=about,
-                size="medium",
-            ),
+            chart(f"Mean {score}", cells, x, y, showlegend=False),
+            chart("The same, with 95% intervals", lines, x, up | {"range": extent(rows)}),
         ]
         if not any(results):
             return shown, Notes()
@@ -167,31 +151,24 @@ SWEEP = View(
     sweep,
     {
         "down": Knob(
-            label="Rows",
-            help="A setting to vary.",
-            choices={
-                "nothing": Choice("Nothing", "One row, with the sidebar's settings."),
-                **_AXES,
-            },
+            "Rows",
+            "A setting to vary.",
+            {"nothing": Choice("Nothing", "One row, with the sidebar's settings."), **_AXES},
             default="rule",
             usual=lambda experiment: "rule" if experiment.applies("rule") else "model",
             resets=("down_values",),
         ),
         "down_values": Knob(
-            label="Rows' values",
-            help=_VALUES,
+            "Rows' values",
+            _VALUES,
             text=True,
             default="",
             when=lambda values: values["down"] != "nothing",
         ),
         "across": Knob(
-            label="Columns",
-            help="A setting to vary.",
-            choices=_AXES,
-            default="depth",
-            resets=("across_values",),
+            "Columns", "A setting to vary.", _AXES, default="depth", resets=("across_values",)
         ),
-        "across_values": Knob(label="Columns' values", help=_VALUES, text=True, default=""),
+        "across_values": Knob("Columns' values", _VALUES, text=True, default=""),
         "seeds": seeds_knob(5),
         "pressed": PRESSED,
     },

@@ -8,11 +8,8 @@ from typing import Any, NamedTuple
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
 from gcnviz.diagnosis.controls import two_layers
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Note, Notes, Panel
-from gcnviz.experiment import Experiment, spelled
-from gcnviz.experiment.option import Option
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
+from gcnviz.experiment import OPTIONS, Experiment, Option, spelled
 from gcnviz.experiment.tables import MODELS
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.models import BUILT_IN_MODELS
@@ -72,18 +69,15 @@ def accuracy(
     nodes = panels.describe(graph, drawn_nodes(graph, THUMBNAIL_NODES))
 
     def draw(results: Results) -> tuple[list[Panel], Notes]:
-        cells = [
-            Cell({}, *pair) for pair in zip(firsts, gathered(results, len(firsts)), strict=True)
-        ]
+        pairs = zip(firsts, gathered(results, len(firsts)), strict=True)
+        cells = [Cell({}, *pair) for pair in pairs]
         traces, notes = list(controls), []
         if "mlp" in lines and (mlp := cells[-1].test):
             traces.append(_level(mlp.mean, "MLP, no graph", "dash"))
         for number, name in enumerate(names):
             own = cells[number * len(DEPTHS) :][: len(DEPTHS)]
             traces += _curve(own, name, palette.series(number), "training" in lines)
-            notes += [Note(error, name, "bad") for error in {cell.error for cell in own} if error][
-                :1
-            ]
+            notes += [Note(cell.error, name, "bad") for cell in own if cell.error][:1]
         chart = charts.chart(
             "What depth does to the score",
             traces,
@@ -98,12 +92,9 @@ def accuracy(
         views = []
         for depth, cell in zip(DEPTHS, cells, strict=False):
             first = cell.results[0]
-            picture = (
-                "…" if first is None else "none" if first.thumbnail is None else first.thumbnail
-            )
-            label = f"depth {depth}" + (
-                f",\nepoch {first.epoch}" if first and not first.error else ""
-            )
+            picture = "…" if not first else "none" if first.thumbnail is None else first.thumbnail
+            label = f"depth {depth}"
+            label += f",\nepoch {first.epoch}" if first and not first.error else ""
             views.append(panels.thumbnail(label, picture, panels.open_run(cell.experiment)))
         title = (
             f"The last hidden layer of {names[0]} at a fixed scale: the first seed, "
@@ -138,12 +129,12 @@ def _name(experiment: Experiment) -> str:
     return " + ".join([experiment.model + rule, *parts])
 
 
-def no_weights(repeats: Sequence[Experiment], part: str = "test") -> Steps[list[float]]:
+def no_weights(repeats: Sequence[Experiment]) -> Steps[list[float]]:
     """The mean score of a probe on the smoothed features, at each of DEPTHS."""
     scores = []
     for hop, (x, _) in zip(range(DEPTHS[-1] + 1), smoothed_features(repeats[0]), strict=False):
         if hop in DEPTHS:
-            scores.append(fmean(probe_score(each, x, part) for each in repeats))
+            scores.append(fmean(probe_score(each, x, "test") for each in repeats))
         yield None
     return scores
 
@@ -162,7 +153,7 @@ def _curve(cells: Sequence[Cell], name: str, colour: str, training: bool) -> lis
     )
     traces = [
         charts.band(depths, list(map(min, scores)), list(map(max, scores)), colour),
-        charts.clickable(mean, [panels.open_run(cell.experiment) for cell in cells]),
+        charts.clickable(mean, panels.open_runs(cells)),
     ]
     if training:
         fits = [cell.train.mean for cell in cells if cell.train]
@@ -178,20 +169,19 @@ ACCURACY = View(
     accuracy,
     {
         "models": Knob(
-            label="Remedies",
-            help="Each adds a line: the sidebar's network with one part changed, or another model "
+            "Remedies",
+            "Each adds a line: the sidebar's network with one part changed, or another model "
             "with its own defaults.",
-            choices=ChainMap[str, Any](MODELS, PART_REMEDIES),
+            ChainMap[str, Any](MODELS, PART_REMEDIES),
             titles=MODEL_TITLES | {key: part.words for key, part in PART_REMEDIES.items()},
             several=True,
             default=(),
         ),
         "lines": Knob(
-            label="Controls",
-            help="No weights is smoothing alone. No graph is an MLP of two layers. "
+            "Controls",
+            "No weights is smoothing alone. No graph is an MLP of two layers. "
             "Guessing always names the commonest class.",
-            choices=CONTROLS,
-            titles=CONTROLS,
+            CONTROLS,
             several=True,
             default=("mlp", "guess"),
         ),

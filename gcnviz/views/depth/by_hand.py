@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcnviz.drawing import panels
-from gcnviz.drawing.reel import Frame, Header, Panel
+from gcnviz.drawing import Frame, Header, Panel, panels
 from gcnviz.experiment import Experiment
-from gcnviz.graph import Graph, dense
+from gcnviz.graph import Graph, dense, joined
 from gcnviz.views.view import Knob, View
 
 DOZEN = Experiment("dozen")
@@ -78,7 +77,7 @@ def summary(graph: Graph, x: np.ndarray) -> str:
     misleads = np.sign(shown) != 2 * graph.labels - 1
     wrong = [graph.node_name(i) for i in range(graph.nodes) if misleads[i]]
     text += "The left six are negative and the right six positive"
-    return text + (f", except {_listed(wrong)}." if wrong else ".")
+    return text + (f", except {joined(wrong)}." if wrong else ".")
 
 
 def working(graph: Graph, weights: np.ndarray, x: np.ndarray, node: int, limit: float) -> Panel:
@@ -104,7 +103,7 @@ def working(graph: Graph, weights: np.ndarray, x: np.ndarray, node: int, limit: 
         ]
         for i, name, number in zip(members, names, numbers, strict=True)
     ]
-    caption = f"{names[0]} is joined to {_listed(names[1:])}."
+    caption = f"{names[0]} is joined to {joined(names[1:])}."
     if len(set(divisors)) > 1:
         columns.append("divided by")
         for row, i, divisor in zip(rows, members, divisors, strict=True):
@@ -148,10 +147,6 @@ def _circle(graph: Graph, node: int) -> int:
     return int(np.diff(graph.adjacency.indptr)[node]) + 1
 
 
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
 def _lead(experiment: Experiment, mix: str, **_: int) -> str:
     return (
         f"Each node holds one number. In one **hop**, every node {MIXES[mix].how} numbers. "
@@ -165,23 +160,15 @@ BY_HAND = View(
     by_hand,
     {
         "mix": Knob(
-            label="A hop takes",
-            help="How a node combines its own number with its neighbours'.",
-            choices=MIXES,
-            titles={name: mix.title for name, mix in MIXES.items()},
+            "A hop takes",
+            "How a node combines its own number with its neighbours'.",
+            MIXES,
             default="mean",
         ),
         "follow": Knob(
-            label="Follow",
-            help="The node whose working is shown.",
-            low=0,
-            high=11,
-            default=2,
-            hidden=True,
+            "Follow", "The node whose working is shown.", low=0, high=11, default=2, hidden=True
         ),
-        "hops": Knob(
-            label="Hops", help="Where it starts.", low=0, high=MOST_HOPS, default=0, hidden=True
-        ),
+        "hops": Knob("Hops", "Where it starts.", low=0, high=MOST_HOPS, default=0, hidden=True),
     },
     more=r"""
 A **node** is a circle, an **edge** is a line, and two nodes that an edge joins are **neighbours**.

@@ -3,11 +3,9 @@
 from collections.abc import Generator, Sequence
 from itertools import product
 
-from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.heat_map import heat_map
-from gcnviz.drawing.reel import Note, Notes, Panel
-from gcnviz.experiment import Experiment
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.parts import NORMS, SKIPS, Norm, Skip

@@ -6,9 +6,8 @@ import numpy as np
 
 from gcnviz.diagnosis import layer_measures
 from gcnviz.diagnosis.baselines import guessing_score
-from gcnviz.drawing import charts, palette, panels
+from gcnviz.drawing import Header, Panel, charts, palette, panels
 from gcnviz.drawing.layer_pictures import Strip
-from gcnviz.drawing.reel import Header, Panel
 from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.run import LiveRun, shared_run
@@ -88,9 +87,7 @@ def _layer_axis(run: LiveRun) -> dict:
 
 
 def _more(run: LiveRun, epoch: int, table: layer_measures.Layers, measure: str) -> list[Panel]:
-    def chart(
-        title: str, y: str, help: str, lines: dict[str, np.ndarray], log: bool = True
-    ) -> Panel:
+    def chart(title: str, y: str, help: str, lines: dict, log: bool = True) -> Panel:
         styles = [(palette.SIGNAL, "solid"), (palette.RESPONSE, "dash")]
         traces = [
             charts.line(np.arange(len(values)), values, name, *style, mode=_MARKED)
@@ -99,86 +96,49 @@ def _more(run: LiveRun, epoch: int, table: layer_measures.Layers, measure: str) 
         up = charts.decades(y, *lines.values()) if log else charts.axis(y, rangemode="tozero")
         return charts.chart(title, traces, _layer_axis(run), up, help=help, size="low")
 
+    wide = {"size": "full-low"}
     if measure == "dirichlet-energy":
         formula = "tr(Hᵀ(I − Â)H), with the default rule's Laplacian whatever the rule"
-        return [
-            chart(
-                "The Dirichlet energy falls if H merely shrinks",
-                "energy",
-                f"{formula}.",
-                {"energy": table.energy},
-            ),
-            chart(
-                "The Rayleigh quotient does not",
-                "quotient",
-                f"{formula}, over ‖H‖².",
-                {"quotient": table.rayleigh},
-            ),
-        ]
+        title = "The Dirichlet energy falls if H merely shrinks"
+        energy = chart(title, "energy", f"{formula}.", {"energy": table.energy})
+        title, about = "The Rayleigh quotient does not", f"{formula}, over ‖H‖²."
+        return [energy, chart(title, "quotient", about, {"quotient": table.rayleigh})]
     if measure == "effective-rank":
+        title = "How many directions each layer uses"
         about = (
             "The exponential of the entropy of H's singular values. 1 means all rows are parallel."
         )
-        return [
-            chart(
-                "How many directions each layer uses",
-                "effective rank",
-                about,
-                {"rank": table.rank},
-                False,
-            )
-            | {"size": "full-low"}
-        ]
+        return [chart(title, "effective rank", about, {"rank": table.rank}, False) | wide]
     if measure == "dead-units" and (counts := layer_measures.dead_units(run, epoch)):
+        title = f"Dead units, of {counts[0][1]} in a layer"
         about = "A unit is dead if it is zero for every node. Then its weights get no gradient."
         lines = {"dead": np.array([np.nan, *(dead for dead, _ in counts)])}
-        title = f"Dead units, of {counts[0][1]} in a layer"
-        return [chart(title, "units", about, lines, False) | {"size": "full-low"}]
+        return [chart(title, "units", about, lines, False) | wide]
     if measure == "norms":
+        title, about = "The signal's size, going forward", "The Frobenius norm."
+        forward = chart(title, "‖H‖", about, {"activations": table.norm})
+        title, about = "The gradient's size, coming back", "Of the training loss, without dropout."
         gradients = layer_measures.gradient_norms(run, epoch)
-        return [
-            chart(
-                "The signal's size, going forward",
-                "‖H‖",
-                "The Frobenius norm.",
-                {"activations": table.norm},
-            ),
-            chart(
-                "The gradient's size, coming back",
-                "‖∂loss/∂H‖",
-                "Of the training loss, without dropout.",
-                {"gradient": gradients},
-            ),
-        ]
-    if measure == "singular-values":
-        if run.counts_steps or run.network.model.is_opaque:
-            about = "This model does not have one matrix of weights for each layer."
-            return [panels.table("No singular values", [], [], caption=about)]
-        largest, smallest, factors = layer_measures.singular_values(run, epoch)
-        about = "s is the most that W can stretch a row. Several matrices count as one stack."
-        about += " Of the two in a gin layer's MLP, this is the first."
-        lines = {"measured": table.distance}
-        title = "The Oono-Suzuki bound does not cover this network"
-        if factors is not None:
-            lines["bound"] = table.distance[0] * np.cumprod(factors)
-            title = "The Oono-Suzuki bound " + (
-                "promises collapse" if factors[1:].prod() < 1 else "promises no collapse"
-            )
-        bound = (
-            "In a plain stack with one fixed operator, ReLU and no bias, a layer multiplies the "
-            "distance from the limit by at most sμ, where μ is the largest gain off the limit."
-        )
-        return [
-            chart(
-                "The weights' singular values",
-                "singular value",
-                about,
-                {"largest, s": largest, "smallest": smallest},
-                False,
-            ),
-            chart(title, "‖H − ΠH‖", bound, lines),
-        ]
-    return []
+        return [forward, chart(title, "‖∂loss/∂H‖", about, {"gradient": gradients})]
+    if measure != "singular-values":
+        return []
+    if run.counts_steps or run.network.model.is_opaque:
+        about = "This model does not have one matrix of weights for each layer."
+        return [panels.table("No singular values", [], [], caption=about)]
+    largest, smallest, factors = layer_measures.singular_values(run, epoch)
+    about = "s is the most that W can stretch a row. Several matrices count as one stack."
+    about += " Of the two in a gin layer's MLP, this is the first."
+    lines = {"largest, s": largest, "smallest": smallest}
+    values = chart("The weights' singular values", "singular value", about, lines, False)
+    verdict, lines = "does not cover this network", {"measured": table.distance}
+    if factors is not None:
+        lines["bound"] = table.distance[0] * np.cumprod(factors)
+        verdict = "promises collapse" if factors[1:].prod() < 1 else "promises no collapse"
+    about = (
+        "In a plain stack with one fixed operator, ReLU and no bias, a layer multiplies the "
+        "distance from the limit by at most sμ, where μ is the largest gain off the limit."
+    )
+    return [values, chart(f"The Oono-Suzuki bound {verdict}", "‖H − ΠH‖", about, lines)]
 
 
 LAYERS = View(
@@ -186,15 +146,7 @@ LAYERS = View(
     "Each point is one layer of the network in the sidebar. **Set Depth to 16**, and see how far "
     "the classes get. Then click the verdict's scores to look inside its control runs.",
     layers,
-    {
-        "measure": Knob(
-            label="Also show",
-            help="More measures of each layer.",
-            choices=MEASURES,
-            titles=MEASURES,
-            default="nothing",
-        )
-    },
+    {"measure": Knob("Also show", "More measures of each layer.", MEASURES, default="nothing")},
     more=r"""
 A deep network can fail in several ways at once, and they look alike in the accuracy:
 

@@ -10,8 +10,7 @@ from gcnviz.analysis.decay import Decay
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, unit_rows
 from gcnviz.diagnosis.baselines import probe_score, smoothed_features
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.response import amplitude
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
@@ -38,11 +37,8 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
     decay, colours = Decay(L, rule.response(L), start), Colours(experiment)
     yield None
     reached, nodes = receptive_share(graph, stops), panels.drawn(graph)
-    mixed = (
-        ""
-        if start.shape == graph.features.shape
-        else f"{start.shape[1]} random mixtures of the features. "
-    )
+    is_mixed = start.shape != graph.features.shape
+    mixed = f"{start.shape[1]} random mixtures of the features. " if is_mixed else ""
     measured, probed, xy, metric = [], [], None, experiment["metric"]
     for hop, (x, size) in zip(range(HOPS[-1] + 1), smoothed_features(experiment), strict=False):
         if hop not in stops:
@@ -61,20 +57,12 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
             caption=mixed,
             rgb=colours.of(x[ids]),
         )
-        heights = amplitude(L, x)
+        centres = np.linspace(*bands.axis(L), bands.BANDS)
         spectrum = charts.chart(
             "Spectrum",
-            [
-                charts.bars(
-                    np.linspace(*bands.axis(L), bands.BANDS), heights, "signal", palette.SIGNAL
-                )
-            ],
+            [charts.bars(centres, amplitude(L, x), "signal", palette.SIGNAL)],
             charts.frequency_axis(L, narrow=True),
-            charts.axis(
-                "√energy" + ("" if bands.is_instant(L) else ", est."),
-                0,
-                1,
-            ),
+            charts.axis("√energy" + ("" if bands.is_instant(L) else ", est."), 0, 1),
             help=f"λ is an eigenvalue of {L.symbol}. "
             f"Each hop multiplies the part at λ by {rule.gain}, "
             "which squeezes the signal into the smoothest frequency.",
@@ -178,16 +166,8 @@ def _reach_chart(
     traces = [charts.line(range(len(stops)), reached, "graph in reach", palette.NEUTRAL)]
     if probed:
         name = f"probe's {METRIC_NAMES[metric]}"
-        traces.append(
-            charts.line(
-                range(len(probed)),
-                probed,
-                name,
-                palette.VALIDATION,
-                mode="lines+markers",
-                marker={"size": 5},
-            )
-        )
+        style: dict[str, Any] = {"mode": "lines+markers", "marker": {"size": 5}}
+        traces.append(charts.line(range(len(probed)), probed, name, palette.VALIDATION, **style))
     return charts.chart(
         "Can the classes still be read?",
         traces,
@@ -214,11 +194,7 @@ SMOOTHING = View(
     "Smoothing alone",
     _lead,
     smoothing,
-    {
-        "hops": Knob(
-            label="Hops", help="Where it starts.", low=0, high=HOPS[-1], default=0, hidden=True
-        )
-    },
+    {"hops": Knob("Hops", "Where it starts.", low=0, high=HOPS[-1], default=0, hidden=True)},
     more=r"""
 The **Dirichlet energy** $\operatorname{tr}(X^\top L X)$ adds up how much neighbours differ. It also
 falls when $X$ merely shrinks, so the **Rayleigh quotient** divides it by $\lVert X \rVert^2$.

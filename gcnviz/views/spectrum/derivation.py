@@ -10,8 +10,7 @@ import numpy as np
 import torch
 
 from gcnviz.data.synthetic import ring
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -26,6 +25,7 @@ from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
 
 
 class Stage(NamedTuple):
+    title: str
     rule: str
     idea: str
     gives_up: str
@@ -34,6 +34,7 @@ class Stage(NamedTuple):
 
 STAGES = {
     "convolution": Stage(
+        "Convolution",
         "spectral",
         "Convolving is multiplying in the Fourier basis. On a ring this is the ordinary DFT. "
         "On any other graph it is the definition.",
@@ -41,45 +42,42 @@ STAGES = {
         "combinatorial",
     ),
     "spectral": Stage(
+        "Free filter",
         "spectral",
         "Learn the gain of every eigenvector.",
         "nothing yet, but it needs all N eigenvectors, is not local, and can fit any labels",
     ),
     "polynomial": Stage(
+        "Polynomial",
         "polynomial",
         "Make the gain a polynomial in λ. The eigenvectors cancel, and a layer reaches K hops.",
         "sharp responses",
     ),
     "chebyshev": Stage(
+        "Chebyshev",
         "chebyshev",
         "Write the same polynomial in Chebyshev's basis, whose terms all stay within ±1.",
         "no filter at all, but it must know the largest eigenvalue",
     ),
     "first-order": Stage(
+        "One hop",
         "first-order",
         "Stop at K = 1, and take the largest eigenvalue to be 2. Stacked layers give more hops.",
         "every response of one layer but a straight line",
     ),
     "single-parameter": Stage(
+        "Shared weights",
         "single-parameter",
         "Use the same weights for both terms.",
         "learning the response, which is now 2 − λ and doubles the smoothest signal at each layer",
     ),
     "renormalized": Stage(
+        "The GCN",
         "renormalized",
         "Add the self-loops before normalising. No gain exceeds 1, and this is the GCN.",
         "the original spectrum: λ now belongs to I − Â",
         "renormalized",
     ),
-}
-TITLES = {
-    "convolution": "Convolution",
-    "spectral": "Free filter",
-    "polynomial": "Polynomial",
-    "chebyshev": "Chebyshev",
-    "first-order": "One hop",
-    "single-parameter": "Shared weights",
-    "renormalized": "The GCN",
 }
 
 
@@ -107,7 +105,7 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
     rows = []
     for name, step in list(STAGES.items())[1:]:
         cells = _cost(experiment.change(rule=step.rule))
-        head = panels.cell(TITLES[name], 0.4 * (name == stage), panels.set_knobs(stage=name))
+        head = panels.cell(step.title, 0.4 * (name == stage), panels.set_knobs(stage=name))
         rows.append([head, *cells])
         yield None
     hidden = experiment["hidden"]
@@ -161,12 +159,8 @@ def counts(experiment: Experiment) -> tuple[int, int]:
     kind = experiment.propagation.layer
     dense = kind.per_eigenvector
     parameters = kind.terms(experiment.settings) * width**2 + dense * graph.nodes
-    entries = (
-        2 * graph.nodes**2
-        if dense
-        else kind.hops(experiment.settings) * (2 * graph.edges + graph.nodes)
-    )
-    return parameters, entries * width
+    entries = kind.hops(experiment.settings) * (2 * graph.edges + graph.nodes)
+    return parameters, (2 * graph.nodes**2 if dense else entries) * width
 
 
 def _cost(experiment: Experiment) -> list[str]:
@@ -189,10 +183,8 @@ def _lead(experiment: Experiment, stage: str) -> str:
     step, rule = STAGES[stage], RULES[STAGES[stage].rule]
     formula, code = rule.latex, inspect.getsource(rule.layer.filter)
     if stage == "convolution":
-        formula, code = (
-            r"g \star x = U\, g(\Lambda)\, U^\top x",
-            inspect.getsource(filters.apply_exactly),
-        )
+        formula = r"g \star x = U\, g(\Lambda)\, U^\top x"
+        code = inspect.getsource(filters.apply_exactly)
     number = list(STAGES).index(stage) + 1
     return (
         f"**Step {number} of {len(STAGES)}.** {step.idea} **It gives up** {step.gives_up}.\n\n"
@@ -204,16 +196,7 @@ DERIVATION = View(
     "To the GCN",
     _lead,
     derivation,
-    {
-        "stage": Knob(
-            label="Step",
-            help="",
-            choices=STAGES,
-            titles=TITLES,
-            default="convolution",
-            stepper=True,
-        )
-    },
+    {"stage": Knob("Step", "", STAGES, default="convolution", stepper=True)},
     more=r"""
 $H$ holds a row of numbers for each node, and the **weights** $W$ mix them. The code is the layer
 that gcnviz trains: `dot(P, h, W)` is $P H W$. The last two steps run the same line, with another

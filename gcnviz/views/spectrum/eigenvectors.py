@@ -4,8 +4,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header
+from gcnviz.drawing import Frame, Header, charts, palette, panels
 from gcnviz.experiment import Experiment
 from gcnviz.graph import MAX_NODES
 from gcnviz.spectral import eigen, fourier
@@ -69,8 +68,8 @@ EIGENVECTORS = View(
     {
         "laplacian": signals.LAPLACIAN,
         "number": Knob(
-            label="Go to eigenvector",
-            help="Its number, from 1. The slider stops only at some.",
+            "Go to eigenvector",
+            "Its number, from 1. The slider stops only at some.",
             low=1,
             high=MAX_NODES,
             default=None,

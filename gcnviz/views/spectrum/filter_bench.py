@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Generator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ from numpy.polynomial import Polynomial
 
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.smoothness import reach
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header, Note, Notes
+from gcnviz.drawing import Frame, Header, Note, Notes, charts, palette, panels
 from gcnviz.drawing.response import support
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -86,29 +86,16 @@ def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: A
         "tiles": experiment.graph == "pixels",
     }
     amplitude = charts.axis("amplitude |x̂|", rangemode="tozero")
-    yield Header()
-    yield Frame(
-        panels.named(
-            signal=signals.signal_drawing(f"The signal: {name}", L.graph, x, **style),
-            filtered=signals.signal_drawing("Filtered, on a scale of its own", L.graph, y, **style),
-            response=charts.chart(
-                "The response: what each frequency is multiplied by",
-                [gain],
-                axis,
-                charts.axis("gain g(λ)", rangemode="tozero"),
-                help=RESPONSE_HELP,
-                size="low",
-            ),
-            spectrum=charts.chart(
-                "The spectrum, before and after",
-                spectra,
-                axis,
-                amplitude,
-                help=AMPLITUDE_HELP,
-                size="low",
-            ),
-        )
+    chart, gains = partial(charts.chart, size="low"), charts.axis("gain g(λ)", rangemode="tozero")
+    titles = "The response: what each frequency is multiplied by", "The spectrum, before and after"
+    shown = panels.named(
+        signal=signals.signal_drawing(f"The signal: {name}", L.graph, x, **style),
+        filtered=signals.signal_drawing("Filtered, on a scale of its own", L.graph, y, **style),
+        response=chart(titles[0], [gain], axis, gains, help=RESPONSE_HELP),
+        spectrum=chart(titles[1], spectra, axis, amplitude, help=AMPLITUDE_HELP),
     )
+    yield Header()
+    yield Frame(shown)
     notes = [_picture_note(experiment, signal, knobs["filter"])]
     if not eigen.is_exact(L):
         order = filters.long_series(L, response).degree()
@@ -197,13 +184,11 @@ _TITLES = {
     "rule": "The sidebar's rule",
     "polynomial": "Your polynomial",
 }
-_FILTER = Knob(
-    label="Filter", help=RESPONSE_HELP, choices=FILTERS, titles=_TITLES, default="low-pass"
-)
+_FILTER = Knob("Filter", RESPONSE_HELP, FILTERS, titles=_TITLES, default="low-pass")
 _SHAPE = {
     "cutoff": Knob(
-        label="Cut-off c",
-        help="The frequency at the filter's edge, or at its centre.",
+        "Cut-off c",
+        "The frequency at the filter's edge, or at its centre.",
         low=0.0,
         high=2.0,
         step=0.05,
@@ -211,8 +196,8 @@ _SHAPE = {
         when=lambda values: values["filter"].endswith("pass"),
     ),
     "time": Knob(
-        label="Time t",
-        help="How long the heat has spread.",
+        "Time t",
+        "How long the heat has spread.",
         low=0.0,
         high=20.0,
         step=0.5,
@@ -228,8 +213,8 @@ FILTER_BENCH = View(
     {
         "filter": replace(_FILTER, choices=(*FILTERS, "rule", "polynomial")),
         "terms": Knob(
-            label="Coefficients c₀, c₁ …",
-            help="g(λ) = c₀ + c₁λ + c₂λ² + …",
+            "Coefficients c₀, c₁ …",
+            "g(λ) = c₀ + c₁λ + c₂λ² + …",
             text=True,
             default="1, -1, 0.25",
             when=lambda values: values["filter"] == "polynomial",

@@ -6,8 +6,7 @@ import numpy as np
 
 from gcnviz.analysis.smoothness import rayleigh_quotient
 from gcnviz.data.catalog import at_hand
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header, Note, Notes
+from gcnviz.drawing import Frame, Header, Note, Notes, charts, palette, panels
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED, Graph

@@ -8,8 +8,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import connected_components
 
 from gcnviz.analysis.layout import layout
-from gcnviz.drawing import actions, charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header, Note, Notes, Panel
+from gcnviz.drawing import Frame, Header, Note, Notes, Panel, actions, charts, palette, panels
 from gcnviz.experiment import Experiment
 from gcnviz.graph import UNLABELLED, Graph, compact, counted, small_piece
 from gcnviz.spectral import eigen
@@ -114,19 +113,13 @@ def _tables(laplacian: Laplacian, nodes: np.ndarray) -> list[Panel]:
     adjacency, identity = graph.adjacency.toarray(), np.eye(graph.nodes)
     L = laplacian.backward(laplacian.matrix @ laplacian.forward(identity))
 
-    def toggle(i: int, j: int) -> dict | None:
-        return None if i == j else actions.toggling(nodes[i], nodes[j])
-
     def table(title: str, matrix: np.ndarray, help: str) -> Panel:
-        top = np.abs(matrix).max() or 1
+        def cell(i: int, j: int, value: float) -> dict:
+            click = actions.toggling(nodes[i], nodes[j]) if matrix is adjacency and i != j else None
+            return panels.cell(_short(value), value / (np.abs(matrix).max() or 1), click)
+
         rows = [
-            [graph.node_name(i)]
-            + [
-                panels.cell(
-                    _short(value), value / top, toggle(i, j) if matrix is adjacency else None
-                )
-                for j, value in enumerate(row)
-            ]
+            [graph.node_name(i), *(cell(i, j, value) for j, value in enumerate(row))]
             for i, row in enumerate(matrix)
         ]
         return panels.table(

@@ -6,8 +6,7 @@ from itertools import accumulate
 import numpy as np
 
 from gcnviz.data.synthetic import bipartite
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header
+from gcnviz.drawing import Frame, Header, charts, palette, panels
 from gcnviz.drawing.response import support
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
@@ -89,11 +88,7 @@ RENORMALIZATION = View(
     "The **renormalisation trick** adds a **self-loop**, an edge from each node to itself, before "
     "normalising. **Drag its weight up from 0**, and the spectrum pulls away from 2.",
     renormalization,
-    {
-        "power": Knob(
-            label="Layers", help="How many are stacked.", low=1, high=32, step=1, default=8
-        )
-    },
+    {"power": Knob("Layers", "How many are stacked.", low=1, high=32, step=1, default=8)},
     more=r"""
 A graph is **bipartite** if its nodes split into two sides with edges only between them. Exactly
 then $I - S$ has the eigenvalue 2, where the rule `symmetric` has the gain $-1$. So `symmetric` is

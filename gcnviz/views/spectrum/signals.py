@@ -8,11 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcnviz.analysis.layout import drawn_nodes, layout
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Panel
+from gcnviz.drawing import Panel, charts, palette, panels
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment
-from gcnviz.experiment.settings import OPTIONS
+from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.graph import MAX_NODES, Graph, dense
 from gcnviz.runs.run import shared_run
 from gcnviz.serving.steps import Steps
@@ -27,10 +25,10 @@ LAPLACIANS: dict[str, tuple[Any, float]] = {
     "renormalized": ("normalized", 1.0),
 }
 LAPLACIAN = Knob(
-    label="Laplacian",
-    help="A is the adjacency matrix and D holds the degrees. S is A scaled by both ends' degrees, "
+    "Laplacian",
+    "A is the adjacency matrix and D holds the degrees. S is A scaled by both ends' degrees, "
     "and Â is the same with self-loops. Your choice carries over to this page's other views.",
-    choices=LAPLACIANS,
+    LAPLACIANS,
     titles={
         "combinatorial": "Plain: D − A",
         "normalized": "Normalised: I − S",
@@ -50,8 +48,8 @@ SIGNALS = {
 }
 PICTURE_NOISE = 0.25
 NODE = Knob(
-    label="Node",
-    help="A node's number, from 0. You can also click a node.",
+    "Node",
+    "A node's number, from 0. You can also click a node.",
     low=0,
     high=MAX_NODES,
     default=0,
@@ -59,17 +57,16 @@ NODE = Knob(
 )
 SIGNAL_KNOBS = {
     "signal": Knob(
-        label="Signal",
-        help="One number on each node. A trained unit is one of the network's last hidden layer. "
+        "Signal",
+        "One number on each node. A trained unit is one of the network's last hidden layer. "
         "The picture is drawn from the nodes' positions, and is clearest on the graph pixels.",
-        choices=SIGNALS,
-        titles=SIGNALS,
+        SIGNALS,
         default="noise",
         resets=("which",),
     ),
     "which": Knob(
-        label="Which one",
-        help="The number of the feature, the class or the unit, from 1.",
+        "Which one",
+        "The number of the feature, the class or the unit, from 1.",
         low=1,
         high=MAX_NODES,
         default=1,

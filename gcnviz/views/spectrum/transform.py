@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gcnviz.drawing import charts, palette, panels
-from gcnviz.drawing.reel import Frame, Header, Note, Notes
+from gcnviz.drawing import Frame, Header, Note, Notes, charts, palette, panels
 from gcnviz.experiment import Experiment
 from gcnviz.spectral import bands, eigen, fourier
 from gcnviz.spectral.laplacians import Laplacian
@@ -49,11 +48,12 @@ def transform(experiment: Experiment, laplacian: str, **which: Any) -> Generator
     traces = [amplitude_trace(L, x, "amplitude", palette.SIGNAL)]
     coefficients, total = vectors.T @ L.forward(x), (L.forward(x) ** 2).sum() or 1
     axis, limit = charts.frequency_axis(L), signals.saturation(x)
+    knob = "node" if which["signal"] == "impulse" else None
     for k in stops:
         is_all = k == graph.nodes
         rebuilt = x if is_all else L.backward(vectors[:, :k] @ coefficients[:k])
         title = f"On the nodes: {name}" + ("" if is_all else f", from {k} of {graph.nodes:,}")
-        drawing = signals.signal_drawing(title, graph, rebuilt, limit, knob=_clicks(which))
+        drawing = signals.signal_drawing(title, graph, rebuilt, limit, knob=knob)
         span = {"x0": axis["range"][0], "x1": axis["range"][1] if is_all else values[k - 1]}
         shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "line": {"width": 0}, **span}
         chart = charts.chart(
@@ -69,20 +69,13 @@ def transform(experiment: Experiment, laplacian: str, **which: Any) -> Generator
     text = f"Summed over the edges, it is {fourier.variation_over_edges(L, x):.5g}."
     text += signals.isolated_share(L, x) + " "
     if eigen.is_exact(L):
-        text += (
-            "Summed over the frequencies, Σ λ x̂², "
-            f"it is {fourier.variation_over_frequencies(L, x):.5g}."
-        )
+        variation = fourier.variation_over_frequencies(L, x)
+        text += f"Summed over the frequencies, Σ λ x̂², it is {variation:.5g}."
     else:
         energy = bands.energy(L, x, False)
-        text += (
-            f"Over the bands, Σ λ x̂² is estimated at {total * energy.share @ energy.centres:.3g}."
-        )
+        variation = total * energy.share @ energy.centres
+        text += f"Over the bands, Σ λ x̂² is estimated at {variation:.3g}."
     yield Notes([Note(text, "total variation")])
-
-
-def _clicks(which: dict[str, Any]) -> str | None:
-    return "node" if which["signal"] == "impulse" else None
 
 
 FOURIER = View(
