@@ -12,8 +12,9 @@ lint: .venv/requirements-dev.txt
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# Two test processes share the cores, so idle BLAS threads would only spin.
-PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
+# Two test processes share the cores, so idle BLAS threads would only spin. The many short-lived
+# processes that tests start would each compile the source again without a cache of bytecode.
+PYTEST := PYTHONDONTWRITEBYTECODE= OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
 test: lint
 	$(PYTEST)

@@ -1,5 +1,6 @@
 """Where tests find real graphs, and a cache folder of their own."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -13,7 +14,8 @@ SLOW = """
     extreme_weights formats inspect labs layout no_stale_results paper plugins presets publishing
     remedies run smoothness training verdict
 """.split()  # noqa: SIM905
-POOL_USERS = ("compare", "docs", "verdict")
+POOL_USERS = ("compare", "docs", "verdict", "no_stale_results")
+SOLVE_CORA = ("bands", "eigen")
 
 
 def missing(what):
@@ -33,12 +35,13 @@ def pytest_configure(config):
 
 
 def _group(item):
-    """Tests that share a server, trained runs or the pool's processes run in one process."""
+    """Tests that share a server, trained runs, spectra or the pool run in one process."""
     if "lesson_runs" in item.fixturenames:
         return "lessons"
     if item.path.parent.name == "browser":
         return "browser"
-    return "pool" if item.path.stem.removeprefix("test_") in POOL_USERS else item.path.stem
+    name = item.path.stem.removeprefix("test_")
+    return "pool" if name in POOL_USERS else "spectra" if name in SOLVE_CORA else name
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -51,9 +54,14 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: {"browser": 0, "lessons": 1}.get(_group(item), 2))
 
 
+def pytest_collection_finish():
+    gc.freeze()  # Full collections need not walk the libraries and the tests again and again.
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _environment(tmp_path_factory):
     os.environ["GCNVIZ_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"  # Each worker of a pool spends seconds on imports.
     os.environ["GCNVIZ_DATA"] = str(SHARED / "data")
 
 

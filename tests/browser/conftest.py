@@ -1,17 +1,20 @@
 """One real server and real browsers. A page fails its test on any error or outside request."""
 
 from functools import cache
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks import driving
+from tests.browser.installed import serving
 from tests.conftest import missing
 
 expect.set_options(timeout=driving.PATIENCE_MS)
 # For Chromium. A page lives for seconds, which is too short for its optimising compiler to pay.
 THRIFTY = ("--disable-gpu", "--js-flags=--no-opt --single-threaded-gc")
+# Plotly costs more than the rest of a page, so it draws only for the tests that ask for charts.
+NO_CHARTS = 'if (document.cookie.includes("charts=0")) Plotly = { react() {}, purge() {} };'
 
 
 def pytest_generate_tests(metafunc):
@@ -43,6 +46,12 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("installed")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 def warm_tabs():
     """By browser and number. They have compiled Streamlit's scripts, which is most of a load."""
     return {}
@@ -71,20 +80,23 @@ def open_page(browser, warm_tabs):
         if urlsplit(request.url).hostname not in (None, "localhost"):
             faults.append(f"a request to {request.url}")
 
+    def new_tab(*size, **options):
+        page = driving.new_page(browser, *size, ahead=False, **options)
+        page.context.add_init_script(NO_CHARTS)
+        return page
+
     def warm_tab(width=1440, height=900):
         key = browser, len(pages)
-        page = warm_tabs.get(key) or driving.new_page(browser, ahead=False)
+        page = warm_tabs.get(key) or new_tab()
         page = warm_tabs[key] = page.context.new_page() if page.is_closed() else page
         page.set_viewport_size({"width": width, "height": height})
         return page
 
-    def open_page(url, *size, ahead=False, is_broken=False, is_cold=False, **options):
-        if is_cold or options:
-            page = driving.new_page(browser, *size, ahead=False, **options)
-        else:
-            page = warm_tab(*size)
-        if ahead:
-            page.context.add_cookies([{"name": "ahead", "value": "1", "url": url}])
+    def open_page(url, *size, ahead=False, charts=True, is_broken=False, is_cold=False, **options):
+        page = new_tab(*size, **options) if is_cold or options else warm_tab(*size)
+        cookies = [("ahead", "1")] * ahead + [("charts", "0")] * (not charts)
+        for name, value in cookies:
+            page.context.add_cookies([{"name": name, "value": value, "url": urljoin(url, "/")}])
         pages.append(page)
         heard = {
             "console": lambda said: said.type == "error" and faults.append(said.text),
@@ -114,5 +126,9 @@ def open_page(browser, warm_tabs):
 
 @pytest.fixture
 def visit(server, open_page):
-    """Opens one of the app's links."""
-    return lambda link="/", *size, **options: open_page(server.url + link, *size, **options)
+    """Opens one of the app's links. Its charts stay empty unless `charts` are asked for."""
+
+    def visit(link="/", *size, charts=False, **options):
+        return open_page(server.url + link, *size, charts=charts, **options)
+
+    return visit

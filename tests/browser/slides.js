@@ -1,12 +1,13 @@
 // What slides.py measures in the page.
 
 function isDrawn() {
+  const hasNoCharts = document.cookie.includes("charts=0");
   const isFilled = (plot) => {
     const box = plot.querySelector(".main-svg")?.getBoundingClientRect();
     return box && Math.abs(box.width - plot.clientWidth) < 2 && Math.abs(box.height - plot.clientHeight) < 2;
   };
   const isReady = (pane) => pane.matches("[data-at]:not(.gv-pending, [data-state=waiting])");
-  return [...document.querySelectorAll(".gv-panes > *")].every(isReady) && [...document.querySelectorAll(".gv-plot")].every(isFilled);
+  return [...document.querySelectorAll(".gv-panes > *")].every(isReady) && [...document.querySelectorAll(".gv-plot")].every((plot) => hasNoCharts || isFilled(plot));
 }
 
 async function faults() {

@@ -175,7 +175,7 @@ def test_back_after_a_click_that_changes_the_page_returns_in_one_step(visit):
 
 def test_coras_key_and_matrix_are_whole_on_a_projector(visit, real_data):
     page = visit("/?graph=cora&epochs=2", 1024, 768)
-    drawn(page)
+    expect(drawn(page).get_by_text("Neural Networks")).to_be_visible()
     page.get_by_label("Confusion matrix").check()
     expect(page.locator(".gv-confusion button")).to_have_count(49)
     for part in (".gv-confusion", ".gv-legend", ".gv-switches"):

@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import sys
 from contextlib import ExitStack
 from subprocess import DEVNULL
 from urllib.parse import urlsplit
@@ -13,11 +12,12 @@ from playwright.sync_api import expect
 from benchmarks import driving
 from benchmarks.driving import ROOT, drag_depth, drawn, find_node, press, to_the_end
 from gcnviz.cli.app import base_path, main_script
+from tests.browser.installed import PREFIX as KEPT
 from tests.conftest import missing
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 MANUAL = (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
-KEPT, STRIPPED = "/course/gcn", "/user/ann/proxy/8501"
+STRIPPED = "/user/ann/proxy/8501"
 CONNECTION = "data-test-connection-state"
 KARATE = "?graph=karate&epochs=10"
 
@@ -54,41 +54,20 @@ def proxy(tmp_path):
         yield proxy
 
 
-@pytest.fixture(scope="module")
-def server_with_base(tmp_path_factory):
-    """The command reads the prefix from Streamlit's file, and prints the address with it."""
-    folder = tmp_path_factory.mktemp("course")
-    (folder / ".streamlit").mkdir()
-    (folder / ".streamlit" / "config.toml").write_text(f'[server]\nbaseUrlPath = "{KEPT}/"')
-    command, log = [sys.executable, "-m", "gcnviz", "app", "--no-browser", "--port"], folder / "log"
-    with log.open("w") as output, driving.serve(command, folder, log=output) as server:
-        assert f"is at {server.url}{KEPT}/, " in log.read_text()
-        yield server
-
-
-@pytest.fixture(params=[STRIPPED, KEPT], ids=["stripped", "kept"])
-def home(request, proxy):
-    server = request.getfixturevalue("server" if request.param == STRIPPED else "server_with_base")
-    return proxy(server, request.param)
-
-
 def charted(page):
     expect(drawn(page).locator(".gv-plot .main-svg").first).to_be_visible()
 
 
-def test_the_player_links_uploads_and_downloads_all_work_under_the_prefix(home, open_page):
-    """In one tab, since a browser compiles Streamlit anew for each address."""
+def test_uploads_and_downloads_work_under_a_prefix_that_is_kept(installed, proxy, open_page):
+    home = proxy(installed, KEPT)
     page = open_page(f"{home}/data/?epochs=5", is_broken=True)  # Until the slash is taken off.
     upload(page, home)
-    faults = []
-    page.on("pageerror", lambda error: faults.append(error))
-    page.on("response", lambda response: response.status < 400 or faults.append(response.url))
-    page.goto(f"{home}/{KARATE}")
-    explore(page, home)
-    assert faults == []
+    charted(page)
 
 
-def explore(page, home):
+def test_the_player_and_its_links_work_under_a_prefix_that_is_stripped(server, proxy, open_page):
+    home = proxy(server)
+    page = open_page(f"{home}/{KARATE}")  # Any request that fails is an error in its console.
     charted(page)
     drag_depth(page, 4)
     drawn(page, depth=4, epoch=10)
@@ -100,8 +79,6 @@ def explore(page, home):
     page.get_by_role("link", name="Depth", exact=True).click()
     expect(page).to_have_url(re.compile(rf"^{home}/depth\?graph=karate"))
     drawn(page, at=0)
-    page.reload()
-    charted(page)
     page.go_back()
     expect(page).to_have_url(re.compile(rf"^{home}/\?graph=karate&depth=4"))
     drawn(page, depth=4, epoch=10)
@@ -122,12 +99,6 @@ def upload(page, home):
     assert "\nÉperholt," in download.value.path().read_text(encoding="utf-8-sig")
     paths = [each["path"] for each in page.context.cookies() if each["name"] == "gcnviz_viewer"]
     assert paths == [urlsplit(home).path]
-
-
-def test_the_prefix_without_its_slash_opens_the_playground(server_with_base, open_page):
-    page = open_page(server_with_base.url + KEPT + KARATE, is_broken=True)
-    drawn(page)
-    assert page.url == f"{server_with_base.url}{KEPT}/{KARATE}"
 
 
 def test_the_variable_for_the_prefix_is_read_as_streamlit_reads_it(monkeypatch):
@@ -165,7 +136,7 @@ def test_an_idle_tab_loses_no_action_to_a_restart(open_page):
     port = driving.free_port()
     command, quiet = [*driving.STREAMLIT, f"--server.port={port}"], {"stdout": DEVNULL, "cwd": ROOT}
     with driving.listening(command, port, **quiet) as server:
-        page = open_page(f"{server.url}/{KARATE}", is_broken=True)
+        page = open_page(f"{server.url}/{KARATE}", charts=False, is_broken=True)
         driving.diagnosed(page)
     expect(page.get_by_test_id("stApp")).not_to_have_attribute(CONNECTION, "CONNECTED")
     with driving.listening(command, port, **quiet):

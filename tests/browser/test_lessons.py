@@ -13,7 +13,7 @@ PHONE = 390, 844
 
 
 def test_page_down_walks_a_lesson_in_the_app_at_both_sizes(visit):
-    page = visit("/lessons?lesson=filters", *slides.PROJECTOR)
+    page = visit("/lessons?lesson=filters", *slides.PROJECTOR, charts=True)
     places = [place for place in slides.PLACES if place.lesson == "filters"]
     touched = slides.walk(page, places, [slides.PROJECTOR, slides.LARGE])
     assert {".gv-knobs [type=range]", ".gv-knobs [type=text]"} <= touched

@@ -83,7 +83,7 @@ def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tm
 
 
 def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
-    page = visit("/?graph=karate&depth=3&epochs=5")
+    page = visit("/?graph=karate&depth=3&epochs=5", charts=True)
     to_the_end(page)
     for card in (page.locator(".gv-main"), page.locator(".gv-chart").first):
         card.locator("summary").click()

@@ -20,7 +20,7 @@ def test_hops_answer_in_the_browser_alone(visit):
 
 
 def test_the_depth_chart_fills_in_and_opens_a_run(visit):
-    page = visit("/depth?view=accuracy&graph=karate&epochs=5&seeds=1", 900, 768)
+    page = visit("/depth?view=accuracy&graph=karate&epochs=5&seeds=1", 900, 768, charts=True)
     expect(drawn(page)).to_contain_text("8 of 8 runs")
     assert (
         len({each.bounding_box()["height"] for each in page.locator(".gv-strip canvas").all()}) == 1
@@ -31,7 +31,7 @@ def test_the_depth_chart_fills_in_and_opens_a_run(visit):
 
 
 def test_the_grid_of_norms_and_skips_fills_in_and_a_cell_opens_its_run(visit):
-    page = visit("/depth?view=norms&graph=karate&epochs=2&seeds=1")
+    page = visit("/depth?view=norms&graph=karate&epochs=2&seeds=1", charts=True)
     expect(drawn(page)).to_contain_text("At depth 32, the highest mean is")
     box = page.locator(".nsewdrag").first.bounding_box()
     page.mouse.click(box["x"] + 0.7 * box["width"], box["y"] + box["height"] * 5.5 / 12, delay=50)
@@ -51,7 +51,7 @@ def test_attention_has_a_measured_response_and_limit_and_is_worked_out_for_a_nod
 
 
 def test_a_sweep_starts_ranks_and_downloads(visit):
-    page = visit("/compare?view=sweep&graph=karate&epochs=5&seeds=2&across-values=1,2")
+    page = visit("/compare?view=sweep&graph=karate&epochs=5&seeds=2&across-values=1,2", charts=True)
     page.get_by_role("button", name="Start").click()
     expect(drawn(page)).to_contain_text("20 of 20 runs")
     with page.expect_download() as download:
@@ -115,7 +115,7 @@ def test_removing_an_edge_opens_a_ring(visit):
 
 
 def test_the_papers_chart_names_every_row(visit):
-    page = visit("/compare?view=paper&presenter=true", 1024, 768)
+    page = visit("/compare?view=paper&presenter=true", 1024, 768, charts=True)
     from_the_bottom = [row.title for row in reversed(ROWS)]
     labels = drawn(page).locator(".gv-plot").first.locator(".ytick")
     expect(labels).to_have_text(from_the_bottom, timeout=20_000)

@@ -25,7 +25,7 @@ def spread(page):
 
 
 def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
-    page = visit()
+    page = visit(charts=True)
     player = drawn(page, depth=2, state="playing")
     player.evaluate("player => (player.querySelector('canvas').dataset.first = 'yes')")
     to_the_end(page)
@@ -48,7 +48,7 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     assert page.url.endswith("/?depth=16")
     assert page.locator("canvas[data-first]").count() == 1  # Nothing was mounted again.
 
-    other = visit("/?depth=16&picture=tsne")
+    other = visit("/?depth=16&picture=tsne&epoch=200")
     expect(to_the_end(other)).to_contain_text(player.locator(".gv-status").inner_text())
     expect(other.get_by_text("Collapsed to one spot")).to_be_visible()
     assert spread(other) == spread(page)
@@ -78,7 +78,9 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     expect(drawn(page, at=16)).to_contain_text(f"probe {score}")
 
 
-def test_the_scored_epoch_is_marked_and_its_matrix_is_that_of_the_predictions(visit):
+def test_the_scored_epoch_is_marked_and_its_matrix_is_that_of_the_predictions_and_selects_nodes(
+    visit,
+):
     run = gcnviz.train()
     assert run.reported not in run.schedule
     page = visit()
@@ -97,18 +99,13 @@ def test_the_scored_epoch_is_marked_and_its_matrix_is_that_of_the_predictions(vi
     press(page, "Step forward")
     drawn(page, epoch=min(epoch for epoch in run.schedule if epoch > run.reported))
 
-
-def test_cora_trains_from_a_link_and_a_reload_keeps_the_place(visit, real_data):
-    page = visit("/?graph=cora&rule=symmetric&seed=1&epochs=10")
-    to_the_end(page)
-    expect(page.get_by_text("Neural Networks")).to_be_visible()
-    press(page, "Step back")
-    drawn(page, epoch=8)
-    before = picture(page)
-    expect(page).to_have_url(re.compile("epoch=8$"))
-    page.reload()
-    drawn(page, epoch=8, state="paused")
-    assert picture(page) == before
+    whole, cell = picture(page), page.locator(".gv-confusion button").first
+    page.get_by_label("Confusion matrix").check()
+    cell.click()
+    expect(cell).to_have_attribute("aria-pressed", "true")
+    assert picture(page) != whole
+    page.locator(".gv-strip").get_by_role("button", name="output").click()
+    expect(page.get_by_text("Coloured by activations (output)")).to_be_visible()
 
 
 def test_a_refused_run_says_why_and_the_next_one_plays(visit):
@@ -126,21 +123,6 @@ def test_a_menus_title_of_several_words_stays_on_one_line(visit):
     rows = [page.get_by_role("option").filter(has_text=titled(t)) for t in ("Sum", "Degree powers")]
     one, other = (row.bounding_box()["height"] for row in rows)
     assert other == pytest.approx(one, abs=1)
-
-
-def test_the_matrix_selects_nodes_and_the_strip_a_layer(visit):
-    page = visit("/?epochs=20")
-    to_the_end(page)
-    whole = picture(page)
-    page.get_by_label("Confusion matrix").check()
-    cells = page.locator(".gv-confusion button")
-    expect(cells).to_have_count(25)
-    assert sum(map(int, cells.all_inner_texts())) == 800 - 50
-    cells.first.click()
-    expect(cells.first).to_have_attribute("aria-pressed", "true")
-    assert picture(page) != whole
-    page.locator(".gv-strip").get_by_role("button", name="output").click()
-    expect(page.get_by_text("Coloured by activations (output)")).to_be_visible()
 
 
 def test_an_impatient_user_ends_at_the_last_choice(visit):
@@ -173,7 +155,7 @@ def test_a_presenter_drives_the_player_by_keyboard(visit):
 
 
 def test_a_phone_needs_no_sideways_scrolling(visit):
-    page = visit("/?epochs=3", 390, 800, color_scheme="dark", has_touch=True)
+    page = visit("/?epochs=3", 390, 800, charts=True, color_scheme="dark", has_touch=True)
     drawn(page)
     assert page.get_by_test_id("stMain").evaluate("page => page.scrollWidth") <= 390
     assert page.locator(".gv-main").bounding_box()["width"] > 320

@@ -60,7 +60,6 @@ def test_page_down_alone_walks_every_lesson_of_the_site_with_nothing_off_the_scr
     expect(page.get_by_role("button", name="Next")).to_be_disabled()
 
 
-@pytest.mark.firefox
 def test_reveal_moves_the_clock_to_the_answer_and_the_before_stays(lessons):
     page = lessons("lesson=over-smoothing&step=1")
     at(page, ("over-smoothing", 1, False))

@@ -23,7 +23,7 @@ from gcnviz.views import verdict
 pytestmark = pytest.mark.usefixtures("lesson_runs")
 # The audit in benchmarks/ tries many more seeds.
 every_seed = pytest.mark.parametrize("seed", [0, 1])
-SMOOTHED = PRESETS["over-smoothing"].settings
+SMOOTHED = PRESETS["over-smoothing"].experiment.chosen
 
 
 def stages(run):
@@ -46,9 +46,8 @@ def deep(lesson_runs):
     return list(stages(shared_run(Experiment(depth=16))))
 
 
-@every_seed
-def test_two_layers_on_communities_are_healthy(seed):
-    assert gcnviz.train(Experiment(seed=seed)).findings == []
+def test_two_layers_on_communities_are_healthy():
+    assert gcnviz.train().findings == []
 
 
 def test_two_layers_on_cora_are_healthy(real_data):

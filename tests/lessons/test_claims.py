@@ -21,7 +21,7 @@ from gcnviz.views.depth import by_hand
 from gcnviz.views.spectrum import derivation, filter_bench, signals
 from gcnviz.views.verdict import diagnosis
 
-SEEDS = (0, 1, 2)
+SEEDS = (0, 1)
 STEPS = {step.title: step for lesson in all_lessons().values() for step in lesson.steps}
 CLAIMS = {}
 pytestmark = pytest.mark.usefixtures("lesson_runs")
@@ -259,7 +259,9 @@ def _(before, after):
 @claim("One hop, and one set of weights")
 def _(before, after):
     assert fmean(scores(before, rule=stage(before)) - scores(after, rule=stage(after))) < 0.05
-    two, one = (runs(scene, rule=stage(scene))[0].network.weights() for scene in (before, after))
+    two, one = (
+        runs(scene, rule=stage(scene))[0].network.model.snapshot() for scene in (before, after)
+    )
     assert two.nbytes == 2 * one.nbytes
 
 

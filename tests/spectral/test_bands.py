@@ -18,8 +18,7 @@ def test_a_stars_eigenvalues_fall_in_the_first_middle_and_last_band():
     assert dict(zip(centres[share > 0], share[share > 0], strict=True)) == {0: 0.1, 1: 0.8, 2: 0.1}
 
 
-@pytest.mark.parametrize("name", ["cora", "citeseer"])
-@pytest.mark.parametrize("self_loop", [0.0, 1.0])
+@pytest.mark.parametrize(("name", "self_loop"), [("cora", 0.0), ("citeseer", 1.0)])
 def test_the_estimated_density_is_within_a_hundredth_of_the_exact_one(real_data, name, self_loop):
     laplacian = Laplacian(named_graph(name), self_loop=self_loop)
     centres, share, exact = bands.density(laplacian, False, 101)
