@@ -17,7 +17,7 @@ from gcnviz.views.catalog import VIEWS
 ROOT = Path(__file__).parents[1]
 PAGES = {
     path: path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+    for path in [*sorted(ROOT.glob("[CR]*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 }
 
 

@@ -58,7 +58,7 @@ def softmax(run: LiveRun, work: Working, node: int) -> Panel:
 
 
 def contributions_table(run: LiveRun, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
-    """The winning score as a sum over nodes, from what `inspection.contributions` gives."""
+    """The winning score as a sum over nodes, from what `working.contributions` gives."""
     score, digit, shares = float(scores.max()), _score_digit(scores), shares.astype(np.float64)
     speakers = np.flatnonzero(shares)
     first, rest = _first_and_rest(speakers[np.argsort(-np.abs(shares[speakers]), kind="stable")])

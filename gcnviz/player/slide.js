@@ -107,7 +107,7 @@ export class Slide {
     [this.menu, menu.value] = [menu, lesson];
     write(this.next, moves.next && step === count ? "Next lesson" : "Next");
     [this.back.disabled, this.next.disabled, this.reveal.hidden] = [!moves.previous, !moves.next, revealed];
-    // gcnviz/lessons/words.py made this markup, and escaped all that the lesson's writer typed.
+    // gcnviz/lessons/markup.py made this markup, and escaped all that the lesson's writer typed.
     [this.text.innerHTML, this.question.innerHTML, this.answer.innerHTML] = [text, question, answer];
     for (const link of this.words.querySelectorAll("a")) link.target = "_blank";
     write(this.explore, explore);

@@ -29,7 +29,7 @@ def read(name: str, content: bytes, account: Account) -> Parts:
         raise UserError(f"{name} is of version 7.3, which is not read. Save it with save -v7.")
     _check_size(name, content)
     # SciPy's reader can crash on a damaged file, and must not take a class's server with it.
-    # The context is given for the same reason as in sweeps/process.py.
+    # The context is given for the same reason as in runs/worker_process.py.
     with ProcessPoolExecutor(1, context=LokyContext(), env={"PYTHONFAULTHANDLER": ""}) as process:
         loading = process.submit(scipy.io.loadmat, io.BytesIO(content), simplify_cells=True)
         try:
