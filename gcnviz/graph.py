@@ -68,9 +68,12 @@ class Graph:
             object.__setattr__(self, "adjacency", A := compact(A))
         if fault := _fault_of(A):
             raise UserError(
-                f"The adjacency matrix of {self.name} {fault}. Give its edges to Graph.from_edges, "
-                "which makes them undirected, drops loops and notes each change."
+                f"The adjacency matrix of {self.name} {fault}. Use Graph.from_edges(name, nodes, "
+                "*matrix.nonzero(), features=..., labels=...), which makes the edges undirected, "
+                "drops loops and notes each change."
             )
+        numbers = range(np.max(self.labels, initial=UNLABELLED) + 1)
+        object.__setattr__(self, "class_names", self.class_names or tuple(map(str, numbers)))
 
     @classmethod
     def from_edges(
@@ -112,7 +115,7 @@ class Graph:
             adjacency,
             features,
             classes,
-            tuple(class_names) or tuple(map(str, range(classes.max() + 1))),
+            tuple(class_names),
             tuple(node_names),
             tuple(splits),
             positions,

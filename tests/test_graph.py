@@ -120,3 +120,8 @@ def test_a_matrix_that_would_give_a_wrong_spectrum_is_refused(form, matrix, faul
 def test_a_matrix_that_is_symmetric_but_for_rounding_is_taken():
     matrix = np.array([[0, 0.1 + 0.2], [0.3, 0]])
     assert Graph("mine", matrix, np.ones((2, 1)), np.zeros(2, int)).edges == 1
+
+
+def test_classes_without_names_are_numbered():
+    graph = Graph("mine", np.eye(2)[::-1], np.ones((2, 1)), np.array([0, 1]))
+    assert graph.class_names == ("0", "1")

@@ -27,7 +27,8 @@ def tables(run: LiveRun, work: Working, node: int, layer: int) -> list[Panel]:
         sheets += _formula(run, work, layer, outputs)
     else:
         after = [Line(name, row[outputs.units]) for name, row in work.steps]
-        caption = f"The model does not say how it comes to this row. {outputs.caption}".strip()
+        about = "The sums of edited or custom code are not known, so only the result is shown."
+        caption = f"{about} {outputs.caption}".strip()
         title = f"{place(run, work, layer)}: the model's result"
         sheets.append(Sheet(title, outputs.names, after=after, caption=caption))
     return printed(sheets, _score_digit(work.output) if layer == run.output else None)

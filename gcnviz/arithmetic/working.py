@@ -88,8 +88,9 @@ def contributions(run: LiveRun, epoch: int, node: int) -> tuple[np.ndarray, np.n
     """
     with run.rewound(epoch) as network:
         gate = torch.ones(run.graph.nodes, 1, device=network.device, requires_grad=True)
-        x: Any = network.x
-        *_, scores = network.stages(x=gate * x if network.model.is_opaque else _Gated(gate, x))
+        x = network.x
+        x = gate * x if isinstance(x, Tensor) else x.with_values(gate[x.ends()[0], 0] * x.values)
+        *_, scores = network.stages(x=x)
         (shares,) = torch.autograd.grad(scores[node].max(), gate, materialize_grads=True)
     return scores[node].numpy(force=True), shares[:, 0].numpy(force=True)
 
@@ -192,11 +193,11 @@ def _of_layer(network: Network, number: int, node: int, head: int) -> Working:
         activated = network.model.activation(torch.tensor(products[0].value))
         products.append(_product(second, activated.numpy()[None], units))
     size = max(np.abs(each.rows).max(initial=0) * np.abs(each.weights).max() for each in products)
-    if not _agrees(
-        torch.tensor(products[-1].value), z[node, units].cpu(), size + float(z[node].abs().max())
-    ):
-        return _result_alone(output[node])  # The layer was edited, and these are not its sums.
-    steps = [(name, _array(h[node, units])) for name, h in _steps(network, number, z, output)]
+    worked, size = torch.tensor(products[-1].value), size + float(z[node].abs().max())
+    after = _steps(network, number, h, z, output, node)
+    if after is None or not _agrees(worked, z[node, units].cpu(), size):
+        return _result_alone(output[node])  # The code was edited, and these are not its sums.
+    steps = [(name, _array(rows[node, units])) for name, rows in after]
     row, blocks = _array(output[node, units]), network.model.blocks[number - 1 : number]
     skip = row - steps[-1][1] if blocks and blocks[0].skip.source else None
     work = Working(
@@ -237,33 +238,31 @@ def _product(layer: Layer, rows: np.ndarray, units: slice) -> Product:
     return Product(rows, weights, 0.0 if layer.bias is None else _array(layer.bias)[units])
 
 
-def _steps(network: Network, number: int, z: Tensor, output: Tensor) -> list[tuple[str, Tensor]]:
-    """From a layer's product z to its stage's output, or to where a skip is added."""
+def _steps(
+    network: Network, number: int, h: Any, z: Tensor, output: Tensor, node: int
+) -> list[tuple[str, Tensor]] | None:
+    """From a layer's z to its stage's output, or to where a skip is added. None if they miss it."""
     model, settings = network.model, network.settings
     if number > len(model.blocks):
-        is_last = number == model.stages(settings)
+        is_last = number == model.stages(settings) and torch.equal(z, output)
         return [(SCORES if is_last else OWN_STEP, output)]
     _, norm, skip = model.blocks[number - 1]
     steps = [(f"{norm.title}(z)", z := norm(z))] if norm.title else []
+    whole = activated = model.activation(z.clone())
     if skip.source:
-        subject = steps[0][0] if steps else "z"
-        return [*steps, (f"{settings.activation}({subject})", model.activation(z.clone()))]
-    return [*steps, (f"{settings.activation}({'that' if steps else 'z'})", output)]
+        first = next(network.stages())
+        if settings.dense_ends:
+            first = model.activation(model.layers[0](None, network.x))
+        whole = activated + skip.source(h, first)
+    if not _agrees(whole[node], output[node], float(whole[node].abs().max())):
+        return None
+    subject = "z" if not steps else steps[0][0] if skip.source else "that"
+    return [*steps, (f"{settings.activation}({subject})", activated)]
 
 
 def _array(x: Tensor) -> np.ndarray:
     """A copy, since the network's weights change when it is rewound again."""
     return x.numpy(force=True).copy()
-
-
-class _Gated(NamedTuple):
-    """The features with each node's row multiplied by its gate."""
-
-    gate: Tensor
-    x: Any
-
-    def __matmul__(self, weights: Tensor) -> Tensor:
-        return self.gate * (self.x @ weights)
 
 
 class _Tapped:

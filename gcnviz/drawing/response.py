@@ -70,10 +70,7 @@ def support(laplacian: Laplacian) -> tuple[float, float]:
 def _response(run: LiveRun, laplacian: Laplacian, epoch: int, output: Matrix | None) -> Titled:
     """A title and a line: the fixed response, or else the learned one, or else a measured one."""
     rule, settings = run.network.rule, run.settings
-    with run.rewound(0) as network:
-        mixing = [layer for layer in network.model.graph_layers if type(layer) is rule.layer]
-        has_formula = rule.has_response and all(each.matches_factors() for each in mixing[-1:])
-    if not has_formula:
+    if not (rule.has_response and run.network.is_as_described):
         return _measured(run, laplacian, output)
     free = rule.layer.per_eigenvector
     at = eigen.basis(laplacian).values if free else np.linspace(*support(laplacian), 161)

@@ -19,6 +19,7 @@ OLD_MODELS: dict[str, dict[str, Any]] = {
     "residual": {"model": "gcn", "skip": "residual", "bottleneck": None},
     "pairnorm": {"model": "gcn", "norm": "pair", "bottleneck": None},
 }
+_PARTS = {"residual": "skip:residual", "pairnorm": "norm:pair"}
 
 
 def model_settings(model: object) -> dict[str, Any]:
@@ -48,6 +49,9 @@ def link(
     """
     found = {**params, **model_settings(params.get("model"))}
     found = {key: text for key, text in found.items() if text is not None}
+    if "models" in found and found.get("model", "gcn") == "gcn" and "bottleneck" not in found:
+        names = found["models"].split(",")  # The depth chart's remedies now name such a part.
+        found["models"] = ",".join(_PARTS.get(n, n) if model_settings(n) else n for n in names)
     if "graph" in found:
         found["graph"] = graph_name(found["graph"], graphs)
     if (edits := found.pop("edits", "")) and parse:

@@ -2,10 +2,11 @@
 
 Each maps h (nodes, inputs) to (nodes, outputs), given its rule's operator. They multiply by the
 weights first, (P (h W)) rather than ((P h) W), so that sparse features are never made dense.
-`dot(h, W)` is h @ W, and `dot(P, h, W)` is P @ (h @ W).
+`dot(h, W)` is h @ W, and `dot(P, h, W)` is P @ (h @ W). P, and the first layer's h, may be sparse
+matrices that can do nothing but multiply.
 
-Edit a layer, and the next run trains what you wrote. The code in fast/ stands in for a layer only
-after it has given the same results.
+Edit a layer and start gcnviz again, and it trains what you wrote. The code in fast/ stands in for a
+layer only after it has given the same results.
 """
 
 from collections.abc import Callable
@@ -18,7 +19,6 @@ from torch import Tensor, nn
 
 from gcnviz.graph import Matrix
 from gcnviz.nn.activations import ACTIVATIONS
-from gcnviz.nn.fast.comparison import are_close
 from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.fast.products import Factor, dot, place
 from gcnviz.nn.settings import Settings
@@ -101,19 +101,6 @@ class Layer(nn.Module):
     def factors(self, operator: Any, x: Any) -> list[Any]:
         """f_k(operator) x for each term of `filter`."""
         raise NotImplementedError
-
-    @torch.no_grad()
-    def matches_factors(self) -> bool:
-        """Whether `factors` describes `filter`. It does not if only one of them was edited."""
-        if self.per_eigenvector:
-            return True  # Its gains are its own parameters.
-        random, W = torch.Generator().manual_seed(0), self.W[0]
-        P, h = (torch.randn(5, n, generator=random).to(W) for n in (5, len(W)))
-        terms = [self.factors(P, h @ W)[k] for k, W in enumerate(self.W)]
-        try:
-            return are_close([torch.stack(terms).sum(dim=0)], [self.filter(P, h)])
-        except Exception:  # The edited code needs the run's own graph.
-            return False
 
     def coefficients(self, operator: Matrix, node: int) -> np.ndarray:
         """One node's row of each f_k(operator): (matrices, nodes)."""

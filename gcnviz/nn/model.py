@@ -217,10 +217,6 @@ class Model(nn.Module):
             return self.settings.depth
         return sum(layer.hops(self.settings) for layer in self.graph_layers)
 
-    def reach(self) -> int | None:
-        """The same, or None if that cannot be known."""
-        return None if self.is_opaque else self.hops()
-
     def decay(self) -> list[tuple[list[Tensor], float]]:
         """The parameters under weight decay, in groups, with each group's rate."""
         first = (W for layer in self.layers[:1] for W in layer.matrices)

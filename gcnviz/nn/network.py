@@ -11,6 +11,7 @@ from torch import Tensor
 
 from gcnviz.cache import DERIVED, memoize
 from gcnviz.graph import Graph, Matrix, Split, compact, dense
+from gcnviz.nn.description import is_as_described
 from gcnviz.nn.device import choose_device
 from gcnviz.nn.edge_sampling import EdgeSampler
 from gcnviz.nn.fast import paths
@@ -67,6 +68,14 @@ class Network:
     def scores(self, drop: Dropout | None = None) -> Tensor:
         """The last stage alone, which is all that training needs."""
         return self._scores(self._operator(drop), self.x, drop or Dropout())
+
+    @cached_property
+    def is_as_described(self) -> bool:
+        return is_as_described(self.settings)
+
+    def reach(self) -> int | None:
+        """How far it reaches along the edges, if that is known."""
+        return self.model.hops() if self.is_as_described and not self.model.is_opaque else None
 
     @cached_property
     def _scores(self) -> Callable[[Any, Any, Dropout], Tensor]:

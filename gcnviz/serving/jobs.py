@@ -6,6 +6,8 @@ import time
 from collections.abc import Generator, Hashable
 from concurrent.futures import Future
 from math import inf
+from pathlib import Path
+from traceback import walk_tb
 from typing import Any, NamedTuple
 
 from gcnviz.errors import UserError
@@ -85,8 +87,8 @@ class Job:
             return "The server ran out of memory. Choose a smaller graph, width or depth."
         except Exception as error:
             logging.getLogger("gcnviz").exception("A job crashed")
-            crash = f"This view crashed ({type(error).__name__}). The server's log has details."
-            return fault_in_plugin(error) or crash
+            crash = f"This view crashed ({type(error).__name__}{_place_in_network(error)})."
+            return fault_in_plugin(error) or f"{crash} The server's log has details."
 
     def _goes_on(self, until: float, owner: Owner, is_crowded: bool) -> bool:
         for item in self.steps:
@@ -111,3 +113,10 @@ class Job:
             if isinstance(item, Pace | Future) or time.monotonic() > until:
                 return True
         return False
+
+
+def _place_in_network(error: Exception) -> str:
+    """Students edit the files in nn/, so the last line there that an error passed is named."""
+    passed = [(Path(at.f_code.co_filename), line) for at, line in walk_tb(error.__traceback__)]
+    own = [(path.name, line) for path, line in passed if path.parent.match("gcnviz/nn")]
+    return " in nn/{}, line {}".format(*own[-1]) if own else ""

@@ -79,7 +79,7 @@ def _answer(run: LiveRun, epoch: int, node: int, scores: np.ndarray) -> str:
 
 
 def _neighbourhood(run: LiveRun, node: int, scores: np.ndarray, shares: np.ndarray) -> Panel:
-    graph, distance, hops = run.graph, reach(run.graph, node), run.network.model.reach()
+    graph, distance, hops = run.graph, reach(run.graph, node), run.network.reach()
     where = "in reach" if hops is not None else "as near as the farthest that contributes"
     if hops is None:
         hops = distance[(shares != 0) & np.isfinite(distance)].max(initial=0)

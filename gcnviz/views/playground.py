@@ -17,6 +17,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.experiment.plugins import plugins_of
 from gcnviz.experiment.settings import MAX_DEPTH
 from gcnviz.graph import counted
+from gcnviz.nn.description import is_as_described
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.serving.steps import Progress, Steps, finish
@@ -85,7 +86,7 @@ class Screen:
                 "caption": f"Epoch {epoch}. {panels.sampling(run.graph)}",
             },
             "layerName": run.layer_name(self.pictures.layer),
-            "reach": run.network.model.reach(),
+            "reach": run.network.reach(),
         }
         if (scores := self.pictures.activations.get(run.output)) is None:
             return parts
@@ -211,6 +212,12 @@ def curves_chart(run: LiveRun, epoch: int, size: str = "chart") -> Panel:
 
 def _lead(experiment: Experiment, layer: int | None) -> str:
     """It is the same at every depth, since the slider moves without it."""
+    is_possible = experiment.architecture.takes(experiment.propagation)
+    if is_possible and not (experiment.own_code or is_as_described(experiment.settings)):
+        return (
+            "**Its source code was edited.** The pictures are of the edited network, but the "
+            "sidebar's formula is still the original one."
+        )
     if words := in_words(experiment):
         return words + (" Saving its file trains it again." if plugins_of(experiment) else "")
     if can_be_eased(experiment) and not easing(experiment):

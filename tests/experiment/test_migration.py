@@ -94,3 +94,10 @@ def test_a_lesson_with_an_old_model_names_its_part_and_a_student_can_leave_it():
         "depth": 4,
         "skip": "initial",
     }
+
+
+def test_the_depth_charts_old_remedies_become_parts_only_where_that_is_the_same_run():
+    old = {"models": "residual,gcnii,pairnorm"}
+    assert migration.link(old, None)["models"] == "skip:residual,gcnii,norm:pair"
+    for more in ({"model": "jknet"}, {"bottleneck": "true"}):
+        assert migration.link(old | more, None) == old | more

@@ -3,22 +3,31 @@
 import inspect
 import sys
 import textwrap
+from itertools import product
 
 import pytest
 import torch
 
 import gcnviz
-from gcnviz.arithmetic.working import working
+from gcnviz.arithmetic.working import contributions, working
 from gcnviz.drawing.response import response_chart
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.nn import network, training
 from gcnviz.nn.activations import ACTIVATIONS
 from gcnviz.nn.attention import Attention
+from gcnviz.nn.description import is_as_described
 from gcnviz.nn.fast import paths
 from gcnviz.nn.layers import Convolution, Layer
+from gcnviz.nn.models import MODELS
 from gcnviz.nn.parts import SKIPS, BatchNorm
+from gcnviz.nn.rules import RULES
 from gcnviz.nn.stacks import Stack
 from gcnviz.runs.run import LiveRun
+from gcnviz.serving.accounts import Owner
+from gcnviz.serving.jobs import Job
+from gcnviz.serving.memory import Need
+from gcnviz.views.playground import PLAYGROUND
+from tests.nn.small import PARTS
 
 PLAIN = gcnviz.Experiment(nodes=200, depth=4, epochs=30, learning_rate=0.1, device="cpu")
 NORMED, SKIPPED = PLAIN.change(norm="batch"), PLAIN.change(skip="residual")
@@ -124,6 +133,62 @@ def test_without_its_graph_the_gcn_is_the_mlp_and_no_picture_claims_otherwise(mo
     edit(monkeypatch, *NO_GRAPH)
     assert losses(PLAIN) == losses(PLAIN.change(rule="mlp"))
     assert pictures(gcnviz.train(PLAIN)) == ("No fixed response, so it is measured", 0)
+
+
+TWO_HOPS = [
+    (Convolution, "filter", PRODUCT, f"P @ {PRODUCT}"),
+    (Convolution, "factors", "P @ x", "P @ (P @ x)"),
+]
+OWN_SKIP = Stack, "forward", "if skip.source else z", "if skip.source else z + h if number else z"
+SHIFTED = Convolution, "filter", PRODUCT, f"{PRODUCT} + dot(h, self.W[0])"
+
+
+@pytest.mark.parametrize("edits", [[NO_GRAPH], TWO_HOPS, [OWN_SKIP], [SHIFTED]], ids=range(4))
+def test_the_screen_owns_up_to_an_edit_that_changes_the_reach_or_the_response(monkeypatch, edits):
+    assert "edited" not in PLAYGROUND.lead_for(PLAIN, {"layer": None})
+    for each in edits:
+        edit(monkeypatch, *each)
+    run = gcnviz.train(PLAIN)
+    chart = response_chart(run, 0, 1, run.layers(0, [1, run.output]))
+    assert (chart["title"], run.network.reach()) == ("No fixed response, so it is measured", None)
+    assert "edited" in PLAYGROUND.lead_for(PLAIN, {"layer": None})
+
+
+@pytest.mark.parametrize(
+    ("experiment", "change"), [(PLAIN, OWN_SKIP), (SKIPPED, EDITS["half a skip"][1:])], ids=range(2)
+)
+def test_the_inspector_prints_no_sums_that_miss_an_edited_stack(monkeypatch, experiment, change):
+    assert working(gcnviz.train(experiment), 0, 2, node=3).products
+    edit(monkeypatch, *change)
+    assert not working(gcnviz.train(experiment), 0, 2, node=3).products
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_unedited_code_is_as_described(model):
+    extras = [{}, {"depth": 1}, {"depth": 64, "order": 10, "propagating": 2}, {"propagating": 0}]
+    extras += [{"depth": 3, "order": 10, "alpha": 1, "bias": True, "bottleneck": True}, PARTS]
+    extras += [{name: value} for name, value in PARTS.items()] + [{"skip": "initial", "heads": 1}]
+    for rule, more in product(RULES, extras):
+        experiment = gcnviz.Experiment(rule=rule, model=model, **{"depth": 4} | more)
+        if experiment.architecture.takes(experiment.propagation):
+            assert is_as_described(experiment.settings), experiment
+
+
+@pytest.mark.parametrize("graph", ["communities", "karate"], ids=["dense", "sparse"])
+def test_the_equation_can_be_written_as_on_paper(monkeypatch, graph):
+    experiment = gcnviz.Experiment(graph, epochs=3)
+    before, (_, shares) = losses(experiment), contributions(gcnviz.train(experiment), 0, node=3)
+    edit(monkeypatch, Convolution, "filter", PRODUCT, "P @ h @ self.W[0]")
+    assert losses(experiment) == pytest.approx(before, rel=1e-4)
+    assert contributions(gcnviz.train(experiment), 0, node=3)[1] == pytest.approx(shares, abs=1e-5)
+
+
+def test_the_app_names_the_line_of_a_mistake_in_an_edit(monkeypatch):
+    monkeypatch.setattr(Convolution, "terms", staticmethod(lambda _: 0))  # So W[0] is missing.
+    run = LiveRun(PLAIN.change(activation="tanh"))
+    message = Job("", run.training(), Need(), None).advance(1, Owner(), False)
+    line = inspect.getsourcelines(Convolution.filter)[1] + 1
+    assert f"(IndexError in nn/layers.py, line {line})" in message
 
 
 @pytest.mark.parametrize("graph", ["communities", "karate", "cora", "minesweeper"])

@@ -77,7 +77,7 @@ def fastest_scores(model: Model, sample: Sample) -> Callable[..., Tensor]:
 def _can_be_fused(model: Model) -> bool:
     """Whether a comparison is worth making, and every array has the shape that the kernels need."""
     s, layers = model.settings, model.layers
-    if len(layers) < 2 or any(type(layer) is not Convolution for layer in layers):
+    if len(layers) < 2 or any(type(each) is not Convolution or not each.W for each in layers):
         return False
     (first, *middle, last), norms, *_ = _fused(model)
     width = len(last)

@@ -69,7 +69,9 @@ class Sparse:
         self.values = self.rows.values
         self._ends: list[Tensor] = []  # Filled on first use, for all copies at once.
 
-    def __matmul__(self, x: Tensor) -> Tensor:
+    def __matmul__(self, x: "Tensor | Sparse") -> Tensor:
+        if isinstance(x, Sparse):  # As in P @ h @ W, which is right but slower than P @ (h @ W).
+            x = x.values.new_zeros(x.shape).index_put(x.ends(), x.values)
         if x.ndim != 2 or x.shape[0] != self.shape[1]:
             raise ValueError(f"Cannot multiply shapes {self.shape} and {tuple(x.shape)}.")
         if torch.is_grad_enabled() and (x.requires_grad or self.values.requires_grad):
