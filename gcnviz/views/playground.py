@@ -214,10 +214,7 @@ def _lead(experiment: Experiment, layer: int | None) -> str:
     """It is the same at every depth, since the slider moves without it."""
     is_possible = experiment.architecture.takes(experiment.propagation)
     if is_possible and not (experiment.own_code or is_as_described(experiment.settings)):
-        return (
-            "**Its source code was edited.** The pictures are of the edited network, but the "
-            "sidebar's formula is still the original one."
-        )
+        return "**Its source code was edited.** The sidebar's formula is still the original one."
     if words := in_words(experiment):
         return words + (" Saving its file trains it again." if plugins_of(experiment) else "")
     if can_be_eased(experiment) and not easing(experiment):
