@@ -97,6 +97,8 @@ def open_page(browser, warm_tabs):
         cookies = [("ahead", "1")] * ahead + [("charts", "0")] * (not charts)
         for name, value in cookies:
             page.context.add_cookies([{"name": name, "value": value, "url": urljoin(url, "/")}])
+        if browser.browser_type.name == "chromium":
+            page.emulate_media(reduced_motion="no-preference" if charts else "reduce")
         pages.append(page)
         heard = {
             "console": lambda said: said.type == "error" and faults.append(said.text),
@@ -126,7 +128,7 @@ def open_page(browser, warm_tabs):
 
 @pytest.fixture
 def visit(server, open_page):
-    """Opens one of the app's links. Its charts stay empty unless `charts` are asked for."""
+    """Opens one of the app's links. Unless `charts` are asked for, it has none, and no glides."""
 
     def visit(link="/", *size, charts=False, **options):
         return open_page(server.url + link, *size, charts=charts, **options)

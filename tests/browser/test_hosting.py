@@ -3,7 +3,6 @@
 import re
 import shutil
 from contextlib import ExitStack
-from subprocess import DEVNULL
 from urllib.parse import urlsplit
 
 import pytest
@@ -22,16 +21,20 @@ CONNECTION = "data-test-connection-state"
 KARATE = "?graph=karate&epochs=10"
 
 
+@pytest.fixture(scope="module")
+def port():
+    """One for all, since a browser compiles Streamlit anew for each address."""
+    return driving.free_port()
+
+
 @pytest.fixture
-def proxy(tmp_path):
+def proxy(tmp_path, port):
     """Puts nginx before a server, with any more `rules`, and gives the address of the prefix.
 
     A second call replaces the first, at the same address.
     """
     if not NGINX:
         missing("nginx on the PATH")
-
-    port = driving.free_port()
 
     def proxy(server, prefix=STRIPPED, rules=""):
         location = re.search(r"```nginx\n(.*?)```", MANUAL, re.S)[1].replace(KEPT, prefix)
@@ -116,7 +119,7 @@ def says(page, words):
 
 def test_each_part_that_cannot_be_fetched_is_named_with_its_status(server, proxy, open_page):
     home = proxy(server, rules=refusing("/svg.js", 404))
-    page = open_page(f"{home}/{KARATE}", is_broken=True)
+    page = open_page(f"{home}/{KARATE}", is_broken=True, is_cold=True)
     says(page, rf"The player .* {STRIPPED}/gcnviz/player/svg\.js answered HTTP 404\. .* the proxy")
     proxy(server, rules=refusing("/reel/", 502) + refusing("/plotly", 444))  # 444 hangs up.
     page.reload()
@@ -132,14 +135,14 @@ def test_each_part_that_cannot_be_fetched_is_named_with_its_status(server, proxy
     expect(page.get_by_test_id("inspector")).to_contain_text("Node 16 at epoch 10")
 
 
-def test_an_idle_tab_loses_no_action_to_a_restart(open_page):
-    port = driving.free_port()
-    command, quiet = [*driving.STREAMLIT, f"--server.port={port}"], {"stdout": DEVNULL, "cwd": ROOT}
-    with driving.listening(command, port, **quiet) as server:
-        page = open_page(f"{server.url}/{KARATE}", charts=False, is_broken=True)
-        driving.diagnosed(page)
+def test_an_idle_tab_loses_no_action_to_a_restart(server, proxy, open_page):
+    """The proxy turns to a new server, which knows nothing of the tab."""
+    page = open_page(f"{proxy(server)}/{KARATE}", charts=False, is_broken=True)
+    driving.diagnosed(page)
+    proxy(server, rules=refusing("/_stcore/", 502))
     expect(page.get_by_test_id("stApp")).not_to_have_attribute(CONNECTION, "CONNECTED")
-    with driving.listening(command, port, **quiet):
+    with driving.serve() as restarted:
+        proxy(restarted)
         expect(page.get_by_test_id("stApp")).to_have_attribute(CONNECTION, "CONNECTED")
         drag_depth(page, 24)
         expect(page).to_have_url(re.compile("depth=24"), timeout=40_000)

@@ -97,10 +97,12 @@ def test_a_network_that_fails_by_its_hops_alone_is_over_smoothed_and_nothing_els
 
 
 @pytest.mark.parametrize(
-    "network", [{"rule": "gat", "heads": 1}, {"model": "sgc", "depth": 40}], ids=str
+    "network",
+    [{"rule": "gat", "heads": 1}, {"model": "sgc", "depth": 40, "nodes": 300, "epochs": 40}],
+    ids=str,
 )
 def test_attention_and_bare_hops_over_smooth_too(network):
-    assert list(found(**SMOOTHED | network, nodes=300, epochs=40)) == ["over-smoothed"]
+    assert list(found(**SMOOTHED | network)) == ["over-smoothed"]
 
 
 @pytest.mark.parametrize("network", [{"rule": "mlp"}, {"model": "gcnii"}], ids=str)
@@ -119,8 +121,8 @@ def test_identity_weights_are_not_credited_to_a_run_that_has_them():
     assert "identity" not in " ".join(found(depth=12, init="identity").values())
 
 
-def test_deep_sums_explode_and_are_not_over_smoothed(real_data):
-    kinds = found("cora", rule="sum", depth=32, epochs=20)
+def test_deep_sums_explode_and_are_not_over_smoothed():
+    kinds = found(rule="sum", depth=32, epochs=20)
     assert next(iter(kinds)) == "exploding"
     assert "over-smoothed" not in kinds
 
