@@ -67,7 +67,10 @@ class Network:
 
     def scores(self, drop: Dropout | None = None) -> Tensor:
         """The last stage alone, which is all that training needs."""
-        return self._scores(self._operator(drop), self.x, drop or Dropout())
+        # The comparison waits for the first training step, so that it delays no first picture.
+        has_begun = torch.is_grad_enabled() or "_scores" in vars(self)
+        scores = self._scores if has_begun else self.model.scores
+        return scores(self._operator(drop), self.x, drop or Dropout())
 
     @cached_property
     def is_as_described(self) -> bool:
