@@ -48,6 +48,7 @@ class Network:
         self.model = settings.architecture(shape, settings)
         self.model.prepare(self.operator, self.x)
         paths.speed_up_layers(self.model, self._sample)
+        self._fastest_scores: Callable[[Any, Any, Dropout], Tensor] | None = None
         self.parameters: list[Tensor] = [W for W in self.model.parameters() if W.requires_grad]
         self._edges = None
         if self.model.samples_edges and self.rule.line:
@@ -68,8 +69,9 @@ class Network:
     def scores(self, drop: Dropout | None = None) -> Tensor:
         """The last stage alone, which is all that training needs."""
         # The comparison waits for the first training step, so that it delays no first picture.
-        has_begun = torch.is_grad_enabled() or "_scores" in vars(self)
-        scores = self._scores if has_begun else self.model.scores
+        if self._fastest_scores is None and torch.is_grad_enabled():
+            self._fastest_scores = paths.fastest_scores(self.model, self._sample)
+        scores = self._fastest_scores or self.model.scores
         return scores(self._operator(drop), self.x, drop or Dropout())
 
     @cached_property
@@ -79,10 +81,6 @@ class Network:
     def reach(self) -> int | None:
         """How far it reaches along the edges, if that is known."""
         return self.model.hops() if self.is_as_described and not self.model.is_opaque else None
-
-    @cached_property
-    def _scores(self) -> Callable[[Any, Any, Dropout], Tensor]:
-        return paths.fastest_scores(self.model, self._sample)
 
     def _sample(self) -> tuple[Any, Any]:
         """The operator and the features on which a fast path is compared with the plain code."""

@@ -1,6 +1,6 @@
 """The fast paths. Each stands in for some plain code only if it gives that code's results.
 
-The two are compared when a run starts, so after an edit to a layer, the edited code trains.
+The two are compared before a run trains, so after an edit to a layer, the edited code trains.
 """
 
 from collections.abc import Callable
