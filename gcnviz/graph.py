@@ -39,7 +39,8 @@ class Graph:
     features    (n, f) float32, sparse when most entries are zero
     labels      (n,) positions in `class_names`, or UNLABELLED
     splits      the public splits, if the source has any
-    edited_from the graph before its edits, whose drawing this one keeps
+    edited_from the graph before its edits and short cuts, whose drawing this one keeps
+    shortcuts   (k, 2) the edges that the setting `shortcuts` added, if it is in force
     positions   (n, 2) for a graph with a natural drawing
     warnings    the guesses and losses on the way in that could change a result
     notes       all else that was merged, dropped or changed
@@ -61,6 +62,7 @@ class Graph:
     edited_from: "Graph | None" = None
     warnings: tuple[str, ...] = ()
     node_ids: tuple[str, ...] = ()
+    shortcuts: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         A = self.adjacency

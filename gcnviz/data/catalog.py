@@ -93,6 +93,18 @@ GRAPHS: dict[str, Source] = {
         defaults={"split": "per-class"},
         title="Planted communities",
     ),
+    "beacons": Source(
+        "A lattice whose classes are written on twelve nodes, so depth is needed.",
+        synthetic.beacons,
+        defaults={"split": "public"},
+        title="Beacons",
+    ),
+    "bridges": Source(
+        "Pairs of cliques, where every answer must cross a single edge.",
+        synthetic.bridges,
+        defaults={"split": "public"},
+        title="Bridges",
+    ),
     "dozen": Source(
         "Twelve nodes with one number each, to follow by hand.",
         synthetic.dozen,

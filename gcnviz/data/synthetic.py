@@ -5,11 +5,14 @@ from dataclasses import replace
 from itertools import combinations, product
 
 import numpy as np
+import scipy.sparse as sp
+from scipy.spatial.distance import cdist
 
-from gcnviz.graph import Graph, Split
+from gcnviz.graph import UNLABELLED, Graph, Split
 
 CLASSES = 5
 FEATURES = 32
+LETTERS = "ABCD"
 
 
 def communities(nodes: int, degree: float, homophily: float, noise: float) -> Graph:
@@ -30,6 +33,76 @@ def communities(nodes: int, degree: float, homophily: float, noise: float) -> Gr
     means = for_features.standard_normal((CLASSES, FEATURES))
     features = 1 + 0.33 * means[labels] + noise * for_features.standard_normal((nodes, FEATURES))
     return _undirected("communities", np.c_[np.divmod(pairs, nodes)], labels, "ABCDE", features)
+
+
+def beacons(side: int = 28, count: int = 12, seed: int = 0) -> Graph:
+    """A lattice on which a node's class is that of the nearest of a few beacons.
+
+    A beacon's features name its class, and all other features are zero. So K layers can answer
+    only within K hops of a beacon. A node that is equally near to two classes has none.
+    """
+    lattice, random = grid(side), np.random.default_rng(seed)
+    places = np.asarray(lattice.positions)
+    spots = _spread_out(places, count, random)
+    colours = _unlike_their_neighbours(places[spots], len(LETTERS))
+    hops = cdist(places, places[spots], "cityblock")
+    by_class = np.c_[*(hops[:, colours == c].min(axis=1) for c in range(len(LETTERS)))]
+    is_tie = (by_class == by_class.min(axis=1, keepdims=True)).sum(axis=1) > 1
+    labels = np.where(is_tie, UNLABELLED, by_class.argmin(axis=1))
+    features = np.zeros((len(places), len(LETTERS)))
+    features[spots, colours] = 1
+    pairs = np.c_[sp.triu(lattice.adjacency).nonzero()]
+    graph = _undirected("beacons", pairs, labels, LETTERS, features, places)
+    split = _split(random.permutation(np.flatnonzero(~is_tie)), 0.2)
+    return replace(graph, splits=(split,), feature_names=tuple(f"beacon {c}" for c in LETTERS))
+
+
+def bridges(pairs: int = 100, size: int = 8, seed: int = 0) -> Graph:
+    """Pairs of cliques, each joined by one edge. A node's class is the colour of the other clique.
+
+    A node's features name its own clique's colour, with noise. Three hops reach every node of a
+    pair, but all that a node needs to know must cross that one edge. Whole pairs are split off.
+    """
+    pair, random = barbell(size), np.random.default_rng(seed)
+    # The pairs of colours come in turn, so that in each part of the split, one colour gives no
+    # hint of the other.
+    turn = random.permutation(pairs)
+    colours = np.c_[turn, turn + turn // len(LETTERS)] % len(LETTERS)
+    own, other = (each.repeat(size) for each in (colours, colours[:, ::-1]))
+    features = np.eye(len(LETTERS))[own] + 0.5 * random.standard_normal((len(own), len(LETTERS)))
+    nodes = np.arange(len(own)).reshape(pairs, -1)
+    edges = nodes[:, np.c_[sp.triu(pair.adjacency).nonzero()]].reshape(-1, 2)
+    row, column = np.divmod(np.arange(pairs), round(np.sqrt(pairs) * 0.8))
+    places = (np.c_[7.4 * column, -3.0 * row][:, None] + pair.positions).reshape(-1, 2)
+    graph = _undirected("bridges", edges, other, LETTERS, features, places)
+    names = tuple(f"colour {c}" for c in LETTERS)
+    return replace(graph, splits=(_split(nodes[turn.argsort()], 0.6),), feature_names=names)
+
+
+def _spread_out(places: np.ndarray, count: int, random: np.random.Generator) -> np.ndarray:
+    """Nodes at the centres of `count` patches of about equal size, by Lloyd's algorithm."""
+    spots = random.choice(len(places), count, replace=False)
+    for _ in range(30):
+        nearest = cdist(places, places[spots]).argmin(axis=1)
+        centres = [places[nearest == spot].mean(axis=0) for spot in range(count)]
+        spots = cdist(centres, places).argmin(axis=1)
+    return spots
+
+
+def _unlike_their_neighbours(places: np.ndarray, classes: int) -> np.ndarray:
+    """Equally many of each class. Each place in turn takes the class that is farthest from it."""
+    distances, colours = cdist(places, places), np.full(len(places), UNLABELLED)
+    for place in np.argsort(places[:, 0], kind="stable"):
+        used = np.bincount(colours[colours != UNLABELLED], minlength=classes)
+        away = [distances[place, colours == c].min(initial=distances.max()) for c in range(classes)]
+        colours[place] = np.argmax(np.where(used < len(places) / classes, away, -1))
+    return colours
+
+
+def _split(rows: np.ndarray, training: float) -> Split:
+    """The first rows train, the next fifth validate, and the rest test."""
+    ends = [round(share * len(rows)) for share in (training, training + 0.2)]
+    return Split(*(np.sort(part, axis=None) for part in np.split(rows, ends)))
 
 
 def karate() -> Graph:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gcnviz.data.catalog import GRAPHS, named_graph
 from gcnviz.data.edits import Edits, edited_graph, edited_split
+from gcnviz.data.shortcuts import with_shortcuts
 from gcnviz.data.splits import make_split, with_detected_classes
 from gcnviz.errors import UserError
 from gcnviz.experiment import migration
@@ -238,7 +239,8 @@ class Experiment(SettingFields):
         return self.data.name if self.data else str(self.graph)
 
     def load_graph(self) -> Graph:
-        return edited_graph(self._unedited_graph(), self.edits)
+        graph = edited_graph(self._unedited_graph(), self.edits)
+        return with_shortcuts(graph, self["shortcuts"], self.seed)
 
     def _unedited_graph(self) -> Graph:
         if source := GRAPHS.get(str(self.graph)):

@@ -227,7 +227,7 @@ class SettingFields:
         "Scale each row of counts, or of PubMed's or NELL's word weights, to sum to 1. Other "
         "features are left.", applies=if_it_trains)
     seed: int = setting(
-        0, "Seed", TRAINING, "Sets the weights, the dropout and the split.",
+        0, "Seed", TRAINING, "Sets the weights, the dropout, the split and any short cuts.",
         (0, 2**31 - 1), optional=False)
 
     nodes: int | None = setting(800, "Nodes", GRAPH, "The graph's size.", (20, 200_000), if_listed)
@@ -238,6 +238,10 @@ class SettingFields:
         (0.0, 1.0, 0.05), if_listed)
     noise: float | None = setting(
         1.0, "Feature noise", GRAPH, "The noise's standard deviation.", (0.0, 5.0, 0.1), if_listed)
+    shortcuts: float | None = setting(
+        0.0, "Short cuts", GRAPH,
+        "Adds this share of random edges inside each component. The seed draws them.",
+        (0.0, 1.0, 0.05))
     classes: str | None = setting(
         "given", "Classes", GRAPH, "The graph's own, or communities detected in it.",
         {"given": Choice("The graph's own", "The classes that came with the graph."),
