@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from gcnviz.diagnosis import advice
 from gcnviz.diagnosis.examination import examine
-from gcnviz.diagnosis.findings import Finding, findings, verdict
+from gcnviz.diagnosis.findings import Finding, caveats, findings, verdict
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.exports import html
@@ -38,7 +38,7 @@ class Run(LiveRun):
     def verdict(self) -> str:
         """The diagnosis in words, with or without a fault, and whatever it could not try."""
         evidence = examine(self)
-        return " ".join(filter(None, [verdict(evidence), *advice.caveats(evidence)]))
+        return " ".join(filter(None, [verdict(evidence), *caveats(evidence)]))
 
     def _repr_html_(self) -> str:
         return html.in_iframe(html.to_html(self))

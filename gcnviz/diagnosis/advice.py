@@ -1,12 +1,14 @@
 """The words for what was tried and what was not. They cite runs as findings.py does."""
 
-from gcnviz.diagnosis.controls import CONTROLS
+from gcnviz.diagnosis import phrases
+from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.graph import counted, joined
 
 
 def gain(e: Evidence, name: str) -> str:
-    """What the change of this name did."""
-    return f"{e.words[name]}: validation {e.run.shown} → {e.changes[name].shown}"
+    """What the remedy of this name did."""
+    return f"{e.advice(name)}: validation {e.run.shown} → {e.helpful[name].shown}"
 
 
 def no_remedy(e: Evidence) -> str:
@@ -15,12 +17,31 @@ def no_remedy(e: Evidence) -> str:
     return f"No remedy clearly helps, of the {len(e.changes)} tried at this depth."
 
 
-def shallower(e: Evidence) -> str:
-    """A shallow network is no remedy for a deep one, but it may be all that its user needs."""
-    if e.beats("shallow"):
-        layers = "steps" if e.run.experiment.architecture.counts_steps else "layers"
-        return f"With fewer {layers}: [depth 2 scores {e.controls['shallow'].shown}](shallow)."
-    return f"Starting afresh: {default_gcn(e)}." if e.changes and e.beats("gcn") else ""
+def afresh(e: Evidence) -> str:
+    """The default network is no remedy for another one, but it may be all that its user needs."""
+    is_new = "gcn" in e.controls and e.controls["gcn"].beats(e.curve.best)
+    return f"Starting afresh: {phrases.default_gcn(e)}." if e.changes and is_new else ""
+
+
+def coverage(e: Evidence) -> str:
+    """What an all-clear rests on, and what it does not cover."""
+    if not e.is_complete:
+        return ""
+    simple = [e.controls[name] for name in ("gcn", "mlp") if name in e.controls]
+    networks = len(e.networks) + sum(trial is not e.run for trial in simple)
+    done = {
+        "a gentler training": "gentle" in e.training,
+        "short cuts": bool(e.shortcuts),
+        counted(networks, "other network") if networks else "other networks": bool(networks),
+    }
+    deepest = e.curve.trials[-1].depth
+    depths = [f"depths above {deepest}"] * (deepest < STOPS[-1]) if e.depths else ["other depths"]
+    tried = [words for words, is_done in done.items() if is_done]
+    untried = [*depths, *(words for words in done if words not in tried)]
+    parts = {(t.experiment["norm"], t.experiment["skip"]) for t in (e.run, *e.networks.values())}
+    untried.append("norms or skips at other depths" if len(parts) > 1 else "other norms or skips")
+    gains = f"Also tried, with no clear gain: {joined(tried)}. " if tried else ""
+    return f"{gains}Not tried: {joined(untried)}."
 
 
 def left_out(e: Evidence) -> str:
@@ -32,11 +53,3 @@ def left_out(e: Evidence) -> str:
 def not_run(e: Evidence) -> str:
     said = (f"Could not be run: {e.words[name]}. {why}" for name, why in e.not_run.items())
     return " ".join(said)
-
-
-def caveats(e: Evidence) -> list[str]:
-    return list(filter(None, (e.remark, not_run(e), left_out(e))))
-
-
-def default_gcn(e: Evidence) -> str:
-    return f"[{CONTROLS['gcn']} scores {e.controls['gcn'].shown}](gcn)"

@@ -1,23 +1,20 @@
 """The control runs: an experiment with one thing changed, so that a difference has one cause."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import NETWORK_SETTINGS
 
-CONTROLS = {
-    "shallow": "depth 2",
-    "few": "few hops",
-    "easy-few": "easy to train, with few hops",
-    "easy": "easy to train",
-    "gcn": "the default two-layer GCN",
-    "mlp": "a two-layer MLP",
-    "gcn-b": "that GCN with a second seed",
-    "mlp-b": "that MLP with a second seed",
-    "gcn-c": "that GCN with a third seed",
-    "mlp-c": "that MLP with a third seed",
-}
-"""The words for each control, by its name."""
+GENTLE_RATE, GENTLE_EPOCHS = 0.001, 1000
+SHORTCUTS = 0.1
+DEFAULT_GCN = "the default two-layer GCN"
+
+
+class Change(NamedTuple):
+    """An experiment to try, and what a reader is told of it."""
+
+    words: str
+    experiment: Experiment
 
 
 def two_layers(experiment: Experiment) -> Experiment:
@@ -27,15 +24,38 @@ def two_layers(experiment: Experiment) -> Experiment:
     return experiment.change(**defaults | kept)
 
 
-def few_hops(experiment: Experiment) -> Experiment | None:
-    """The same weights with only two layers on the graph. None if the model cannot be cut so."""
+def at_depth(experiment: Experiment, depth: int) -> dict[str, Change]:
+    return {depth_name(depth): Change(f"depth {depth}", experiment.change(depth=depth))}
+
+
+def depth_name(depth: int) -> str:
+    return f"depth={depth}"
+
+
+def gently(experiment: Experiment) -> Experiment:
+    """With a lower learning rate and more epochs. It is the same run if it has them already."""
+    return experiment.change(
+        learning_rate=min(experiment["learning_rate"], GENTLE_RATE),
+        epochs=max(experiment["epochs"], GENTLE_EPOCHS),
+        stopping="off",
+    )
+
+
+def with_shortcuts(experiment: Experiment, depth: int) -> dict[str, Change]:
+    words = "Add short cuts" + (f" and go to depth {depth}" * (depth != experiment["depth"]))
+    change = Change(words, experiment.change(depth=depth, shortcuts=SHORTCUTS))
+    return {f"shortcuts,{depth_name(depth)}": change}
+
+
+def few_hops(experiment: Experiment, layers: int) -> Experiment | None:
+    """The same weights with only so many `layers` on the graph. None if it cannot be cut so."""
     if experiment.architecture.counts_steps:
-        return experiment.change(depth=2)
+        return experiment.change(depth=layers)
     if not experiment.applies("propagating"):
         return None
     if not experiment.propagation.layer.hops(experiment.settings):
         return experiment
-    return experiment.change(propagating=min(2, experiment["propagating"]))
+    return experiment.change(propagating=min(layers, experiment["propagating"]))
 
 
 def can_be_eased(experiment: Experiment) -> bool:
@@ -59,30 +79,33 @@ def easing_in_words(experiment: Experiment) -> str:
     return " and ".join(words[name] for name in easing(experiment))
 
 
-def depth_controls(experiment: Experiment) -> dict[str, Experiment]:
+def depth_controls(experiment: Experiment, layers: int) -> dict[str, Change]:
     """With the experiment itself, these are few hops or all, as it is or made easy to train."""
-    if (few := few_hops(experiment)) is None:
+    if (few := few_hops(experiment, layers)) is None:
         return {}
-    if experiment.architecture.is_opaque:
-        return {"few": few}
-    easy = easing(experiment)
-    return {"few": few, "easy-few": few.change(**easy), "easy": experiment.change(**easy)}
+    found, easy = {"few": Change("few hops", few)}, easing(experiment)
+    if not experiment.architecture.is_opaque:
+        found["easy-few"] = Change("easy to train, with few hops", few.change(**easy))
+        found["easy"] = Change("easy to train", experiment.change(**easy))
+    return found
 
 
-def graph_controls(experiment: Experiment) -> dict[str, Experiment]:
+def graph_controls(experiment: Experiment) -> dict[str, Change]:
     """The default GCN, and for a run with a fixed filter, an MLP that shows what the edges add."""
     gcn, settings = two_layers(experiment), experiment.settings
     has_fixed_filter = settings.propagation.smooths and not settings.architecture.learns_filter
-    may_smooth = has_fixed_filter or settings.architecture.is_opaque
-    mlp = {"mlp": gcn.change(rule="mlp")} if may_smooth and settings.hops else {}
-    return {"gcn": gcn, **mlp}
+    found = {"gcn": Change(DEFAULT_GCN, gcn)}
+    if (has_fixed_filter or settings.architecture.is_opaque) and settings.hops:
+        found["mlp"] = Change("a two-layer MLP", gcn.change(rule="mlp"))
+    return found
 
 
-def repeats(experiment: Experiment) -> dict[str, Experiment]:
-    """The graph's controls with two other seeds, for when one seed leaves their gap in doubt."""
-    seeds = [seed for seed in range(3) if seed != experiment.seed]
-    return {
-        f"{name}-{letter}": control.change(seed=seed)
-        for letter, seed in zip("bc", seeds, strict=False)
-        for name, control in graph_controls(experiment).items()
-    }
+def repeats(controls: dict[str, Change]) -> dict[str, Change]:
+    """The controls with two other seeds, for when one seed leaves their gap in doubt."""
+    found = {}
+    for place, (letter, ordinal) in enumerate((("b", "second"), ("c", "third"))):
+        for name, (words, control) in controls.items():
+            seed = [seed for seed in range(3) if seed != control.seed][place]
+            repeat = Change(f"{words} with a {ordinal} seed", control.change(seed=seed))
+            found[f"{name}-{letter}"] = repeat
+    return found

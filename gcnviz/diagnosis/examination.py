@@ -1,81 +1,142 @@
-"""The order of a diagnosis: first the controls that name a cause, and then the remedies."""
+"""The order of a diagnosis: other depths, then the controls that name a cause, then remedies."""
 
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from gcnviz.diagnosis import controls, remedies
+from gcnviz.diagnosis import controls, reasons, remedies
 from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
-from gcnviz.diagnosis.evidence import Evidence
-from gcnviz.diagnosis.findings import faults
-from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, Trials
+from gcnviz.diagnosis.controls import Change
+from gcnviz.diagnosis.evidence import Evidence, Stage
+from gcnviz.diagnosis.findings import faults, hops_do_harm
+from gcnviz.diagnosis.trials import CLEAR_NODES, Trials
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps
 
 
 def examine(run: LiveRun) -> Evidence:
-    """Train the run, its controls and its remedies."""
+    """Train the run, its other depths, its controls and its remedies."""
     (evidence,) = deque(examining(run), maxlen=1)
     return evidence
 
 
 def examining(run: LiveRun) -> Iterator[Any]:
-    """Steps, and among them the Evidence so far whenever it gives a verdict that will stand."""
+    """Steps, and among them the Evidence so far, after each run that is added to it."""
     yield from run.training()
     run.check_code()
-    experiment, trials = run.experiment, Trials(run)
-    guess = guessing_score(experiment, "validation")
-    e = Evidence(trials.own, guess, budget=trials.budget, remark=run.network.model.remark)
-    if e.run.nodes < CLEAR_NODES:  # No run could be clearly better.
-        yield replace(e, is_complete=True)
-        return
+    exam = _Examination(run)
+    if exam.e.run.nodes >= CLEAR_NODES:  # With fewer, no run could be clearly better.
+        yield from exam.try_depths()
+        exam.note(stage=Stage.CAUSES)
+        yield from exam.try_simple_networks()
+        yield from exam.try_other_training()
+        yield from exam.try_fewer_hops()
+        yield from exam.try_shortcuts()
+        exam.note(stage=Stage.REMEDIES)
+        yield exam.e
+        yield from exam.try_other_networks()
+    yield replace(exam.e, stage=Stage.COMPLETE)
 
-    def adding(table: str, experiments: Mapping[str, Experiment]) -> Steps[Evidence]:
-        found = dict(getattr(e, table))
-        for name, each in experiments.items():
-            if trial := (yield from trials.of(name, each)):
-                found[name] = trial
-        missing = {"left_out": tuple(trials.left_out), "not_run": {**e.not_run, **trials.not_run}}
-        return replace(e, **{table: found}, **missing)  # type: ignore[arg-type]
 
-    is_deep = experiment["depth"] > 2
-    if is_deep:
-        e = yield from adding("controls", {"shallow": experiment.change(depth=2)})
-    if _ignores_depth(e):
-        why = f"{experiment.architecture.title} gives the same network at every depth."
-        e = replace(e, controls={}, not_run={"shallow": why})
-    needs_cause = e.beats("shallow") and not e.depth_adds_only_hops
-    for name, control in controls.depth_controls(experiment).items() if needs_cause else ():
-        if faults(e) and not e.is_own_module:  # Its one control of depth can still name a cause.
-            yield e
-        e = yield from adding("controls", {name: control})
-    if "over-smoothed" in faults(e) and experiment.propagation.smooths:
-        e = replace(e, probe=(yield from _probe_after_hops(experiment)))
-    if faults(e):
-        yield e
-    e = yield from adding("controls", controls.graph_controls(experiment))
-    if e.leads("mlp", "gcn") and not e.beats("mlp", "gcn"):
-        e = yield from adding("controls", controls.repeats(experiment))
-    for name, change in remedies.other_training(experiment).items():
-        e = replace(e, words={**e.words, name: change.words})
-        e = yield from adding("training", {name: change.experiment})
-    rivals = (each for each in e.controls.values() if each.experiment.seed == experiment.seed)
-    is_behind = any(each.score - e.run.score >= CLEAR_GAP for each in rivals)
-    for name, change in remedies.other_networks(experiment, is_deep and is_behind).items():
-        if faults(e):
-            yield e
-        e = replace(e, words={**e.words, name: change.words})
-        e = yield from adding("networks", {name: change.experiment})
-    yield replace(e, is_complete=True)
+class _Examination:
+    """Each `try_` method trains what the evidence so far, `e`, makes worth trying."""
+
+    def __init__(self, run: LiveRun) -> None:
+        self.run, self.experiment, self.trials = run, run.experiment, Trials(run)
+        guess, remark = guessing_score(run.experiment, "validation"), run.network.model.remark
+        self.e = Evidence(self.trials.own, guess, budget=self.trials.budget, remark=remark)
+
+    def note(self, **found: Any) -> None:
+        self.e = replace(self.e, **found)
+
+    def add(self, table: str, changes: Mapping[str, Change], share: float = 1.0) -> Iterator[Any]:
+        for name, (words, experiment) in changes.items():
+            trial = yield from self.trials.of(name, experiment, share)
+            self.note(
+                **{table: {**getattr(self.e, table), **({name: trial} if trial else {})}},
+                words={**self.e.words, name: words},
+                left_out=tuple(self.trials.left_out),
+                not_run=dict(self.trials.not_run),
+            )
+            yield self.e
+
+    def try_depths(self) -> Iterator[Any]:
+        # A user's function is seldom written for one layer.
+        asked = {self.experiment["depth"], *([1] if self.e.is_own_module else [])}
+        while depth := next((d for d in self.e.curve.telling_depths() if d not in asked), 0):
+            asked.add(depth)
+            share = 0.4 if self.e.is_too_deep else 0.8  # The rest is for its cause and remedies.
+            yield from self.add("depths", controls.at_depth(self.experiment, depth), share)
+            if _ignores_depth(self.e):
+                why = f"{self.experiment.architecture.title} gives the same network at every depth."
+                self.trials.not_run[controls.depth_name(depth)] = why
+                self.note(depths={}, not_run=dict(self.trials.not_run))
+                break
+        own, rival = self.e.run, self.e.curve.rival
+        if self.e.has_doubtful_lead and rival.beats(own, errors=1.5):
+            sides = {"own": own, "rival": rival}
+            pair = {name: Change(f"depth {t.depth}", t.experiment) for name, t in sides.items()}
+            yield from self.add("controls", controls.repeats(pair))
+        if self.e.is_too_shallow and rival.hops > own.hops:
+            self.note(reason=reasons.gain_of_hops(self.run, own, self.e.guess))
+        elif self.e.curve.is_near_chance:
+            self.note(reason=reasons.out_of_reach(self.run, own))
+        if own.is_near(self.e.guess):
+            self.note(flaw=reasons.flaw_of_features(self.run, own, self.e.guess))
+
+    def try_simple_networks(self) -> Iterator[Any]:
+        simple = controls.graph_controls(self.experiment)
+        yield from self.add("controls", simple)
+        if self.e.lead("mlp", "gcn") > 0 and not self.e.beats("mlp", "gcn"):
+            yield from self.add("controls", controls.repeats(simple))
+
+    def try_other_training(self) -> Iterator[Any]:
+        others = remedies.other_training(self.experiment, with_gentle=self.e.run.can_be_beaten)
+        yield from self.add("training", others)
+
+    def try_fewer_hops(self) -> Iterator[Any]:
+        e = self.e
+        if not (e.needs_cause and e.survives_gentle_training) or e.depth_adds_only_hops:
+            return
+        layers = min(e.curve.enough.depth, e.curve.rival.depth)
+        yield from self.add("controls", controls.depth_controls(self.experiment, layers))
+        if self.e.easy_control_works and hops_do_harm(self.e):
+            gentle = controls.gently(self.e.controls["easy"].experiment)
+            words = "easy to train, and trained gently"
+            yield from self.add("controls", {"easy-gentle": Change(words, gentle)})
+        if "over-smoothed" in faults(self.e) and self.experiment.propagation.smooths:
+            self.note(probe=(yield from _probe_after_hops(self.experiment)))
+
+    def try_shortcuts(self) -> Iterator[Any]:
+        """Short cuts need a few layers to act in, and too many layers fail with them too."""
+        best = self.e.curve.best
+        if not (best.can_be_beaten and best.hops and self.e.depths) or self.experiment["shortcuts"]:
+            return
+        for depth in dict.fromkeys((6, best.depth)):
+            yield from self.add("shortcuts", controls.with_shortcuts(self.experiment, depth))
+        is_promising = any(trial.score > best.score for trial in self.e.shortcuts.values())
+        for depth in (4, 8) if is_promising or self.e.curve.is_near_chance else ():
+            yield from self.add("shortcuts", controls.with_shortcuts(self.experiment, depth))
+        if name := self.e.best_shortcuts:
+            depth = self.e.shortcuts[name].depth
+            gentle = controls.gently(self.experiment.change(depth=depth))
+            words = f"Train more gently at depth {depth}"
+            yield from self.add("controls", {"uncut-gentle": Change(words, gentle)})
+
+    def try_other_networks(self) -> Iterator[Any]:
+        e = self.e
+        rivals = (t for t in e.trials.values() if t.experiment.seed == self.experiment.seed)
+        is_behind = any(t.score - e.run.score >= t.gap and t.depth <= e.run.depth for t in rivals)
+        suffers = e.run.depth > 2 and (is_behind or e.run.is_near(e.guess))
+        yield from self.add("networks", remedies.other_networks(self.experiment, suffers))
 
 
 def _ignores_depth(e: Evidence) -> bool:
-    if not e.depth_adds_only_hops:
-        return False
-    run, shallow = e.run, e.controls["shallow"]
-    return (run.hops, run.loss, run.variety) == (shallow.hops, shallow.loss, shallow.variety)
+    signs = {(trial.hops, trial.loss, trial.variety) for trial in e.curve.trials}
+    # Depths 1 and 2 can be one network in a function that does heed its depth.
+    return e.depth_adds_only_hops and len(signs) == 1 and e.curve.trials[-1].depth > 2
 
 
 def _probe_after_hops(experiment: Experiment) -> Steps[float]:

@@ -5,15 +5,14 @@ run as [its words](its name), and a number outside those brackets is the diagnos
 """
 
 import re
-from math import sqrt
+from math import isnan
 from typing import NamedTuple, Self
 
-from gcnviz.diagnosis import own_model_findings, phrases
-from gcnviz.diagnosis.advice import default_gcn
+from gcnviz.diagnosis import advice, depth_findings, own_model_findings, phrases
 from gcnviz.diagnosis.controls import easing_in_words, few_hops
-from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import CLEAR_GAP, CLEAR_NODES, GROWTH
+from gcnviz.diagnosis.trials import CLEAR_NODES, GROWTH
 from gcnviz.graph import counted
 
 HEALTHY = "no fault found"
@@ -36,9 +35,14 @@ class Finding(_Pair):
 
 
 def findings(e: Evidence) -> list[Finding]:
-    """The faults in plain text, each with the best remedy."""
-    best = next(iter(e.remedies), None)
-    return [Finding(kind, uncited(text)).with_remedy(best) for kind, text in faults(e).items()]
+    """The faults in plain text, each with its own remedy, or else the best one at this depth."""
+    remedies = dict(zip(e.helpful, e.remedies, strict=True))
+    usual = next((name for name in remedies if name in e.changes), next(iter(remedies), ""))
+    own = {"too-shallow": e.deeper, "bottleneck": e.bottleneck}
+    return [
+        Finding(kind, uncited(text)).with_remedy(remedies.get(own.get(kind, usual)))
+        for kind, text in faults(e).items()
+    ]
 
 
 def verdict(e: Evidence) -> str:
@@ -52,40 +56,72 @@ def uncited(sentence: str) -> str:
 
 
 def faults(e: Evidence) -> dict[str, str]:
-    """A sentence for each kind of fault that holds, the verdict first. A healthy run has none."""
-    found = {"exploding": _exploding(e)}
-    if e.is_own_module:
-        found |= own_model_findings.faults(e)
-    elif e.easy_control_works:
-        found |= _faults_of_depth(e)
-    found["low-pass-hurts"] = _low_pass_hurts(e)
-    if not e.beats("shallow"):
-        found |= _fault_of_training(e)
-    if not any(found.values()):
-        found["underpowered"] = _underpowered(e)
-    return {kind: sentence for kind, sentence in found.items() if sentence}
+    """The sentences for each kind of fault that holds. A healthy run has none.
+
+    The verdict comes first, and opens with the run's place on the depth curve.
+    """
+    found = _causes(e)
+    if e.is_too_shallow and not (e.cure or e.bottleneck):
+        found["too-shallow"] = e.reason
+    # Two layers are seldom too many for a network that suits its graph.
+    if not (found or e.needs_cause) and (sentence := _underpowered(e)):
+        found["underpowered"] = sentence
+    if not found and e.is_too_deep:
+        found["too-deep"] = _why_no_cause(e)
+    for place, kind in enumerate(found):
+        if place == 0 or kind == "too-shallow":
+            found[kind] = _sentences(depth_findings.position(e), found[kind])
+    return found
 
 
 def all_clear(e: Evidence) -> tuple[str, str]:
-    """A verdict and a sentence, for a run with no fault."""
-    scores = phrases.own_score(e)
+    """A verdict and its sentences, for a run with no fault."""
     guess = f"{phrases.shown(e, e.guess)} of guessing the commonest class"
-    lead = e.run.score - e.guess
+    scores, nodes = phrases.own_score(e), counted(e.run.nodes, "node")
     if e.run.nodes < CLEAR_NODES:
-        few = f"On {counted(e.run.nodes, 'node')} no gap can be clear, so no other run was tried."
+        few = f"On {nodes} no gap can be clear, so no other run was tried."
         return "uncertain", f"{scores}, against the {guess}. {few}"
-    if e.beats("shallow"):
-        return "cause unknown", f"{scores}, and {phrases.shallow(e)}. {_why_no_cause(e)}"
-    if lead < CLEAR_GAP:
-        return "near chance", f"{scores}, not clearly above the {guess}."
-    if lead < sqrt(2 / e.run.nodes):  # Twice the most that such a gap's standard error can be.
-        few = f"{counted(e.run.nodes, 'node')} cannot tell that"
-        return "uncertain", f"{scores}, but {few} from the {guess}."
-    scores += f", against the {guess}."
-    if e.left_out or e.not_run:
-        return "partly checked", scores
-    tried = f" No change that was tried gains a clear {_least_gap(e)}." if e.changes else ""
-    return HEALTHY, scores + tried
+    position = depth_findings.position(e)
+    if e.run.score - e.guess < e.run.gap:
+        kind, said = "near chance", f"{scores}, not clearly above the {guess}."
+    elif e.run.is_near(e.guess):
+        kind, said = "uncertain", f"{scores}, but {nodes} cannot tell that from the {guess}."
+    else:
+        kind = "partly checked" if e.left_out or e.not_run else HEALTHY
+        kind = "uncertain" if e.has_doubtful_lead else kind
+        said = f"Guessing the commonest class scores {phrases.shown(e, e.guess)}."
+        said = said if position else f"{scores}, against the {guess}."
+    return kind, _sentences(position, said, e.flaw or e.reason, advice.coverage(e))
+
+
+def caveats(e: Evidence) -> list[str]:
+    """What stands beside any verdict. An all-clear names a flaw of the features by itself."""
+    flaw = e.flaw if faults(e) else ""
+    return list(filter(None, (flaw, e.remark, advice.not_run(e), advice.left_out(e))))
+
+
+def hops_do_harm(e: Evidence) -> bool:
+    """Whether, easy to train, it is clearly worse with all its hops, and its nodes align."""
+    return e.beats("easy-few", "easy") and e.controls["easy"].has_aligned(e.controls["easy-few"])
+
+
+def _sentences(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _causes(e: Evidence) -> dict[str, str]:
+    """Only those that survive another training, which may cure the run by itself."""
+    found = {"exploding": _exploding(e)}
+    if not e.cure:
+        found["bottleneck"] = depth_findings.bottleneck(e)
+        if e.survives_gentle_training and e.is_own_module:
+            found |= own_model_findings.faults(e)
+        elif e.survives_gentle_training and e.easy_control_works:
+            found |= _faults_of_depth(e)
+        found["low-pass-hurts"] = _low_pass_hurts(e)
+    if e.cure or not e.is_too_deep:
+        found |= _fault_of_training(e)
+    return {kind: sentence for kind, sentence in found.items() if sentence}
 
 
 def _exploding(e: Evidence) -> str:
@@ -94,7 +130,7 @@ def _exploding(e: Evidence) -> str:
             f"The numbers overflowed at epoch {e.run.overflow}, so training stopped. "
             "The picture is the last finite one."
         )
-    if e.run.signal < GROWTH or not (better := phrases.better_network(e)):
+    if e.run.signal < GROWTH or e.cure or not (better := phrases.better_network(e)):
         return ""
     return f"{phrases.signal(e)} It scores {e.run.shown}, and {better}."
 
@@ -146,23 +182,24 @@ def _symptoms(e: Evidence, name: str) -> dict[str, str]:
 
 
 def _over_smoothed(e: Evidence) -> str:
-    if not e.beats("easy-few", "easy"):
+    if not (hops_do_harm(e) and "easy-gentle" in e.controls):
         return ""
-    few, every = e.controls["easy-few"], e.controls["easy"]
-    if not every.has_aligned(few):
+    few, every, gentle = (e.controls[name] for name in ("easy-few", "easy", "easy-gentle"))
+    if gentle.wins_back(every, few):
         return ""
+    still = f", and [{gentle.shown} with a gentler training](easy-gentle)" * (gentle is not every)
     subject = "Made easy to train, it" if easing_in_words(e.run.experiment) else "It"
     return (
         f"{phrases.SMOOTHED} {subject} scores [{few.shown} with {few.reach}](easy-few) but "
-        f"[{every.shown} with all {every.hops}](easy).{_probed(e)}"
+        f"[{every.shown} with all {every.hops}](easy){still}.{_probed(e)}"
     )
 
 
 def _probed(e: Evidence) -> str:
-    if e.probe is None:
+    if e.probe is None or isnan(e.probe):
         return ""
     probe = f"[a linear probe after the same hops scores {phrases.shown(e, e.probe)}](probe)"
-    if e.probe - e.guess < CLEAR_GAP:
+    if e.probe - e.guess < e.run.gap:
         return f" The classes are erased: even {probe}."
     return f" The classes can still be read: {probe}."
 
@@ -175,6 +212,8 @@ def _low_pass_hurts(e: Evidence) -> str:
     mlp, gcn = e.controls["mlp"], e.controls["gcn"]
     if e.run.score > gcn.score and not e.beats("mlp"):
         return ""
+    if (remedy := e.bottleneck or e.deeper) and not e.beats("mlp", remedy):
+        return ""  # The edges help once there are enough hops along them.
     return (
         f"Averaging over these edges does harm. [An MLP that ignores them scores {mlp.shown}](mlp)"
         f", and [a two-layer GCN {gcn.shown}](gcn)."
@@ -184,44 +223,40 @@ def _low_pass_hurts(e: Evidence) -> str:
 
 def _fault_of_training(e: Evidence) -> dict[str, str]:
     """The same network does better when trained otherwise. Which fits its training nodes closer?"""
-    name = next((name for name in e.helpful if name in e.training), None)
-    if name is None:
+    if not (name := next((name for name in e.helpful if name in e.training), "")):
         return {}
     other = e.training[name]
     losses = (
-        f"It scores {e.run.shown}, with a training loss of {e.run.loss:.2g}. "
+        f"with a training loss of {e.run.loss:.2g}. "
         f"[{e.words[name]}, and it scores {other.shown} with a loss of {other.loss:.2g}]({name})."
     )
     if e.run.loss < other.loss:
-        return {"overfit": f"It fits its training nodes at the cost of the others. {losses}"}
-    return {"fails-to-train": f"Its training falls short. {losses}"}
+        return {"overfit": f"It fits its training nodes at the cost of the others, {losses}"}
+    return {"fails-to-train": f"Its training falls short, {losses}"}
 
 
 def _underpowered(e: Evidence) -> str:
-    scores = phrases.own_score(e)
-    why = f" {_why_no_cause(e)}" if e.beats("shallow") else ""
     for name, other in e.helpful.items():
         is_replaced = e.is_own_module and not other.experiment.architecture.is_opaque
-        subject = "a built-in network of this depth" if is_replaced else "with a cheap change it"
-        return f"{scores}, but [{subject} scores {other.shown}]({name}).{why}"
-    if e.beats("gcn") and not why:
-        return f"{scores}, but {default_gcn(e)}."
+        subject = "A built-in network of this depth" if is_replaced else "With a cheap change, it"
+        return f"[{subject} scores {other.shown}]({name}), against {e.run.shown} now."
+    if e.beats("gcn") and not e.is_too_deep:
+        return f"{phrases.own_score(e)}, but {phrases.default_gcn(e)}."
+    if e.beats("mlp") and not e.is_too_deep:
+        return f"{phrases.own_score(e)}, but [an MLP scores {e.controls['mlp'].shown}](mlp)."
     return ""
 
 
 def _why_no_cause(e: Evidence) -> str:
     easy = e.controls.get("easy-few")
+    if e.stage < Stage.REMEDIES or not e.needs_cause:
+        return ""
     if easy and not e.easy_control_works:
         return f"No cause is named, since [even the easiest control scores {easy.shown}](easy-few)."
-    if "easy" in e.controls or e.depth_adds_only_hops or (e.is_own_module and "few" in e.controls):
-        return "The controls single out no cause."
     if "few" in e.not_run:
         return "No cause is named, since the control with few hops could not be run."
-    if few_hops(e.run.experiment) is None:
+    if few_hops(e.run.experiment, 2) is None:
         return "No cause is named, since this model cannot keep its layers with fewer hops."
-    return "No cause is named, since its controls were left out."
-
-
-def _least_gap(e: Evidence) -> str:
-    is_share = e.run.experiment["metric"] != "roc-auc"
-    return f"{100 * CLEAR_GAP:.0f} points" if is_share else phrases.shown(e, CLEAR_GAP)
+    if {"gentle", "few", "easy-few", "easy", "easy-gentle"} & {*e.left_out}:
+        return "No cause is named, since some of its controls were left out."
+    return "The controls single out no cause."

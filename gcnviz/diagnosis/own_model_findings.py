@@ -1,7 +1,7 @@
 """The faults of depth in a user's own module.
 
 Its layers cannot be made easy to train. So the hops' cost is measured by withholding the edges from
-the later layers, and the layers' own cost by comparing that network with depth 2.
+the later layers, and the layers' own cost by comparing that network with the best depth.
 """
 
 from gcnviz.diagnosis import phrases
@@ -11,21 +11,18 @@ from gcnviz.diagnosis.trials import GROWTH
 
 def faults(e: Evidence) -> dict[str, str]:
     found, few = {}, e.controls.get("few")
-    shallow = e.controls.get("shallow")
-    if shallow and e.depth_adds_only_hops and e.beats("shallow") and e.run.has_aligned(shallow):
-        found["over-smoothed"] = (
-            f"{phrases.SMOOTHED} Depth adds hops and no weights here. It scores {e.run.shown}, and "
-            f"{phrases.shallow(e)}."
-        )
+    shallow = e.curve.rival
+    if e.is_too_deep and e.depth_adds_only_hops and e.run.has_aligned(shallow):
+        found["over-smoothed"] = f"{phrases.SMOOTHED} Depth adds hops and no weights here."
     if few and e.beats("few") and e.wins_back("few") and e.run.has_aligned(few):
         found["over-smoothed"] = (
             f"{phrases.SMOOTHED} It scores {e.run.shown} with {e.run.reach}, but "
             f"[{few.shown} with {few.reach}](few) and all the same weights."
         )
-    if few and e.beats("shallow", "few") and not e.wins_back("few"):
+    if few and shallow.beats(few) and not e.wins_back("few"):
         found["fails-to-train"] = (
             "These layers are hard to train, even with few hops. "
-            f"[With {few.reach} they score {few.shown}](few), but {phrases.shallow(e)}."
+            f"[With {few.reach} they score {few.shown}](few)."
         )
         if max(e.run.signal, few.signal) <= 1 / GROWTH:
             found["vanishing"] = (

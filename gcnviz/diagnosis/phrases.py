@@ -1,7 +1,8 @@
 """The parts of sentences that several findings share."""
 
-from gcnviz.diagnosis.advice import default_gcn
+from gcnviz.diagnosis.controls import DEFAULT_GCN, depth_name
 from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.trials import Trial
 from gcnviz.nn.metrics import show_score
 
 SMOOTHED = (
@@ -30,13 +31,17 @@ def dead_units(e: Evidence) -> str:
     )
 
 
-def shallow(e: Evidence) -> str:
-    return f"[at depth 2 it scores {e.controls['shallow'].shown}](shallow)"
+def at_depth(trial: Trial) -> str:
+    return f"[depth {trial.depth} scores {trial.shown}]({depth_name(trial.depth)})"
+
+
+def default_gcn(e: Evidence) -> str:
+    return f"[{DEFAULT_GCN} scores {e.controls['gcn'].shown}](gcn)"
 
 
 def better_network(e: Evidence) -> str:
     """A plainer network that is clearly better, if there is one."""
-    return shallow(e) if e.beats("shallow") else default_gcn(e) if e.beats("gcn") else ""
+    return at_depth(e.curve.rival) if e.is_too_deep else default_gcn(e) if e.beats("gcn") else ""
 
 
 def shown(e: Evidence, score: float) -> str:

@@ -3,17 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gcnviz.diagnosis.controls import easing, easing_in_words
+from gcnviz.diagnosis.controls import Change, easing, easing_in_words, gently
 from gcnviz.experiment import Experiment
 from gcnviz.nn.parts import PART_WORDS
 
 Idea = tuple[str, dict[str, Any]]
 """The words for a change, and the settings that it changes."""
-
-
-class Change(NamedTuple):
-    words: str
-    experiment: Experiment
 
 
 class Remedy(NamedTuple):
@@ -29,8 +24,8 @@ class Remedy(NamedTuple):
         return self.experiment.params
 
 
-def other_training(experiment: Experiment) -> dict[str, Change]:
-    """The same network, with some of its training put back to the defaults."""
+def other_training(experiment: Experiment, with_gentle: bool) -> dict[str, Change]:
+    """The same network, with some of its training put back to the defaults, or trained gently."""
     rate, epochs = experiment.default("learning_rate"), experiment.default("epochs")
     penalties = "dropout and weight decay" if experiment.applies("dropout") else "weight decay"
     ideas: list[Idea] = [
@@ -39,7 +34,12 @@ def other_training(experiment: Experiment) -> dict[str, Change]:
         ("Switch early stopping off", {"stopping": "off"}),
         (f"Use the default {penalties}", {"dropout": None, "weight_decay": None}),
     ]
-    return _applied(experiment, ideas)
+    found, gentle = _applied(experiment, ideas), gently(experiment)
+    if with_gentle and gentle.digest != experiment.digest:
+        words = f"Train at a rate of {gentle['learning_rate']:g} for {gentle['epochs']:,} epochs"
+        others = {name: c for name, c in found.items() if c.experiment.digest != gentle.digest}
+        return {**others, "gentle": Change(words, gentle)}
+    return found
 
 
 def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Change]:

@@ -1,6 +1,7 @@
 """A Trial: what a diagnosis keeps of one trained run. It never reads the test labels."""
 
 from dataclasses import dataclass
+from math import sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,13 +23,19 @@ from gcnviz.users_code import CodeError
 
 CLEAR_GAP = 0.08
 """The least difference of two scores that counts. Another seed alone moves one by a few points."""
+CLEAR_AUC_GAP = 0.04
+"""The same in ROC AUC, which has half the range: a guess scores 0.5."""
 CLEAR_NODES = 5
 """The same in validation nodes. Four of them all favour one run by luck one time in sixteen."""
+BEST_OF_MANY = 2.6
+"""The standard errors by which the best of twelve equal runs leads one time in twenty, at most."""
 GROWTH = 100.0
 """A signal that grows or shrinks by this factor through the layers explodes or vanishes."""
 RESAMPLES = 100
 BUDGET_SECONDS = 60
-"""The most training that one diagnosis may add, by the estimate for one core."""
+"""The training that one diagnosis may add, by the estimate for one core."""
+SLOW_RUNS = 30
+"""A slow run's may add this many times its own, up to three budgets."""
 OWN_RUNS = 3
 """A user's module may instead add this many times its own training, as its user came for this."""
 
@@ -73,10 +80,40 @@ class Trial:
     weighted: int = 0
 
     def beats(self, other: "Trial", errors: float = 2.0) -> bool:
-        """Whether it is clearly better: by CLEAR_GAP, CLEAR_NODES and so many standard errors."""
+        """Whether it is clearly better: by the least gap, and by so many standard errors."""
         error = float(np.std(self.resampled - other.resampled))
-        least = max(CLEAR_GAP, CLEAR_NODES / self.nodes, errors * error)
-        return round(self.score - other.score - least, 9) >= 0
+        return round(self.score - other.score - max(self.least_gap, errors * error), 9) >= 0
+
+    def wins_back(self, low: "Trial", high: "Trial") -> bool:
+        """Whether it gains over half of the gap between two others."""
+        return self.score > (low.score + high.score) / 2
+
+    def is_near(self, guess: float) -> bool:
+        """Whether its lead over a guess is small, or within twice the largest standard error."""
+        return self.score - guess < max(self.gap, sqrt(2 / self.nodes))
+
+    @property
+    def gap(self) -> float:
+        return CLEAR_AUC_GAP if self.experiment["metric"] == "roc-auc" else CLEAR_GAP
+
+    @property
+    def least_gap(self) -> float:
+        return max(self.gap, CLEAR_NODES / self.nodes)
+
+    @property
+    def can_be_beaten(self) -> bool:
+        """Whether a perfect score would be clearly better."""
+        return round(1 - self.score - self.least_gap, 9) >= 0
+
+    @property
+    def depth(self) -> int:
+        return int(self.experiment["depth"])
+
+    @property
+    def counts_hops(self) -> bool:
+        """Whether `hops` is a distance on the graph."""
+        own = self.experiment
+        return not (own.architecture.is_opaque or own.propagation.layer.per_eigenvector)
 
     def has_aligned(self, few: "Trial") -> bool:
         """Whether, beside a trial with few hops, its differences shrink and its signal holds."""
@@ -86,8 +123,7 @@ class Trial:
     def reach(self) -> str:
         if self.experiment.architecture.is_opaque:
             return f"edges in {counted(self.hops, 'layer')}"
-        is_global = self.experiment.propagation.layer.per_eigenvector
-        return counted(self.hops, "spectral filter" if is_global else "hop")
+        return counted(self.hops, "hop" if self.counts_hops else "spectral filter")
 
     @property
     def shown(self) -> str:
@@ -107,26 +143,29 @@ class Trials:
         self.own = Trial(run.experiment, **_measured(run))
         self.left_out: list[str] = []
         self.not_run: dict[str, str] = {}
-        own = OWN_RUNS * _seconds(run.experiment) if run.network.model.is_opaque else 0
-        self.budget, self._spent = max(BUDGET_SECONDS, round(own)), 0.0
+        seconds = _seconds(run.experiment)
+        slow = min(SLOW_RUNS * seconds, 3 * BUDGET_SECONDS)
+        own = OWN_RUNS * seconds if run.network.model.is_opaque else 0
+        self.budget, self._spent = max(BUDGET_SECONDS, int(slow), round(own)), 0.0
         self._known: dict[str, Trial | None] = {run.experiment.digest: self.own}
 
-    def of(self, name: str, experiment: Experiment) -> Steps[Trial | None]:
+    def of(self, name: str, experiment: Experiment, share: float = 1.0) -> Steps[Trial | None]:
         """None if it takes too much time or memory, and its `name` is then in `left_out`.
 
-        If a user's code cannot run it, that is in `not_run`, with the reason.
+        All trials so far, with this one, may take a `share` of the budget. If a user's code cannot
+        run it, that is in `not_run`, with the reason.
         """
         if experiment.digest not in self._known:
             self._known[experiment.digest] = None
             try:
-                self._known[experiment.digest] = trial = yield from self._train(experiment)
+                self._known[experiment.digest] = trial = yield from self._train(experiment, share)
                 self.left_out += [] if trial else [name]
             except CodeError as error:
                 self.not_run[name] = str(error)
         return self._known[experiment.digest]
 
-    def _train(self, experiment: Experiment) -> Steps[Trial | None]:
-        if self._spent + (seconds := _seconds(experiment)) > self.budget:
+    def _train(self, experiment: Experiment, share: float) -> Steps[Trial | None]:
+        if self._spent + (seconds := _seconds(experiment)) > share * self.budget:
             return None
         self._spent += seconds
         if (measured := _MEASURED.get(experiment.digest)) is None:

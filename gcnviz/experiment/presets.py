@@ -71,9 +71,10 @@ PRESETS: dict[str, Preset] = {
         "dropout=0.2&dropout-on=all&weight-decay=0&epochs=400",
     ),
     "over-smoothing": Preset(
-        "Over-smoothing and nothing else",
-        "Twenty layers with identity weights and ELU, so no signal vanishes and no unit dies. It "
-        "still fails. Set Layers that propagate to 2 and it recovers, so the hops are to blame.",
-        "depth=20&init=identity&activation=elu",
+        "Over-smoothing alone",
+        "32 layers with identity weights and ELU, so no signal vanishes and no unit dies. It still "
+        "fails, even when trained gently. Set Layers that propagate to 2 and it recovers, so the "
+        "hops are to blame.",
+        "depth=32&init=identity&activation=elu",
     ),
 }

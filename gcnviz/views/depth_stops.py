@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import Any
 
 from gcnviz.cache import DERIVED
+from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.drawing import Frame, Recording, Reel, picture_cache
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
@@ -13,7 +14,6 @@ from gcnviz.runs.run import shared_run
 from gcnviz.serving.steps import Pace, Steps
 from gcnviz.views.playground import PLAYGROUND, Screen, frame_of, scored
 
-STOPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 AHEAD_SECONDS = 60
 """The most training that all the stops may take, by the estimate for one core, to go unasked."""
 
@@ -49,7 +49,7 @@ def describe(experiment: Experiment, url: str) -> dict[str, Any]:
         "stops": STOPS,
         "most": MAX_DEPTH,
         "depth": experiment["depth"],
-        "score": f"final validation {METRIC_NAMES[experiment['metric']]}",
+        "score": f"best validation {METRIC_NAMES[experiment['metric']]}",
         "run": experiment.digest,
         "network": experiment.change(depth=None).unedited().digest,
     }
@@ -83,12 +83,12 @@ def _may_be_saved(experiment: Experiment) -> bool:
 
 
 def _recorded(experiment: Experiment, layer: int | None) -> Steps[str]:
-    """The last epoch, at which playing ends. The scored one is only named."""
+    """The last epoch, at which playing ends. Its bar has the run's score, as a verdict has."""
     run = yield from shared_run(experiment).training()
     screen, epoch, metric = Screen(run, layer), run.last_kept, run.settings.metric
     yield from screen.training_the_unedited(epoch)
     reel = Reel(run.settings.depth, PLAYGROUND.source(experiment, {}))
-    score = run.history[epoch].validation_score if run.history else 0.0
+    score = run.score("validation")
     bar = {"share": score, "text": show_score(score, metric) if run.history else "none"}
     reel.add(screen.header(bar))
     reel.add(frame_of(run, epoch, screen.panels(epoch)))

@@ -1,29 +1,41 @@
 """A diagnosis on screen: the verdict, the four scores behind it, and the remedies that helped."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from gcnviz.diagnosis import advice, findings
-from gcnviz.diagnosis.controls import can_be_eased, easing_in_words
-from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.controls import can_be_eased, easing
+from gcnviz.diagnosis.depth_findings import position
+from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.trials import Trial
-from gcnviz.drawing import Action, Link, Note, Notes, panels
+from gcnviz.drawing import Action, Link, Note, Notes
+from gcnviz.drawing.panels import open_run, set_knobs
+from gcnviz.experiment.presets import PRESETS
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Pace
 
 OFFERED = 3
+DOING = {
+    Stage.DEPTHS: "Trying more depths…",
+    Stage.CAUSES: "Training control runs…",
+    Stage.REMEDIES: "Trying other networks…",
+}
 
 
 def diagnosis(run: LiveRun) -> Iterator[Any]:
-    """The end of a reel. Its control runs give way to pictures, and its remedies to verdicts."""
-    yield Notes([Note("Training control runs to compare this one with…")], is_busy=True)
+    """The end of a reel. Its control runs give way to pictures, and later ones to first verdicts."""
+    shown = Notes([Note(DOING[Stage.DEPTHS])], is_busy=True)
+    yield shown
     yield Pace.BACKGROUND
     for item in examining(run):
-        yield notes(item, _ending(run)) if isinstance(item, Evidence) else item
-        if isinstance(item, Evidence) and not item.is_complete:
-            yield Pace.SPARE
+        if not isinstance(item, Evidence):
+            yield item
+        elif (latest := notes(item, _ending(run))) != shown:
+            yield (shown := latest)
+            if latest.notes[0].label and not item.is_complete:
+                yield Pace.SPARE
 
 
 def _ending(run: LiveRun) -> str:
@@ -41,20 +53,34 @@ def _ending(run: LiveRun) -> str:
 
 def notes(e: Evidence, ending: str = "") -> Notes:
     faults = findings.faults(e)
+    if not (faults or e.is_complete):
+        so_far = "" if e.stage is Stage.DEPTHS else position(e)
+        return Notes([Note(_linked(e, f"{so_far} {DOING[e.stage]}".strip()))], is_busy=True)
     (label, sentence), *others = faults.items() or [findings.all_clear(e)]
     tone = "bad" if faults else "good" if label == findings.HEALTHY else "plain"
-    verdict = _linked(e, sentence)
-    if "over-smoothed" in dict(others) and easing_in_words(e.run.experiment):
-        easy = _opening(e, e.controls["easy"])
-        verdict += [" The hops do harm too. ", Link("Show over-smoothing alone", easy, True)]
+    verdict = [*_linked(e, sentence), *_smoothing_alone(e, dict(others))]
     scores = _four_scores(e, ending)
     shown = [Note(verdict if scores else [*verdict, ending], label, tone)]
-    if faults or e.beats("shallow"):
+    if faults:
         shown.append(Note(_remedies(e)))
-    shown += map(Note, advice.caveats(e))
+    shown += map(Note, findings.caveats(e))
     folded = [Note(_linked(e, text), kind, "bad") for kind, text in others]
     summary = f"Also found: {', '.join(dict(others))}" if others else "What was tried"
     return Notes(shown, summary, folded + _tried(e), scores, not e.is_complete)
+
+
+def _smoothing_alone(e: Evidence, also_found: Collection[str]) -> list[str | Link]:
+    """A way to the same network made easy to train, at a depth where it is over-smoothed."""
+    own, demo = e.run.experiment, PRESETS["over-smoothing"].experiment
+    if not easing(own) or "easy" not in e.controls:
+        return []
+    if "over-smoothed" in also_found:
+        words, action = " The hops do harm too. ", _opening(e, e.controls["easy"])
+    elif own.change(depth=demo["depth"], **easing(own)).digest == demo.digest:
+        words, action = f" At depth {demo['depth']} the hops do lasting harm. ", open_run(demo, None)
+    else:
+        return []
+    return [words, Link("Show over-smoothing alone", action, True)]
 
 
 def _linked(e: Evidence, sentence: str) -> list[str | Link]:
@@ -68,32 +94,33 @@ def _linked(e: Evidence, sentence: str) -> list[str | Link]:
 
 
 def _opening(e: Evidence, trial: Trial) -> Action | None:
-    return None if trial is e.run else panels.open_run(trial.experiment, None)
+    return None if trial is e.run else open_run(trial.experiment, None)
 
 
 def _opening_probe(e: Evidence) -> Action:
-    knobs = panels.set_knobs(view="smoothing", hops=e.run.experiment.settings.hops)
-    return panels.open_run(e.run.experiment, "depth") | knobs
+    knobs = set_knobs(view="smoothing", hops=e.run.experiment.settings.hops)
+    return open_run(e.run.experiment, "depth") | knobs
 
 
 def _remedies(e: Evidence) -> list[str | Link]:
     parts: list[str | Link] = []
     for name, trial in list(e.helpful.items())[:OFFERED]:
-        before = Link(f"{e.run.shown} before", panels.open_run(e.run.experiment, None))
+        before = Link(f"{e.run.shown} before", open_run(e.run.experiment, None))
         gain = Note(
-            [f"{e.words[name]}: validation rose to {trial.shown}, from ", before, "."], "remedy"
+            [f"{e.advice(name)}: validation rose to {trial.shown}, from ", before, "."], "remedy"
         )
         sequel = {"story": trial.experiment.digest, "note": gain}
         parts += [Link(advice.gain(e, name), _opening(e, trial), True, sequel), " "]
     if not e.is_complete:
-        return [*parts, "Trying more remedies…" if parts else "Trying remedies…"]
-    return [*(parts or [advice.no_remedy(e)]), " ", *_linked(e, advice.shallower(e))]
+        return [*parts, DOING[e.stage]]
+    return [*(parts or [advice.no_remedy(e)]), " ", *_linked(e, advice.afresh(e))]
 
 
 def _tried(e: Evidence) -> list[Note]:
     """Every other run with its score, whether it helped or not."""
-    tried = []
-    for title, trials in (("Controls", e.controls), ("Changes", e.changes)):
+    tried, depths = [], dict(sorted(e.depths.items(), key=lambda pair: pair[1].depth))
+    tables = {"Depths": depths, "Controls": e.controls, "Changes": {**e.changes, **e.shortcuts}}
+    for title, trials in tables.items():
         others = {name: trial for name, trial in trials.items() if trial is not e.run}
         links = [Link(f"{e.words[name]}: {t.shown}", _opening(e, t)) for name, t in others.items()]
         listed = [part for link in links for part in (" · ", link)][1:]
@@ -107,7 +134,7 @@ def _four_scores(e: Evidence, ending: str) -> dict[str, Any] | None:
         return None
     own = e.controls["few"], e.run
     rows: dict[str, tuple[Trial | None, ...]] = {"as it is": own}
-    if easing_in_words(e.run.experiment):
+    if easing(e.run.experiment):
         rows["made easy"] = e.controls.get("easy-few"), e.controls.get("easy")
     elif can_be_eased(e.run.experiment):
         rows = {"already easy": own}

@@ -13,7 +13,7 @@ from gcnviz.runs.run import LiveRun
 
 
 def examined(run: LiveRun) -> Evidence:
-    note("Training controls and remedies for the diagnosis. --no-findings skips this.")
+    note("Training other depths, controls and remedies for the diagnosis. --no-findings skips this.")
     return examine(run)
 
 
@@ -21,10 +21,10 @@ def lines(e: Evidence) -> list[str]:
     faults, seed = findings.faults(e), e.run.experiment.seed
     verdicts = faults.items() or [findings.all_clear(e)]
     text = [f"Seed {seed}, {kind}: {sentence}" for kind, sentence in verdicts]
-    if faults or e.beats("shallow"):
+    if faults:
         offers = [f"{advice.gain(e, name)} ({_flags(e, t)})" for name, t in e.helpful.items()]
         text += ["", *(offers or [advice.no_remedy(e)])]
-    text += filter(None, (advice.shallower(e), *advice.caveats(e)))
+    text += filter(None, (advice.afresh(e), *findings.caveats(e)))
     return list(map(findings.uncited, text))
 
 
@@ -37,14 +37,20 @@ def _flags(e: Evidence, trial: Trial) -> str:
 
 def in_json(e: Evidence | None) -> dict[str, Any]:
     if e is None:
-        return {"findings": [], "remedies": [], "controls": [], "left_out": [], "not_run": {}}
+        lists = "findings", "depths", "remedies", "controls", "left_out"
+        return {**{name: [] for name in lists}, "not_run": {}}
+    # The depth that it is compared with is a control too.
+    rival = {name: trial for name, trial in e.depths.items() if trial is e.curve.rival}
+    compared = rival | {**e.controls, **e.shortcuts}
+    controls = [Remedy(e.words[name], t.experiment, t.score) for name, t in compared.items()]
     return {
         "findings": [
             {"kind": each.kind, "evidence": each.evidence, "remedy": _described(each.remedy)}
             for each in findings.findings(e)
         ],
+        "depths": [{"depth": each.depth, "validation": each.score} for each in e.curve.trials],
         "remedies": list(map(_described, e.remedies)),
-        "controls": list(map(_described, e.described(e.controls))),
+        "controls": list(map(_described, controls)),
         "left_out": [e.words[name] for name in e.left_out],
         "not_run": {e.words[name]: why for name, why in e.not_run.items()},
     }

@@ -1,0 +1,42 @@
+"""What the depth curve says: too shallow, about right or too deep, or that no depth is enough."""
+
+from gcnviz.diagnosis import phrases
+from gcnviz.diagnosis.controls import depth_name
+from gcnviz.diagnosis.evidence import Evidence
+
+
+def position(e: Evidence) -> str:
+    """Where the run lies on its depth curve. Every verdict opens with this."""
+    curve, own = e.curve, e.run.shown
+    if not e.depths:
+        return ""
+    tried = f"the best of the {len(curve.trials)} depths tried"
+    at = f"[depth {curve.best.depth}, at {curve.best.shown}]({depth_name(curve.best.depth)})"
+    best = f"it scores {own}, " + (tried if curve.best is e.run else f"and {tried} is {at}")
+    if e.bottleneck:
+        return f"No depth is enough for this network: {best}."
+    if curve.rival is not curve.best:
+        best = f"it scores {own}, but {phrases.at_depth(curve.rival)}, and {tried} is {at}"
+    side = "too shallow" if curve.rival.depth > e.run.depth else "too deep"
+    if e.better_depth:
+        subject = "With this training, it" if e.cure else "This network"
+        agreed = " Two other seeds agree." if e.is_lead_repeated else ""
+        return f"{subject} is {side}: {best}.{agreed}"
+    if curve.is_near_chance:
+        return f"No depth clearly helps this network: {best}."
+    if e.has_doubtful_lead:
+        return f"This network may be {side}: {best}. That lead could be luck."
+    if curve.best is e.run:
+        return f"This network's depth is about right: {best}."
+    return f"This network's depth is about right: {best}, which is no clear lead."
+
+
+def bottleneck(e: Evidence) -> str:
+    if not (name := e.bottleneck):
+        return ""
+    trial = e.shortcuts[name]
+    return (
+        f"[With {trial.experiment['shortcuts']:.0%} more edges as random short cuts, depth "
+        f"{trial.depth} scores {trial.shown}]({name}). So the graph has a bottleneck: what a node "
+        "needs to know must pass through too few edges."
+    )
