@@ -4,12 +4,15 @@ import os
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
-from itertools import cycle
+from functools import cache
+from itertools import chain, cycle, islice, product
 from multiprocessing import get_context
 from typing import NamedTuple
 
+from benchmarks import far_labels
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.diagnosis.controls import two_layers
+from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.diagnosis.examination import examine
 from gcnviz.diagnosis.findings import faults
 from gcnviz.experiment import Experiment
@@ -31,50 +34,88 @@ NETWORKS = (
     {"model": "dropedge"},
     {"model": "appnp"},
 )
+NEEDING_DEPTH = (
+    (far_labels.rings(), {}),
+    (far_labels.chains(), {}),
+    (far_labels.trees(), {}),
+    ("beacons", {"norm": "batch"}),
+    ("bridges", {"shortcuts": 0.1}),
+    ("communities", {"noise": 4, "norm": "batch"}),
+)
 HEALTHY_GRAPHS, HEALTHY_SEEDS = ("communities", "cora", "citeseer"), 15
 FAR_BELOW, HARM = 0.15, 0.02
 FEW_NODES, MANY_NODES = 30, 5000
 
 
+class Family(NamedTuple):
+    """One network, which is diagnosed at some `depths`, and tested at all those of its `curve`."""
+
+    experiment: Experiment
+    depths: Sequence[int]
+    curve: Sequence[int]
+
+
 class Case(NamedTuple):
-    """Test scores: the run's, two layers', and those of its remedies in the order offered."""
+    """A verdict, and test scores: by depth, the default GCN's, and those of its remedies in order.
+
+    `direction` is 1 if the run was called too shallow, -1 if too deep, and otherwise 0.
+    """
 
     experiment: Experiment
     validation_nodes: int
     kinds: list[str]
-    own: float
-    same_at_two: float
+    direction: int
+    curve: dict[int, float]
     gcn: float
     remedies: list[float]
 
+    @property
+    def own(self) -> float:
+        return self.curve[self.experiment["depth"]]
 
-def experiments(first_seed: int) -> list[Experiment]:
-    """On each graph, the GCN at every depth and four other networks. Large graphs get fewer."""
-    found = [
-        Experiment(graph, seed=first_seed + n)
-        for graph in filter(at_hand, HEALTHY_GRAPHS)
-        for n in range(HEALTHY_SEEDS)
-    ]
+    @property
+    def right_directions(self) -> set[int]:
+        """Those in which some depth is far better."""
+        far = (depth for depth, score in self.curve.items() if score - self.own >= FAR_BELOW)
+        return {1 if depth > self.experiment["depth"] else -1 for depth in far}
+
+
+def families(first_seed: int) -> list[Family]:
+    """On each graph, the GCN at many depths and three other networks. Large graphs get fewer."""
+    found = []
     networks, deep, seeds = cycle(NETWORKS), cycle(DEPTHS[2:]), cycle(range(7))
     for graph in filter(at_hand, GRAPHS):
-        is_large = Experiment(graph).load_graph().nodes > MANY_NODES
-        plain = [{"depth": depth} for depth in DEPTHS[:: 1 + is_large]]
-        others = [{**next(networks), "depth": next(deep)} for _ in range(1 if is_large else 4)]
-        found += [Experiment(graph, seed=first_seed + next(seeds), **s) for s in plain + others]
-    return list({each.digest: each for each in found}.values())
+        plain = Experiment(graph, seed=first_seed + next(seeds))
+        is_large = plain.load_graph().nodes > MANY_NODES
+        found.append(Family(plain, DEPTHS[:: 1 + is_large], DEPTHS if is_large else STOPS))
+        for depth in islice(deep, 1 if is_large else 3):
+            other = plain.change(**next(networks), seed=first_seed + next(seeds))
+            found.append(Family(other, [depth], sorted({2, 4, 8, depth})))
+    for graph, settings in NEEDING_DEPTH:
+        for seed in range(first_seed, first_seed + 2):
+            found.append(Family(Experiment(graph, seed=seed, **settings), (1, *DEPTHS), STOPS))
+    for graph, n in product(filter(at_hand, HEALTHY_GRAPHS), range(HEALTHY_SEEDS)):
+        found.append(Family(Experiment(graph, seed=first_seed + n), [2], [2]))
+    return found
 
 
-def audited(experiment: Experiment) -> Case:
+def audited(family: Family) -> list[Case]:
+    @cache
     def test(each: Experiment) -> float:
         return shared_run(each).train().score("test")
 
-    e = examine(shared_run(experiment))
-    kinds = list(faults(e))
-    remedies = [test(trial.experiment) for trial in e.helpful.values()] if kinds else []
-    references = (test(each) for each in (experiment.change(depth=2), two_layers(experiment)))
-    case = Case(experiment, e.run.nodes, kinds, test(experiment), *references, remedies)
-    print(case, file=sys.stderr, flush=True)
-    return case
+    cases = []
+    for depth in family.depths:
+        own = family.experiment.change(depth=depth)
+        e = examine(shared_run(own))
+        kinds = list(faults(e))
+        direction = 0 if e.bottleneck else e.is_too_shallow - e.is_too_deep
+        remedies = [test(trial.experiment) for trial in e.helpful.values()] if kinds else []
+        curve = {other: test(own.change(depth=other)) for other in family.curve}
+        case = Case(own, e.run.nodes, kinds, direction, curve, test(two_layers(own)), remedies)
+        print(case, file=sys.stderr, flush=True)
+        cases.append(case)
+    return cases
 
 
 def share(flags: Sequence[bool]) -> str:
@@ -82,33 +123,38 @@ def share(flags: Sequence[bool]) -> str:
 
 
 def figures(cases: Sequence[Case]) -> dict[str, str]:
-    def rescued(reference: str) -> str:
-        gaps = ((case, getattr(case, reference) - case.own) for case in cases)
-        far = [(case, gap) for case, gap in gaps if gap >= FAR_BELOW]
-        return share([bool(c.remedies) and c.remedies[0] - c.own >= gap / 2 for c, gap in far])
+    def pointing(ways: set[int]) -> str:
+        far = (case for case in cases if case.right_directions & ways)
+        return share([case.direction in case.right_directions for case in far])
 
+    behind = [case for case in cases if case.gcn - case.own >= FAR_BELOW]
+    rescued = [max(c.remedies[:1], default=0) >= (c.own + c.gcn) / 2 for c in behind]
     harmful = [score < case.own - HARM for case in cases for score in case.remedies]
     healthy = [
-        bool(case.kinds)
+        set(case.kinds)
         for case in cases
         if case.experiment.graph in HEALTHY_GRAPHS
-        and case.experiment.digest == two_layers(case.experiment).digest
+        and case.experiment.digest
+        == Experiment(case.experiment.graph, seed=case.experiment.seed).digest
     ]
     return {
         "Runs": str(len(cases)),
+        "Runs 15 points below another depth, whose verdict points the right way": pointing({1, -1}),
+        "Of those, the runs that need more layers": pointing({1}),
         "Offered remedies that lower the test score by over 2 points": share(harmful),
-        "Runs 15 points below their own depth 2, whose first remedy recovers half": rescued(
-            "same_at_two"
+        "Runs 15 points below the default GCN, whose first remedy recovers half": share(rescued),
+        "Healthy two-layer GCNs that are called too shallow or bottlenecked": share(
+            [bool(kinds & {"too-shallow", "bottleneck"}) for kinds in healthy]
         ),
-        "The same, below the default two-layer GCN": rescued("gcn"),
-        "Two-layer GCNs on communities, Cora and Citeseer with a fault": share(healthy),
+        "The same, with any fault": share([*map(bool, healthy)]),
     }
 
 
 def main(first_seed: int = 0) -> None:
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        cases = list(pool.map(audited, experiments(first_seed)))
+        found = chain.from_iterable(pool.map(audited, families(first_seed)))
+    cases = list({case.experiment.digest: case for case in found}.values())
     groups = {
         "all graphs": cases,
         f"{FEW_NODES} validation nodes or more": [

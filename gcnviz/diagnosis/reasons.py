@@ -14,7 +14,8 @@ from gcnviz.nn.metrics import show_score
 from gcnviz.runs.run import LiveRun
 
 UNEQUAL_SCALES = 100
-SHUFFLES, MOST_NODES = 200, 1000
+OUTSTANDING = 3
+"""A node stands out if it is this many times as far from the mean as the median node is."""
 
 
 def flaw_of_features(run: LiveRun, own: Trial, guess: float) -> str:
@@ -33,7 +34,7 @@ def flaw_of_features(run: LiveRun, own: Trial, guess: float) -> str:
     scaled -= scaled.mean(axis=0)
     sums = scaled + graph.adjacency @ scaled
     means = sums / (1 + graph.adjacency.sum(axis=1))[:, None]
-    probe = np.fmax(*(probe_score(run.experiment, h) for h in (scaled, means)))
+    probe = np.fmax(probe_score(run.experiment, scaled), probe_score(run.experiment, means))
     if not probe - max(own.score, guess) >= own.least_gap:
         return ""
     return (
@@ -68,17 +69,17 @@ def gain_of_hops(run: LiveRun, own: Trial, guess: float) -> str:
     """Why more hops help: they reach the labels, or they only average away noise."""
     if sentence := out_of_reach(run, own):
         return sentence
-    known = np.r_[run.split.train, run.split.validation]
-    if not _hints_at_classes(run.network.input, run.graph.labels, known):
-        hint = "a node's own features give no hint of its class, and this depth is near chance"
-        return f"The labels seem to be out of reach: {hint}." if own.is_near(guess) else ""
-    alike, by_chance = _agreement(run.graph, known)
-    if alike < (1 + by_chance) / 2:
-        return ""
-    return (
-        "More hops average away noise: a node's own features already hint at its class, and "
-        "most neighbours share that class."
-    )
+    alike, by_chance = _agreement(run.graph, np.r_[run.split.train, run.split.validation])
+    if alike >= (1 + by_chance) / 2:
+        if run.graph.has_identity_features or _some_stand_out(run.network.input):
+            return ""
+        return (
+            "More hops seem only to average away noise: no node's features stand out from the "
+            f"rest, and {alike:.0%} of the edges between training and validation nodes stay in "
+            "one class."
+        )
+    is_blind = own.is_near(guess)
+    return "The labels seem to be out of reach, since this depth is near chance." * is_blind
 
 
 def _is_blank(x: Matrix) -> np.ndarray:
@@ -98,19 +99,11 @@ def _spreads(x: Matrix) -> np.ndarray:
     return np.sqrt((x.power(2).mean(axis=0) - x.mean(axis=0) ** 2).clip(0))
 
 
-def _hints_at_classes(x: Matrix, labels: np.ndarray, known: np.ndarray) -> bool:
-    """A permutation test: the classes' mean features lie further apart than in 99% of shuffles."""
-    random = np.random.default_rng(0)
-    nodes = random.permutation(known)[:MOST_NODES]
-    rows = dense_features(x[nodes])
-    rows = (rows - rows.mean(axis=0)) / np.where(rows.std(axis=0), rows.std(axis=0), 1)
-
-    def between_classes(classes: np.ndarray) -> float:
-        members = sp.csr_array((np.ones(len(nodes)), (classes, np.arange(len(nodes)))))
-        return float(((members @ rows) ** 2).sum(axis=1) @ (1 / members.sum(axis=1).clip(1)))
-
-    shuffled = [between_classes(random.permutation(labels[nodes])) for _ in range(SHUFFLES)]
-    return bool(between_classes(labels[nodes]) > np.quantile(shuffled, 0.99))
+def _some_stand_out(x: Matrix) -> bool:
+    """Whether a few nodes lie far from the mean, so that they could be what the others must see."""
+    mean = np.asarray(x.mean(axis=0), np.float64)
+    squared_distances = (x * x).sum(axis=1) - 2 * (x @ mean) + mean @ mean
+    return bool(squared_distances.max() > OUTSTANDING**2 * np.median(squared_distances))
 
 
 def _agreement(graph: Graph, known: np.ndarray) -> tuple[float, float]:

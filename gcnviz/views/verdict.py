@@ -25,7 +25,7 @@ DOING = {
 
 
 def diagnosis(run: LiveRun) -> Iterator[Any]:
-    """The end of a reel. Its control runs give way to pictures, and later ones to first verdicts."""
+    """The end of a reel. Its runs give way to pictures, and its later runs to first verdicts."""
     shown = Notes([Note(DOING[Stage.DEPTHS])], is_busy=True)
     yield shown
     yield Pace.BACKGROUND
@@ -77,7 +77,10 @@ def _smoothing_alone(e: Evidence, also_found: Collection[str]) -> list[str | Lin
     if "over-smoothed" in also_found:
         words, action = " The hops do harm too. ", _opening(e, e.controls["easy"])
     elif own.change(depth=demo["depth"], **easing(own)).digest == demo.digest:
-        words, action = f" At depth {demo['depth']} the hops do lasting harm. ", open_run(demo, None)
+        words, action = (
+            f" At depth {demo['depth']} the hops do lasting harm. ",
+            open_run(demo, None),
+        )
     else:
         return []
     return [words, Link("Show over-smoothing alone", action, True)]

@@ -13,7 +13,7 @@ from gcnviz.runs.run import LiveRun
 
 
 def examined(run: LiveRun) -> Evidence:
-    note("Training other depths, controls and remedies for the diagnosis. --no-findings skips this.")
+    note("Training other depths and controls for the diagnosis. --no-findings skips this.")
     return examine(run)
 
 
