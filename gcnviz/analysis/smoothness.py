@@ -4,14 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gcnviz.analysis.projection import spread, unit_rows
-from gcnviz.graph import Graph, Matrix, Split, dense
+from gcnviz.analysis.projection import unit_rows
+from gcnviz.graph import Graph, Matrix, dense
 from gcnviz.spectral import eigen
 from gcnviz.spectral.filters import Response
 from gcnviz.spectral.laplacians import Laplacian
-
-PROBE_C = 10
-PROBE_NODES = 2000
 
 
 def norm(h: Matrix) -> float:
@@ -95,26 +92,6 @@ def effective_rank(h: Matrix) -> float:
 def contraction(laplacian: Laplacian, response: Response) -> float:
     """μ: the largest |g(λ)| over the range of the eigenvalues that are not the limit's."""
     return float(np.abs(response(np.linspace(*eigen.extremes_off_limit(laplacian), 1001))).max())
-
-
-def probe_scores(h: Matrix, graph: Graph, split: Split, nodes: np.ndarray) -> np.ndarray:
-    """Class scores for `nodes` from a logistic regression on the training nodes' unit rows.
-
-    The first gradient is as small as the rows' differences, so the solver's tolerance is relative
-    to those. With a fixed one it would take no step on a smooth layer, and read chance.
-    """
-    from sklearn.linear_model import LogisticRegression
-
-    train = split.train[:: -(-len(split.train) // PROBE_NODES)]
-    classes, labels = np.unique(graph.labels[train], return_inverse=True)
-    scores = np.full((len(nodes), graph.classes), -1e9)
-    if len(classes) < 2:
-        scores[:, classes] = 0
-        return scores
-    model = LogisticRegression(C=PROBE_C, max_iter=1000, tol=max(1e-4 * spread(h[train]), 1e-14))
-    model.fit(unit_rows(h[train]), labels)
-    scores[:, classes] = model.predict_log_proba(unit_rows(h[nodes]))
-    return scores
 
 
 def smoothed(operator: Matrix, x: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:

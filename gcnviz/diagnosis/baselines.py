@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from gcnviz.analysis import smoothness
+from gcnviz.analysis.probe import probe_scores
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Matrix, dense
 from gcnviz.nn.metrics import METRICS
@@ -33,10 +34,14 @@ def dense_features(x: Matrix) -> np.ndarray:
 
 
 def probe_score(experiment: Experiment, h: Matrix, part: str = "validation") -> float:
-    """How well a linear probe reads the classes from `h`."""
+    """How well a linear probe reads the classes from `h`, in the dtype in which it was computed.
+
+    It is NaN where the rows differ by no more than that dtype's rounding.
+    """
     graph, split = experiment.load_graph(), experiment.load_split()
     nodes = getattr(split, part)[:5000]
-    return _score(experiment, smoothness.probe_scores(h, graph, split, nodes), graph.labels[nodes])
+    scores = probe_scores(h, graph, split, nodes)
+    return np.nan if scores is None else _score(experiment, scores, graph.labels[nodes])
 
 
 def guessing_score(experiment: Experiment, part: str) -> float:

@@ -51,11 +51,11 @@ def measure_layers(run: LiveRun, epoch: int) -> Layers:
     """Up to the last layer that is finite."""
 
     def measured(h: Matrix, with_rank: bool = True) -> list[float]:
+        probe, h = probe_score(run.experiment, h), h.astype(np.float64)
         size = smoothness.norm(h)
         energy = smoothness.dirichlet_energy(Laplacian(run.graph, self_loop=1.0), h)
         distance, variety = distance_from_collapse(run, h)
         rank = smoothness.effective_rank(h[:: 1 + h.shape[0] // 5000]) if with_rank else np.nan
-        probe = probe_score(run.experiment, h)
         return [variety, distance, probe, energy, energy / (size**2 or 1), rank, size]
 
     def of_input() -> list[float]:
@@ -67,7 +67,7 @@ def measure_layers(run: LiveRun, epoch: int) -> Layers:
             for h in network.stages():
                 if not h.isfinite().all():
                     break
-                rows.append(measured(h.numpy(force=True).astype(np.float64)))
+                rows.append(measured(h.numpy(force=True)))
         return Layers(np.arange(len(rows)), *np.array(rows).T)
 
     return DERIVED.obtain(("layer measures", run.experiment.digest, epoch), of_all)

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from torch import nn
 
 from gcnviz.analysis import smoothness
+from gcnviz.analysis.probe import NO_READING, probe_scores
 from gcnviz.diagnosis import layer_measures
 from gcnviz.errors import UserError
 from gcnviz.exports import html
@@ -21,6 +22,8 @@ from gcnviz.inspection.symptoms import symptoms
 from gcnviz.runs.run import LiveRun
 from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.tracing.capture import Captured
+
+_NO_READING = f"Where the probe has no reading, {NO_READING}."
 
 
 class Report:
@@ -59,7 +62,7 @@ class Report:
         """A layer that overflowed has an infinite size, and no other measure."""
         if not np.isfinite(h).all():
             return {"size": np.inf}
-        h = h.astype(np.float64)
+        probe, h = self._probe(h), h.astype(np.float64)
         return {
             "size": smoothness.norm(h) / np.sqrt(h.size),
             "distance": self._distance(h),
@@ -67,13 +70,16 @@ class Report:
             "mean_average_distance": smoothness.mean_average_distance(self.graph, h),
             "effective_rank": smoothness.effective_rank(h[:: 1 + len(h) // 5000]),
             "dead_units": float((h == 0).all(axis=0).mean()),
-            "probe": self._probe(h),
+            "probe": probe,
         }
 
     def _probe(self, h: np.ndarray) -> float:
         if self.split is None or not len(nodes := self.split.validation[:5000]):
             return np.nan
-        scores = smoothness.probe_scores(h, self.graph, self.split, nodes)
+        if (scores := probe_scores(h, self.graph, self.split, nodes)) is None:
+            if _NO_READING not in self.notes:
+                self.notes.append(_NO_READING)
+            return np.nan
         return float((scores.argmax(axis=1) == self.graph.labels[nodes]).mean())
 
     def to_html(self) -> str:

@@ -4,18 +4,15 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from numpy.testing import assert_allclose
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import normalize
 
 from gcnviz.analysis import smoothness
 from gcnviz.data import synthetic
-from gcnviz.diagnosis.baselines import dense_features, probe_score, smoothed_features
+from gcnviz.diagnosis.baselines import dense_features, smoothed_features
 from gcnviz.experiment import Experiment
-from gcnviz.graph import Split
 from gcnviz.nn.rules import RULES
 from gcnviz.spectral.laplacians import Laplacian
 from tests.nn.formulas import operators
-from tests.nn.small import SMOOTHING, SPLIT, small_graph
+from tests.nn.small import SMOOTHING, small_graph
 
 
 def test_coras_smoothed_features_have_their_known_rayleigh_quotients(real_data):
@@ -106,41 +103,6 @@ def test_effective_rank_is_the_perplexity_of_the_singular_values(sizes, rank, fo
 def test_a_layer_of_zeros_measures_zero():
     laplacian, h = Laplacian(small_graph()), np.zeros((30, 4))
     assert smoothness.variety(laplacian, h) == smoothness.rayleigh_quotient(laplacian, h) == 0
-
-
-@pytest.mark.parametrize("sparse", [False, True])
-def test_the_probe_is_a_logistic_regression_on_unit_rows_of_any_size(sparse):
-    graph = small_graph(sparse)
-    rows = normalize(graph.features)
-    model = LogisticRegression(C=10, tol=1e-8).fit(rows[SPLIT.train], graph.labels[SPLIT.train])
-    scores = smoothness.probe_scores(graph.features * np.float32(1e-30), graph, SPLIT, SPLIT.test)
-    assert_allclose(np.exp(scores), model.predict_proba(rows[SPLIT.test]), atol=0.01)
-
-
-@pytest.mark.parametrize("seed", [0, 1, 2])
-def test_the_probe_agrees_with_a_tightly_converged_solver_up_to_64_hops(seed):
-    experiment = Experiment(seed=seed)
-    labels, (train, validation, _) = experiment.load_graph().labels, experiment.load_split()
-    for hops, (x, _) in zip(range(65), smoothed_features(experiment), strict=False):
-        if hops in (0, 2, 8, 16, 20, 32, 48, 64):
-            rows, solver = normalize(x), LogisticRegression(C=10, tol=1e-8, max_iter=10_000)
-            tight = solver.fit(rows[train], labels[train]).score(
-                rows[validation], labels[validation]
-            )
-            assert probe_score(experiment, x) == pytest.approx(tight, abs=0.01), hops
-    assert tight > 0.7
-
-
-@pytest.mark.parametrize(("train", "classes"), [([1, 4], {1}), ([0, 2, 3, 5], {0, 2})])
-def test_the_probe_answers_only_with_classes_that_it_has_seen(train, classes):
-    graph, split = small_graph(), Split(np.array(train), SPLIT.validation, SPLIT.test)
-    scores = smoothness.probe_scores(graph.features, graph, split, np.arange(30))
-    assert set(scores.argmax(axis=1)) == classes
-
-
-def test_the_probe_cannot_tell_equal_rows_apart():
-    scores = smoothness.probe_scores(np.ones((30, 4)), small_graph(), SPLIT, SPLIT.test)
-    assert_allclose(np.exp(scores), 1 / 3)
 
 
 def test_features_too_many_to_hold_become_mixtures_of_about_the_same_lengths():

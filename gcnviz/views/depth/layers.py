@@ -8,6 +8,7 @@ from gcnviz.diagnosis import layer_measures
 from gcnviz.diagnosis.baselines import guessing_score
 from gcnviz.drawing import Header, Panel, charts, palette, panels
 from gcnviz.drawing.layer_pictures import Strip
+from gcnviz.drawing.probe_chart import probe_chart
 from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.run import LiveRun, shared_run
@@ -45,10 +46,9 @@ def layers(experiment: Experiment, measure: str, only: float | None = None) -> G
     def draw(epoch: int) -> list[Panel]:
         table = layer_measures.measure_layers(run, epoch)
         kept = [charts.line(table.layer, table.variety, "variety", palette.SIGNAL, mode=_MARKED)]
-        read = [
-            charts.line(table.layer, table.probe, "probe", palette.VALIDATION, mode=_MARKED),
-            charts.line([0, run.output], [guess] * 2, "commonest class", palette.NEUTRAL, "dash"),
-        ]
+        guessed = charts.line(
+            [0, run.output], [guess] * 2, "commonest class", palette.NEUTRAL, "dash"
+        )
         first = panels.named(
             distance=charts.chart(
                 title,
@@ -58,13 +58,13 @@ def layers(experiment: Experiment, measure: str, only: float | None = None) -> G
                 help=f"‖H − ΠH‖ / ‖H‖, where {about} It does not depend on the size of H.",
                 size=size,
             ),
-            probe=charts.chart(
+            probe=probe_chart(
                 "How well the classes can still be read",
-                read,
+                table.probe,
+                "probe",
+                [guessed],
                 _layer_axis(run),
                 charts.score_axis(f"validation {METRIC_NAMES[metric]}", metric),
-                help="A logistic regression (C = 10) is fitted to each layer's training rows, "
-                "scaled to length 1. It reads differences that are too small for the network.",
                 size=size,
             ),
         )

@@ -11,6 +11,7 @@ from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, unit_rows
 from gcnviz.diagnosis.baselines import probe_score, smoothed_features
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
+from gcnviz.drawing.probe_chart import probe_chart
 from gcnviz.drawing.response import amplitude
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph
@@ -76,7 +77,10 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
             probe=_reach_chart(reached, probed, stops, hop, metric),
             key=panels.key(),
         )
-        status = [f"probe {show_score(score, metric)}" for score in probed[-1:]]
+        status = [
+            "the probe has no reading" if np.isnan(score) else f"probe {show_score(score, metric)}"
+            for score in probed[-1:]
+        ]
         if L.is_normalized:
             status.append(f"mean frequency {smoothness.rayleigh_quotient(L, x):.3g}")
         yield Frame(row, hop, " · ".join(status))
@@ -163,18 +167,14 @@ def _decay_chart(decay: Decay, measured: list[float], stops: list[int]) -> Panel
 def _reach_chart(
     reached: list[float], probed: list[float], stops: list[int], hop: int, metric: str
 ) -> Panel:
-    traces = [charts.line(range(len(stops)), reached, "graph in reach", palette.NEUTRAL)]
-    if probed:
-        name = f"probe's {METRIC_NAMES[metric]}"
-        style: dict[str, Any] = {"mode": "lines+markers", "marker": {"size": 5}}
-        traces.append(charts.line(range(len(probed)), probed, name, palette.VALIDATION, **style))
-    return charts.chart(
+    return probe_chart(
         "Can the classes still be read?",
-        traces,
+        probed,
+        f"probe's {METRIC_NAMES[metric]}",
+        [charts.line(range(len(stops)), reached, "graph in reach", palette.NEUTRAL)],
         _hop_axis(stops),
         charts.score_axis("share", metric),
-        help="The receptive field is the share of the graph within so many hops of a typical node. "
-        "The probe is a logistic regression on rows of length 1, scored on the validation nodes.",
+        help="The grey line is the share of the graph within so many hops of a typical node.",
         size="chart",
         marker=stops.index(hop),
     )
