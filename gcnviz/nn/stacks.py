@@ -90,8 +90,23 @@ class GCN(Stack):
 
     @classmethod
     def response(cls, g: np.ndarray, settings: Settings) -> np.ndarray | None:
-        """What a norm, a skip or a root does to a frequency depends on the weights."""
-        return g**settings.hops if cls.is_plain(settings) and not settings.root else None
+        """`forward` for one frequency, with every weight matrix I and no activation.
+
+        What a norm or a root does to a frequency depends on what has been learned.
+        """
+        if settings.root or "norm" in cls.parts_in_force(settings):
+            return None
+        if cls.is_plain(settings):
+            return g**settings.hops
+        P, fitting = torch.tensor(g), [*cls._fits(settings), False]  # The output has no skip.
+        h = torch.ones_like(P)
+        first: Any = h if settings.dense_ends else None
+        for number in range(settings.depth):
+            z = P * h if number < settings.hops else h
+            skip = SKIPS[settings.skip if fitting[number] else "none"]
+            h = z + skip.source(h, first) if skip.source else z
+            first = h if first is None else first
+        return h.numpy()
 
     def learned_response(self, g: np.ndarray) -> np.ndarray | None:
         """The Frobenius norm of Π_l Σ_k f_k(λ) W_lk, the network without its activations."""

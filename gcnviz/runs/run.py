@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
+from gcnviz.analysis.influence import Jacobian
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, flat_picture
-from gcnviz.cache import MB, Cache, weigh
+from gcnviz.cache import DERIVED, MB, Cache, weigh
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Matrix, dense
@@ -20,6 +21,7 @@ from gcnviz.nn.device import reproducible
 from gcnviz.nn.network import Network
 from gcnviz.nn.training import Epoch, Trainer
 from gcnviz.runs import cost
+from gcnviz.runs.influence import Influence, measuring, sampled_nodes
 from gcnviz.serving.steps import Steps, finish
 from gcnviz.users_code import CodeError
 
@@ -119,6 +121,32 @@ class LiveRun:
         with self.rewound(self.reported) as network:
             return network.model.named_weights()
 
+    def influence(self, node: int | None = None) -> np.ndarray:
+        """Where the class scores come from: a share for each hop, from 0, that sums to 1.
+
+        The influence of u on v is Σ |∂(v's class scores) / ∂(u's features)| at the reported epoch.
+        It is summed by the hops from u to v, where v is `node`, or else every node, or a seeded
+        sample of them if all would take long. The statistics of BatchNorm, PairNorm and centring
+        are held fixed, so that it is exactly zero beyond the network's reach.
+        """
+        return finish(self.measuring_influence(node)).shares(self.graph)
+
+    def measuring_influence(self, node: int | None = None) -> Steps[Influence]:
+        is_whole = isinstance(node, int | np.integer) and not isinstance(node, bool)
+        if node is not None and not (is_whole and 0 <= node < self.graph.nodes):
+            last = self.graph.nodes - 1
+            raise UserError(f"node must be a whole number from 0 to {last}, not {node!r}.")
+        epoch, weights = self._best
+        key = "influence", self.experiment.digest, epoch, node
+        if (found := DERIVED.get(key)) is None:
+            self.check_code()
+            with reproducible():  # A network of its own, which no other thread rewinds meanwhile.
+                network = Network(self.graph, self.split, self.settings)
+                network.model.restore(weights)
+            nodes = sampled_nodes(self.graph, self.settings) if node is None else np.array([node])
+            DERIVED.put(key, found := (yield from measuring(self.graph, nodes, Jacobian(network))))
+        return found
+
     def check_code(self) -> None:
         """Refuse to go on if a user's function now builds another network than it did for this."""
         if self.network.model.is_opaque:
@@ -127,8 +155,8 @@ class LiveRun:
             before, now = (np.asarray(model.fingerprint) for model in models)
             if not np.allclose(before, now, rtol=1e-3, atol=1e-4 * abs(now).max(), equal_nan=True):
                 raise CodeError(
-                    f"{models[0].title} no longer builds the network that was trained, so control "
-                    "runs would say nothing about it. Train it again."
+                    f"{models[0].title} no longer builds the network that was trained, so a new "
+                    "copy would say nothing about it. Train it again."
                 )
 
     def key_epochs(self) -> Iterator[int | None]:

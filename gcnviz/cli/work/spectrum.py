@@ -66,7 +66,12 @@ def _response(
         response = model.response(rule.response(laplacian)(values), settings)
     if response is None:
         return None, f"The model {settings.model} has no fixed response with these settings."
+    of = "of the propagation alone, without weights or activations."
+    if "skip" in model.parts_in_force(settings):
+        of = (
+            f"with the {settings.skip} skip, identity weights and no activations. Trained weights "
+            "change how much each layer adds to what skips it."
+        )
     return response, (
-        f"One hop has the response {rule.gain}. This is the response at depth {settings.depth} "
-        "of the propagation alone, without weights or activations."
+        f"One hop has the response {rule.gain}. This is the response at depth {settings.depth} {of}"
     )

@@ -4,11 +4,13 @@ from gcnviz.views.depth.accuracy import ACCURACY
 from gcnviz.views.depth.by_hand import BY_HAND
 from gcnviz.views.depth.grid import GRID
 from gcnviz.views.depth.layers import LAYERS
+from gcnviz.views.depth.reach import REACH
 from gcnviz.views.depth.smoothing import SMOOTHING
 
 VIEWS = {
     "smoothing": SMOOTHING,
     "layers": LAYERS,
+    "reach": REACH,
     "accuracy": ACCURACY,
     "norms": GRID,
     "by-hand": BY_HAND,

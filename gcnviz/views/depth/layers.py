@@ -157,7 +157,11 @@ A deep network can fail in several ways at once, and they look alike in the accu
 | exploding | the signal grows at every layer | its size before training |
 
 A network is **made easy** to train by identity weights, which keep the signal's size, and by ELU,
-whose units cannot die.
+whose units cannot die. The first two faults are not separate, since each hop also smooths the
+gradients. A lower learning rate and more epochs can win back much of what the hops seem to cost.
+
+The **effective rank** is a better sign of collapse than the Dirichlet energy, which also falls when
+a layer merely shrinks.
 
 A **probe** is a simple classifier fitted to one layer, to see what can still be read from it.
 """,

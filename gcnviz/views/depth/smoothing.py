@@ -206,7 +206,8 @@ eigenvalue above 0, bounds how slowly that can happen. The first hops are much f
 
 Smoothing shrinks the differences between nodes long before it erases them. "The rows have aligned"
 and "the classes are lost" are two claims, so watch the probe as well as the colours. It reads small
-differences that a deep network, which must also pass them through its weights, loses sooner.
+differences that a deep network is slow to learn from. It has no reading once they are as small as
+the computer's rounding errors.
 """,
     uses=lambda _: _USED,
     place="hops",
