@@ -22,7 +22,7 @@ EVERYWHERE = ("presenter", "pins")
 OWN = "my-"
 """Starts the names of a student's own changes to a lesson's step."""
 EDITS = tuple(map(spelled, EDIT_SETTINGS))
-_OF_THE_GRAPH = ("classes", "split", "labels", "node", "which", "number")
+_OF_THE_GRAPH = ("shortcuts", "classes", "split", "labels", "node", "which", "number")
 _UNDER_THE_EDITS = ("graph", "nodes", "degree", "homophily", "classes")
 
 

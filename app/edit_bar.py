@@ -14,7 +14,7 @@ def show(experiment: Experiment) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         try:
-            graph = experiment.unedited().load_graph()
+            graph = experiment.given_graph()
             experiment.edits.check(graph)
         except UserError:  # The page says what is wrong.
             st.markdown("**The link's edits do not fit this graph.**")

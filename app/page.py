@@ -49,7 +49,7 @@ def show(view: View, also: Collection[str] = ("view",), **playing: Any) -> dict[
     in_force = values or {name: knob.default for name, knob in view.knobs.items()}
     seen = view.seen(experiment, in_force)
     address.write_url({*map(spelled, view.knobs), *view.remembered, *also}, seen.params)
-    sidebar.show(seen, view.uses(in_force))
+    sidebar.show(seen, view.settings(seen, in_force))
     if view.more:
         with st.expander("Terms and formulas"):
             st.markdown(view.more)

@@ -171,6 +171,18 @@ class Graph:
         return bool((values >= 0).all() and (values == np.rint(values)).all())
 
     @cached_property
+    def has_features(self) -> np.ndarray:
+        """For each node, whether any of its features is not zero."""
+        return np.asarray((self.features != 0).sum(axis=1)) > 0
+
+    def shortcuts_among(self, nodes: np.ndarray) -> np.ndarray:
+        """(k, 2) the short cuts between these nodes, by their places in `nodes`, lower first."""
+        place = np.full(self.nodes, -1)
+        place[nodes] = np.arange(len(nodes))
+        pairs = np.empty((0, 2), int) if self.shortcuts is None else place[self.shortcuts]
+        return np.sort(pairs[(pairs >= 0).all(axis=1)], axis=1)
+
+    @cached_property
     def has_identity_features(self) -> bool:
         """Whether each node's only feature is a 1 in a column of its own."""
         values = _stored(self.features)

@@ -7,11 +7,15 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from gcnviz.analysis.affinities import affinities, symmetrised
+from gcnviz.analysis.lattice import lattice_cells
 from gcnviz.analysis.tsne import FRESH, descend, shrunk
 from gcnviz.cache import memoize
 from gcnviz.graph import Graph
 
 MAX_DRAWN = 5_000
+"""The most nodes that t-SNE places, whether by a layer's activations or by the edges."""
+MAX_LATTICE = 10_000
+"""A lattice needs no t-SNE, and a sample would leave holes in it, so up to here it is whole."""
 MAX_STRESS_NODES = 300
 PIVOTS = 12
 EDGE_SHARE = 0.3
@@ -20,12 +24,28 @@ GAP = 0.8
 """The distance that nodes try to keep, in a drawing of n nodes that lies within ±√n."""
 
 
-def drawn_nodes(graph: Graph, limit: int = MAX_DRAWN) -> np.ndarray:
+def drawn_nodes(graph: Graph, limit: int | None = None) -> np.ndarray:
     """Every node or, past `limit`, a sorted sample in which each class has its share.
 
-    Unlabelled nodes count as a class, and every class appears if the limit allows.
+    Unlabelled nodes count as a class, and every class appears if the limit allows. A smaller
+    sample is part of a larger one. With no `limit`, these are the nodes of the graph's `layout`.
     """
-    return _sample(graph.original, limit)
+    usual = MAX_LATTICE if lattice_width(graph) else MAX_DRAWN
+    return _sample(graph.original, limit or usual)
+
+
+def lattice_width(graph: Graph) -> int:
+    """The nodes along its longer side, if it is a lattice that is drawn whole. Otherwise 0."""
+    if graph.nodes > MAX_LATTICE:
+        return 0
+    return int(_lattice_places(graph.original)[:, 0].max(initial=-1)) + 1
+
+
+@memoize
+def _lattice_places(graph: Graph) -> np.ndarray:
+    """Its rows run from the top down. Any other graph has no places, as the cache keeps no None."""
+    cells = lattice_cells(graph.adjacency)
+    return np.empty((0, 2)) if cells is None else cells * [1.0, -1.0]
 
 
 @memoize
@@ -46,7 +66,7 @@ def _sample(graph: Graph, limit: int) -> np.ndarray:
 def layout(graph: Graph) -> np.ndarray:
     """A position within [-1, 1]² for each of `drawn_nodes(graph)`: (len, 2) float32.
 
-    Edits move no node.
+    Edits and short cuts move no node.
     """
     # Given positions are no part of a graph's digest, so they stay out of the cache.
     if graph.positions is not None:
@@ -56,8 +76,10 @@ def layout(graph: Graph) -> np.ndarray:
 
 @memoize
 def _from_edges(graph: Graph) -> np.ndarray:
-    """Draw each component by itself, then set the drawings side by side."""
+    """Unless it is a lattice, draw each component by itself, then set them side by side."""
     nodes = drawn_nodes(graph)
+    if len(places := _lattice_places(graph)):
+        return _fitted(places[nodes])
     drawn = np.zeros(graph.nodes, bool)
     drawn[nodes] = True
     by_component = np.argsort(graph.component_of, kind="stable")

@@ -5,7 +5,10 @@ from typing import Any
 from gcnviz.cli.flags import note_unused, read_experiment, with_flags
 from gcnviz.cli.output import AsJson, emit, say, table
 
-GRAPH_SETTINGS = ("nodes", "degree", "homophily", "noise", "classes", "cut", "join")
+GRAPH_SETTINGS = (
+    *("nodes", "degree", "homophily", "noise", "classes"),
+    *("shortcuts", "seed", "cut", "join"),
+)
 
 
 @with_flags(GRAPH_SETTINGS, starts=False)

@@ -27,6 +27,7 @@ class Source:
     build       takes the downloaded paths, if any, then the values of `options`
     defaults    the settings that this graph prefers to the general ones
     title       what a menu calls it, in place of its name
+    lead        for the playground, in Markdown: its task and what to try. It promises no result.
 
     With `has_word_weights`, its features are bags of words, even if they are not whole numbers.
     """
@@ -38,6 +39,7 @@ class Source:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     title: str = ""
     has_word_weights: bool = False
+    lead: str = ""
 
     @property
     def needs_download(self) -> bool:
@@ -98,12 +100,16 @@ GRAPHS: dict[str, Source] = {
         synthetic.beacons,
         defaults={"split": "public"},
         title="Beacons",
+        lead="The nearest beacon sets a node's class. **Drag Depth** to see how far the colours "
+        "spread.",
     ),
     "bridges": Source(
         "Pairs of cliques, where every answer must cross a single edge.",
         synthetic.bridges,
         defaults={"split": "public"},
         title="Bridges",
+        lead="A clique's answer is across its bridge. **Drag Depth**, then try **Short cuts** in "
+        "Graph options.",
     ),
     "dozen": Source(
         "Twelve nodes with one number each, to follow by hand.",

@@ -72,8 +72,10 @@ def bridges(pairs: int = 100, size: int = 8, seed: int = 0) -> Graph:
     features = np.eye(len(LETTERS))[own] + 0.5 * random.standard_normal((len(own), len(LETTERS)))
     nodes = np.arange(len(own)).reshape(pairs, -1)
     edges = nodes[:, np.c_[sp.triu(pair.adjacency).nonzero()]].reshape(-1, 2)
-    row, column = np.divmod(np.arange(pairs), round(np.sqrt(pairs) * 0.8))
-    places = (np.c_[7.4 * column, -3.0 * row][:, None] + pair.positions).reshape(-1, 2)
+    # The rows are staggered as bricks are, so that the eye groups the cliques by their bridges.
+    row, column = np.divmod(np.arange(pairs), round(np.sqrt(pairs) * 0.7))
+    centres = np.c_[8.2 * (column + row % 2 / 2), -2.8 * row]
+    places = (centres[:, None] + pair.positions).reshape(-1, 2)
     graph = _undirected("bridges", edges, other, LETTERS, features, places)
     names = tuple(f"colour {c}" for c in LETTERS)
     return replace(graph, splits=(_split(nodes[turn.argsort()], 0.6),), feature_names=names)

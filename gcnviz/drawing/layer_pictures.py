@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes
 from gcnviz.analysis.projection import ROUNDING, fixed_scale, has_collapsed, spread
 from gcnviz.analysis.tsne import turned_towards
 from gcnviz.drawing import panels
@@ -32,8 +32,8 @@ class LayerPictures:
     def __init__(self, run: LiveRun, layer: int | None, like: np.ndarray | None = None) -> None:
         self.run, self.asked, self.like = run, run.check_layer(layer), like
         self.layer = self.asked
-        self.ids = drawn_nodes(run.graph)
-        self.nodes = panels.drawn(run.graph, run.split.train)
+        self.ids = drawn_nodes(run.graph, MAX_DRAWN)
+        self.nodes = panels.drawn(run.graph, run.split.train, MAX_DRAWN)
         self.activations: dict[int, Matrix] = {}
         self.frame: runs.Frame | None = None
         self.fixed = like
@@ -58,7 +58,7 @@ class LayerPictures:
         scores = self.activations.get(run.output)
         shared: dict[str, Any] = {"knob": "node", "epoch": epoch}
         if scores is not None:
-            shared["predicted"] = scores[self.ids].argmax(axis=1).astype(np.uint8)
+            shared["predicted"] = panels.answers(scores[self.ids])
         title, more = f"{name.capitalize()}: alike nodes lie together (t-SNE)", {}
         if rows.shape[1] == 2:
             title, more = f"{name.capitalize()}, drawn directly", {"axes": ["unit 1", "unit 2"]}
@@ -66,7 +66,8 @@ class LayerPictures:
             f"Later layers overflowed, so this is {name}. " if self.layer != self.asked else ""
         )
         xy = self.frame.points
-        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}{instead}{warning(rows, xy)}"
+        sample = panels.sampling(run.graph, MAX_DRAWN)
+        caption = f"Epoch {epoch}. {sample}{instead}{warning(rows, xy)}"
         if leader and leader.frame and not more:
             xy = turned_towards(xy, leader.frame.points)
         about = f"{TSNE_HELP} Click a node to inspect it."

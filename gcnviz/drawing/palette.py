@@ -14,9 +14,10 @@ SIGNAL = "#e69f00"
 TRAIN = "#8b95a1"
 VALIDATION = "#1683c9"
 TEST = "#d55e00"
+SHORTCUT = "#9256e8"
 NEGATIVE, POSITIVE = "#1672c9", "#d9480f"
 FOR_THE_PLAYER = {"classes": CLASSES, "neutral": NEUTRAL, "accent": RESPONSE}
-FOR_THE_PLAYER |= {"negative": NEGATIVE, "positive": POSITIVE}
+FOR_THE_PLAYER |= {"negative": NEGATIVE, "positive": POSITIVE, "shortcut": SHORTCUT}
 
 
 def series(number: int) -> str:

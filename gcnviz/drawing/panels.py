@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gcnviz.analysis.layout import drawn_nodes, layout
+from gcnviz.analysis.landmarks import is_beacon, local_bridges
+from gcnviz.analysis.layout import drawn_nodes, lattice_width, layout
 from gcnviz.analysis.projection import ROUNDING, spread
 from gcnviz.cache import DERIVED
 from gcnviz.drawing.reel import Action, Panel
@@ -18,6 +19,7 @@ from gcnviz.graph import Graph, Matrix
 from gcnviz.runs.statistics import Cell
 
 MAX_DRAWN_EDGES = 12_000
+NO_ANSWER = -1
 FIXED_HELP = (
     "Each node's row is scaled to length 1 and projected on the first two principal components. "
     "The axes never zoom, so rows that have aligned are drawn as one spot. The spread is the rows' "
@@ -40,18 +42,31 @@ def open_runs(cells: Iterable[Cell]) -> list[Action]:
 
 
 def describe(graph: Graph, nodes: np.ndarray, train: np.ndarray | None = None) -> dict[str, Any]:
-    """What the player needs to know of the drawn nodes. Reuse it, and it is sent only once."""
+    """What the player needs to know of the drawn nodes. Reuse it, and it is sent only once.
+
+    shortcuts   edges that have a style of their own, and so are not among `edges`
+    beacons     the places of the nodes that have features, where few of the graph's nodes do
+    bridges     the edges that are in no triangle, where nearly all are. Short cuts do not count.
+    lattice     the nodes along its longer side, if they make a whole lattice
+    """
     now, before = (sp.triu(each.adjacency[nodes][:, nodes]) for each in (graph, graph.original))
-    pairs = _pairs(now)
+    shortcuts = graph.shortcuts_among(nodes)
+    added = sp.coo_array((np.ones(len(shortcuts), bool), shortcuts.T), now.shape)
+    edges, is_whole = _pairs((now > 0) > added), len(nodes) == graph.nodes
+    lattice = lattice_width(graph) if is_whole else 0
     return {
         "ids": nodes,
         "names": [graph.node_names[node] for node in nodes] if graph.node_names else None,
         "labels": graph.labels[nodes].astype(np.int16),
         "classes": graph.class_names,
         "train": None if train is None else np.isin(nodes, train),
-        "edges": pairs[:: 1 + len(pairs) // MAX_DRAWN_EDGES],
+        "edges": edges if lattice else _thinned(edges),
+        "shortcuts": _thinned(_pairs(added)),
         "cut": _pairs(before > now),
-        "joined": _pairs(now > before),
+        "joined": _pairs((now > before) > added),
+        "beacons": np.flatnonzero(is_beacon(graph)[nodes]),
+        "bridges": local_bridges(edges, len(nodes)) if is_whole else edges[:0],
+        "lattice": lattice,
     }
 
 
@@ -59,23 +74,39 @@ def _pairs(matrix: sp.sparray) -> np.ndarray:
     return np.c_[matrix.nonzero()].astype(np.uint16)
 
 
-def drawn(graph: Graph, train: np.ndarray | None = None) -> dict[str, Any]:
-    """The nodes of a picture of the whole graph. It owns up to any edges that it leaves out."""
+def _thinned(pairs: np.ndarray) -> np.ndarray:
+    return pairs[:: 1 + len(pairs) // MAX_DRAWN_EDGES]
+
+
+def drawn(
+    graph: Graph, train: np.ndarray | None = None, limit: int | None = None
+) -> dict[str, Any]:
+    """The `drawn_nodes` of the whole graph, described. It owns up to any edges left out."""
+    ids = drawn_nodes(graph, limit)
 
     def described() -> dict[str, Any]:
-        nodes = describe(graph, drawn_nodes(graph))
-        count = len(nodes["edges"])
+        nodes = describe(graph, ids)
+        count = len(nodes["edges"]) + len(nodes["shortcuts"])
         words = f"{count:,} of the {graph.edges:,} edges are drawn."
         return nodes | {"thinned": words if count < graph.edges else ""}
 
-    nodes = DERIVED.obtain(("drawn", graph.digest, graph.original.digest), described)
-    return nodes if train is None else nodes | {"train": np.isin(nodes["ids"], train)}
+    # A short cut and a join by hand can give equal graphs, which are drawn differently.
+    shortcuts = graph.shortcuts_among(ids).tobytes()
+    key = "drawn", graph.digest, graph.original.digest, len(ids), shortcuts
+    nodes = DERIVED.obtain(key, described)
+    return nodes if train is None else nodes | {"train": np.isin(ids, train)}
 
 
-def sampling(graph: Graph) -> str:
+def sampling(graph: Graph, limit: int | None = None) -> str:
     """The caption that owns up to a sample."""
-    shown = len(drawn_nodes(graph))
+    shown = len(drawn_nodes(graph, limit))
     return f"A sample of {shown:,} of {graph.nodes:,} nodes. " if shown < graph.nodes else ""
+
+
+def answers(scores: np.ndarray) -> np.ndarray:
+    """Each row's predicted class, or NO_ANSWER where all classes have the same score."""
+    predicted = np.where(np.ptp(scores, axis=1) > 0, scores.argmax(axis=1), NO_ANSWER)
+    return predicted.astype(np.min_scalar_type(-scores.shape[1]))
 
 
 def points(
@@ -91,7 +122,7 @@ def points(
     """Nodes at `xy`, scaled to `zoom` of their room, in the colours and shapes of their classes.
 
     caption     words under the picture
-    predicted   each node's predicted class, by which mistakes are marked
+    predicted   each node's class from `answers`, by which mistakes are marked
     edges       True draws them always; otherwise the key's switch decides
     widths      each edge's width, from 0 to 1, and `edgeLabels` the words on each
     axes        the names of the two axes, to draw them with their true range

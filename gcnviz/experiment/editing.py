@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED
 
 if TYPE_CHECKING:
@@ -9,9 +10,18 @@ if TYPE_CHECKING:
 
 
 def toggle_edge(experiment: "Experiment", one: int, other: int) -> "Experiment":
-    """Cut the edge between two nodes if there is one, and otherwise add it."""
-    name = "cut" if experiment.unedited().load_graph().adjacency[one, other] else "join"
+    """Cut the edge between two nodes if there is one, and otherwise add it.
+
+    Short cuts move with the seed, so a link cannot name one to cut.
+    """
+    name = "cut" if experiment.given_graph().adjacency[one, other] else "join"
     pair = min(one, other), max(one, other)
+    is_new = name == "join" and pair not in experiment.edits.join
+    if is_new and experiment.unedited().load_graph().adjacency[pair]:
+        raise UserError(
+            "That edge is a short cut, which cannot be cut by hand. Set Short cuts to 0 under "
+            "Graph options, or choose another seed."
+        )
     return experiment.change(**{name: set(getattr(experiment.edits, name)) ^ {pair}})
 
 
@@ -21,7 +31,7 @@ def teach(experiment: "Experiment", node: int, label: int) -> "Experiment":
     A node with a wrong class is always named in `train_on`, so that it trains under every seed.
     """
     edits, plain = experiment.edits, experiment.unedited()
-    is_true = label == plain.load_graph().labels[node]
+    is_true = label == plain.given_graph().labels[node]
     is_as_before = label == UNLABELLED or (is_true and node in plain.load_split().train)
     train_on = set(edits.train_on) - {(node,)} | (set() if is_as_before else {(node,)})
     relabel = [item for item in edits.relabel if item[0] != node]

@@ -100,6 +100,7 @@ class Experiment(SettingFields):
         return Edits(**{name: e.form.read(name, self[name]) for name, e in EDIT_SETTINGS.items()})
 
     def unedited(self) -> "Experiment":
+        """Without the edits that were made by hand. Its short cuts stay."""
         return self.change(**dict.fromkeys(EDIT_SETTINGS))
 
     @property
@@ -239,10 +240,11 @@ class Experiment(SettingFields):
         return self.data.name if self.data else str(self.graph)
 
     def load_graph(self) -> Graph:
-        graph = edited_graph(self._unedited_graph(), self.edits)
+        graph = edited_graph(self.given_graph(), self.edits)
         return with_shortcuts(graph, self["shortcuts"], self.seed)
 
-    def _unedited_graph(self) -> Graph:
+    def given_graph(self) -> Graph:
+        """The graph before its edits and its short cuts."""
         if source := GRAPHS.get(str(self.graph)):
             graph = named_graph(str(self.graph), *(self[name] for name in source.options))
         elif self.data is not None:
@@ -255,7 +257,7 @@ class Experiment(SettingFields):
         return with_detected_classes(graph) if self["classes"] == "detected" else graph
 
     def load_split(self) -> Split:
-        graph = self._unedited_graph()
+        graph = self.given_graph()
         split = make_split(graph, self["split"], self["labels"], self.seed)
         return edited_split(graph, split, self.edits)
 

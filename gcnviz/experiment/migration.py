@@ -74,7 +74,7 @@ def lesson_name(keys: Iterable[str]) -> str | None:
 
 def _with_edits(experiment: "Experiment", edits: str) -> "Experiment":
     """Each pair added or removed an edge, by its rows in the matrices of the piece on screen."""
-    nodes = small_piece(experiment.unedited().load_graph()).tolist()
+    nodes = small_piece(experiment.given_graph()).tolist()
     pairs = set()
     for part in filter(None, edits.strip().split(",")):
         match = re.fullmatch(r"([0-9]{1,2})-([0-9]{1,2})", part)

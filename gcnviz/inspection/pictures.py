@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, flat_picture
 from gcnviz.analysis.smoothness import fitting_axis
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
@@ -44,7 +44,8 @@ def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
     graph, finite = report.graph, np.isfinite(report.layers["size"]).cummin()
     layers = dict(enumerate(report.layers["name"][finite], start=1))
     yield Header("layer" if layers else "", list(layers), start=0 if len(layers) == 1 else None)
-    ids, nodes = drawn_nodes(graph), panels.drawn(graph, report.split and report.split.train)
+    nodes = panels.drawn(graph, report.split and report.split.train, MAX_DRAWN)
+    ids = nodes["ids"]
     rows = {number: report.activations[name][ids] for number, name in layers.items()}
     fixed: dict[int, np.ndarray] = {}
     for number in layers:
@@ -59,7 +60,7 @@ def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
             xy,
             help=TSNE_HELP,
             size="main",
-            caption=panels.sampling(graph) + warning(h, xy),
+            caption=panels.sampling(graph, MAX_DRAWN) + warning(h, xy),
             zoom=zoom(h),
             axes=["unit 1", "unit 2"] if is_direct else None,
         )
@@ -117,7 +118,7 @@ def _strip(
     report: "Report", layers: dict[int, str], fixed: dict[int, np.ndarray], chosen: int
 ) -> Panel:
     ids = drawn_nodes(report.graph, THUMBNAIL_NODES)
-    places = np.searchsorted(drawn_nodes(report.graph), ids)
+    places = np.searchsorted(drawn_nodes(report.graph, MAX_DRAWN), ids)
     views = [
         panels.thumbnail(layers[n], fixed[n][places], {"seek": n - 1}, n == chosen)
         for n in spaced_layers(len(layers), 1)[1:]

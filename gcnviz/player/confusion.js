@@ -36,7 +36,8 @@ export class Confusion {
       const title = "Counts of the drawn nodes, without the training nodes. Click a cell.";
       this.element.replaceChildren(el("table", { class: "gv-confusion", title }, this.caption, top, ...rows));
     }
-    this.caption.textContent = `Epoch ${epoch}, no training nodes. True ↓, predicted →`;
+    const answered = predicted.includes(-1) ? ", only those with an answer" : "";
+    this.caption.textContent = `Epoch ${epoch}, no training nodes${answered}. True ↓, predicted →`;
     const counts = classes.map(() => classes.map(() => 0));
     nodes.labels.forEach((/** @type {number} */ truth, /** @type {number} */ i) => {
       if (counts[truth]?.[predicted[i]] !== undefined && !nodes.train?.[i]) counts[truth][predicted[i]]++;

@@ -31,7 +31,8 @@ export class Explorer {
       return el("button", { "aria-label": name, title: name, onclick: () => this.scale(factor) }, sign);
     };
     this.outwards = [button("Zoom out", "−", 1 / 2), button("Show all", "⤢", 0)];
-    const zooms = el("span", {}, button("Zoom in", "+", 2), ...this.outwards);
+    this.inwards = button("Zoom in", "+", 2);
+    const zooms = el("span", {}, this.inwards, ...this.outwards);
     this.tools = el("div", { class: "gv-tools" }, ...(look.live ? [this.search, this.names] : []), zooms);
     canvas.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     canvas.addEventListener("pointerdown", () => (this.dragged = 0));
@@ -53,6 +54,11 @@ export class Explorer {
     this.chosen = chosen;
     for (const button of this.outwards) button.hidden = this.zoom.scale === 1;
     this.points.canvas.style.touchAction = this.zoom.scale === 1 ? "" : "none";
+  }
+
+  /** What the tools cover before any zoom. @returns {import("./fitting.js").Corners} */
+  get corners() {
+    return { left: this.search.offsetWidth, right: this.inwards.offsetWidth, height: this.tools.offsetTop + this.inwards.offsetHeight };
   }
 
   suggest() {

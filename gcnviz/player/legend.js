@@ -2,7 +2,8 @@
 
 import { Confusion } from "./confusion.js";
 import { el } from "./dom.js";
-import { BOX_COLOUR, MOST_CLASSES, classMark, glyph, hasRings } from "./marks.js";
+import { markedBridges, showsEdges } from "./edges.js";
+import { BOX_COLOUR, MOST_CLASSES, classMark, glyph, hasRings, noAnswer, showsBeacons } from "./marks.js";
 import { COLOURS } from "./picture.js";
 
 /**
@@ -12,7 +13,9 @@ import { COLOURS } from "./picture.js";
  */
 
 /** It names the first `most` classes. @param {Panel} panel @param {Look} look @returns {{mark: Mark, text: string}[]} */
-export function legend({ nodes, predicted, colouring = "class", changed, chosen, reach, edges }, look, most = MOST_CLASSES) {
+export function legend(panel, look, most = MOST_CLASSES) {
+  const { nodes, predicted, colouring = "class", changed, chosen, reach } = panel;
+  const lacksAnswers = predicted?.includes(-1);
   const grey = classMark(-1, look);
   const blank = { shape: 0, colour: "transparent" };
   const classes = colouring === "activations" ? [] : nodes.classes;
@@ -25,15 +28,27 @@ export function legend({ nodes, predicted, colouring = "class", changed, chosen,
     [new Set(entries.map((/** @type {{mark: Mark}} */ { mark }) => mark.shape + mark.colour)).size < entries.length, blank, "some classes share a mark"],
     [colouring === "activations", grey, "the average node; alike activations have alike colours"],
     [colouring === "confidence", grey, `a guess: the greyer, the nearer to ${Math.round(100 / classes.length)}%`],
-    [predicted && ["class", "predicted"].includes(colouring), { ...grey, hollow: true }, "a mistake"],
+    [predicted && ["class", "predicted"].includes(colouring), { ...grey, hollow: true }, lacksAnswers && colouring === "class" ? "a mistake, or no answer" : "a mistake"],
+    [lacksAnswers && ["predicted", "confidence"].includes(colouring), noAnswer(look), "no answer"],
     [colouring === "class" && nodes.labels.includes(-1), grey, "no label"],
+    [showsBeacons(panel), { ...grey, large: true }, "beacon: has features"],
     [hasRings(nodes), { ...grey, ringed: true }, "training node"],
     [changed, { ...grey, boxed: true }, "changed by the edits"],
-    [(edges || look.edges) && nodes.cut.length, { shape: 0, colour: BOX_COLOUR, dashes: "0.7 0.45" }, "cut"],
-    [(edges || look.edges) && nodes.joined.length, { shape: 0, colour: BOX_COLOUR, dashes: "none" }, "joined"],
     [chosen && reach !== null, { shape: 0, colour: `${grey.colour}40` }, "out of reach"],
   ];
-  return [...entries, ...others.filter(([applies]) => applies).map(([, mark, text]) => ({ mark, text }))];
+  return [...entries, ...others.filter(([applies]) => applies).map(([, mark, text]) => ({ mark, text })), ...edgeLegend(panel, look)];
+}
+
+/** The kinds of edge that have a style of their own. @param {Panel} panel @param {Look} look @returns {{mark: Mark, text: string}[]} */
+export function edgeLegend(panel, look) {
+  const { nodes } = panel;
+  const kinds = [
+    { ends: markedBridges(nodes), text: "bridge", mark: { shape: 0, colour: look.ink, dashes: "none" } },
+    { ends: nodes.shortcuts, text: "short cut", mark: { shape: 0, colour: look.palette.shortcut, dashes: "0.45 0.3" } },
+    { ends: nodes.cut, text: "cut", mark: { shape: 0, colour: BOX_COLOUR, dashes: "0.7 0.45" } },
+    { ends: nodes.joined, text: "joined", mark: { shape: 0, colour: BOX_COLOUR, dashes: "none" } },
+  ];
+  return showsEdges(panel, look) && !panel.widths ? kinds.filter(({ ends }) => ends.length) : [];
 }
 
 export class Key {

@@ -3,7 +3,7 @@
 import { el } from "./dom.js";
 
 /**
- * @typedef {{shape: number, colour: string, hollow?: boolean, ringed?: boolean, boxed?: boolean, dashes?: string}} Mark
+ * @typedef {{shape: number, colour: string, hollow?: boolean, ringed?: boolean, boxed?: boolean, large?: boolean, pale?: boolean, dashes?: string}} Mark
  * @typedef {object} Look what the panels of one player share
  * @property {Record<string, any>} palette
  * @property {string} ink the text's colour
@@ -36,22 +36,36 @@ export const SHAPES = [
 export const RING = "M-1.85 0A1.85 1.85 0 1 0 1.85 0A1.85 1.85 0 1 0-1.85 0Z";
 export const BOX = "M-1.7-1.7H1.7V1.7H-1.7Z";
 export const BOX_COLOUR = "#e0245e";
+/** How many times larger a beacon is drawn, and the dark rim around it. */
+export const [LARGE, RIM] = [1.8, 2.3];
 export const LINE = 0.4;
 export const FAINT = 0.17;
+export const PALE = 0.5;
 export const MOST_CLASSES = 24;
 /** The number that stands for a distance of 1 in a panel's positions. */
 export const UNIT = 16000;
-const MOST_RINGS = 600;
+const [MOST_RINGS, MOST_RINGS_BY_BEACONS] = [600, 30];
 
-/** So many rings would hide the colours. @param {Record<string, any>} nodes */
+/** So many rings would hide the colours, or the beacons. @param {Record<string, any>} nodes */
 export function hasRings(nodes) {
-  return (nodes.hasRings ??= Boolean(nodes.train) && nodes.train.filter(Boolean).length <= MOST_RINGS);
+  const most = nodes.beacons.length ? MOST_RINGS_BY_BEACONS : MOST_RINGS;
+  return (nodes.hasRings ??= Boolean(nodes.train) && nodes.train.filter(Boolean).length <= most);
+}
+
+/** Only beside a legend, which a picture of a signal lacks. @param {Record<string, any>} panel */
+export function showsBeacons({ nodes, fixed, paint, rgb }) {
+  return nodes.beacons.length > 0 && !(fixed || paint || rgb);
 }
 
 /** @param {number} label a class, or -1 @param {Look} look @returns {Mark} */
 export function classMark(label, { palette }) {
   if (label < 0) return { shape: 0, colour: palette.neutral };
   return { shape: label % SHAPES.length, colour: palette.classes[label % palette.classes.length] };
+}
+
+/** For a node whose class scores are all equal. It is paler than one with no label. @param {Look} look @returns {Mark} */
+export function noAnswer({ palette }) {
+  return { shape: 0, colour: palette.neutral, pale: true };
 }
 
 /** Blue through grey to red. @param {number} value from -1 to 1 @param {Look} look */
@@ -78,6 +92,7 @@ export function markOf(panel, i, look) {
     return { shape: 0, colour: toneColour(panel.tones[2 * i] / UNIT, panel.tones[2 * i + 1] / UNIT, look), ringed };
   }
   const guess = panel.predicted?.[i] ?? label;
+  if (panel.predicted?.[i] < 0 && panel.colouring !== "class") return { ...noAnswer(look), ringed };
   if (panel.colouring === "confidence") {
     const [{ shape, colour }, chance] = [classMark(guess, look), 1 / panel.nodes.classes.length];
     const [share, grey] = [Math.max(panel.confidence[i] / 250 - chance, 0) / (1 - chance), channels(look.palette.neutral)];
@@ -103,18 +118,20 @@ export function channels(colour) {
 }
 
 /** @param {Mark} mark @param {string} place "x y" @param {number} radius @param {string} ink */
-export function markAsSvg({ shape, colour, hollow, ringed, boxed, dashes }, place, radius, ink, faint = false) {
+export function markAsSvg({ shape, colour, hollow, ringed, boxed, large, pale, dashes }, place, radius, ink, faint = false) {
   const paint = hollow ? `fill="none" stroke="${colour}"` : `fill="${colour}"`;
   const ring = ringed ? `<path d="${RING}" fill="none" stroke="${ink}"/>` : "";
   const box = boxed ? `<path d="${BOX}" fill="none" stroke="${BOX_COLOUR}"/>` : "";
-  const group = `transform="translate(${place}) scale(${radius})" stroke-width="${LINE}" opacity="${faint ? FAINT : 0.9}"`;
+  const group = `transform="translate(${place}) scale(${radius})" stroke-width="${LINE}" opacity="${faint ? FAINT : pale ? PALE : 0.9}"`;
+  const rim = large ? `<path d="${SHAPES[shape]}" transform="scale(${RIM / LARGE})" fill="none" stroke="${ink}"/>` : "";
+  const size = large ? ` transform="scale(${LARGE})" stroke-width="${LINE / LARGE}"` : "";
   if (dashes) return `<g ${group}><path d="M-1.5 0h3" stroke="${colour}" stroke-dasharray="${dashes}"/></g>`;
-  return `<g ${group}><path d="${SHAPES[shape]}" ${paint}/>${ring}${box}</g>`;
+  return `<g ${group}><g${size}><path d="${SHAPES[shape]}" ${paint}/>${rim}${ring}${box}</g></g>`;
 }
 
 /** A mark as a small image, for a legend. @param {Mark} mark @param {string} ink */
 export function glyph(mark, ink) {
-  const shape = markAsSvg(mark, "17 17", mark.ringed || mark.boxed ? 7.4 : 11, ink);
+  const shape = markAsSvg(mark, "17 17", mark.large ? 6.2 : mark.ringed || mark.boxed ? 7.4 : 11, ink);
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 34 34">${shape}</svg>`;
   return el("img", { src: `data:image/svg+xml,${encodeURIComponent(svg)}`, alt: "" });
 }

@@ -1,5 +1,7 @@
 /** A frame's panels as the viewer has chosen to see them: graph or t-SNE, their colours, and a chosen node. */
 
+import { showsEdges } from "./edges.js";
+
 /**
  * @typedef {import("./marks.js").Look} Look
  * @typedef {import("./reel.js").Panel} Panel
@@ -21,14 +23,20 @@ export function depicted(panels, look, chosen) {
     const own = { ...panel, ...(panel.predicted ? colours : {}) };
     if (panel === main && onGraph) {
       const title = `Coloured by ${COLOURS[colouring]}${colouring === "activations" ? ` (${panel.layerName})` : ""}`;
-      Object.assign(own, panel.graph, { title, xy: panel.places, axes: null, edges: true, onGraph });
+      Object.assign(own, panel.graph, { title, nodes: panel.allNodes ?? panel.nodes, xy: panel.places, axes: null, edges: true, onGraph });
     }
-    if (panel === main && chosen?.hops.length === panel.nodes.ids.length) own.chosen = chosen;
-    const thinned = own.edges || (look.edges && !own.fixed) ? panel.nodes.thinned : "";
+    if (panel === main && chosen && chosen.hops.length === (panel.allNodes ?? panel.nodes).ids.length) {
+      const isSample = panel.allNodes && !onGraph;
+      own.chosen = isSample ? { ...chosen, hops: Array.from(panel.nodes.ids, (id) => chosen.hops[id]) } : chosen;
+    }
+    const thinned = showsEdges(own, look) ? own.nodes.thinned : "";
     own.caption = [own.caption?.trim(), panel.changes, own.chosen && reach(own), thinned].filter(Boolean).join(" ");
     return own;
   });
   const subject = shown.find((panel) => panel.nodes && !panel.paint && !panel.rgb);
+  const hasLegend = subject && showsEdges(subject, look) && shown.some((panel) => panel.kind === "key");
+  const first = shown.find((panel) => panel.kind === "points" && showsEdges(panel, look) && panel.nodes.shortcuts.length);
+  if (first && !hasLegend) first.caption = `${first.caption} Dashed violet lines are short cuts.`.trim();
   return shown.map((panel) => (panel.kind === "key" ? { ...panel, subject } : panel));
 }
 

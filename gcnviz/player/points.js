@@ -59,7 +59,8 @@ export class Points {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     if (!width || !height) return;
     const towards = next.xy?.length === panel.xy.length ? next.xy : panel.xy;
-    this.scene = layOut(panel, this.look, width, height, { towards, share, from, zoom: this.explorer?.zoom });
+    const { zoom, corners } = this.explorer ?? {};
+    this.scene = layOut(panel, this.look, width, height, { towards, share, from, zoom, corners, ratio: devicePixelRatio });
     const [across, down] = [width, height].map((side) => Math.ceil(side * devicePixelRatio));
     if (this.image.width !== across || this.image.height !== down) {
       this.image = new ImageData((this.canvas.width = across), (this.canvas.height = down));
@@ -88,8 +89,8 @@ export class Points {
     const lines = [nodes.names?.[i] ?? `node ${nodes.ids[i]}`];
     if (paint) lines.push(`value: ${short(paint[i] * limit)}`);
     if (nodes.classes.length) lines.push(nodes.labels[i] < 0 ? "no label" : `class: ${nodes.classes[nodes.labels[i]]}`);
-    if (predicted) lines.push(`predicted: ${nodes.classes[predicted[i]]}`);
-    if (predicted && confidence) lines[lines.length - 1] += ` (${Math.round(confidence[i] / 2.5)}% sure)`;
+    if (predicted) lines.push(predicted[i] < 0 ? "no answer: all class scores are equal" : `predicted: ${nodes.classes[predicted[i]]}`);
+    if (predicted?.[i] >= 0 && confidence) lines[lines.length - 1] += ` (${Math.round(confidence[i] / 2.5)}% sure)`;
     if (nodes.train?.[i]) lines.push("a training node");
     write(this.tip, lines.join("\n"));
     const left = Math.min(event.offsetX + 12, this.canvas.clientWidth - this.tip.offsetWidth);
@@ -196,7 +197,7 @@ function paint({ canvas, image, edges, look }, scene) {
   [pen.globalAlpha, pen.lineWidth] = [0.35, 1];
   pen.stroke(new Path2D(scene.guides));
   pen.globalAlpha = 1;
-  edges.draw(pen, scene);
+  edges.draw(pen, scene, look);
   pen.globalCompositeOperation = "source-over";
   for (const { x, y, size, colour } of scene.swatches) {
     pen.fillStyle = colour;

@@ -3,7 +3,7 @@
  * mark cannot keep up with the animation.
  */
 
-import { BOX, BOX_COLOUR, FAINT, LINE, RING, SHAPES, channels } from "./marks.js";
+import { BOX, BOX_COLOUR, FAINT, LARGE, LINE, PALE, RIM, RING, SHAPES, channels } from "./marks.js";
 
 /**
  * @typedef {import("./marks.js").Mark} Mark
@@ -34,10 +34,14 @@ export function stampNodes(image, { nodes, at, radius }, ratio, ink) {
 function stampsOf(nodes, radius, ink) {
   const [shaped, coloured] = [remembering((/** @type {number} */ kind) => mask(SHAPES[kind >> 1], Boolean(kind & 1), radius)), remembering(packed)];
   return nodes.flatMap(({ index, mark, faint }) => {
-    const opacity = faint ? FAINT : nodes.length > 200 ? 0.88 : 1;
-    const stamps = [{ index, opacity, mask: shaped(2 * mark.shape + Number(Boolean(mark.hollow))), colour: coloured(mark.colour) }];
-    if (mark.ringed) stamps.push({ index, opacity, mask: mask(RING, true, radius), colour: packed(ink) });
-    if (mark.boxed) stamps.push({ index, opacity: 1, mask: mask(BOX, true, radius), colour: packed(BOX_COLOUR) });
+    const opacity = faint ? FAINT : mark.pale ? PALE : nodes.length > 200 ? 0.88 : 1;
+    const size = mark.large ? LARGE * radius : radius;
+    const hollow = Boolean(mark.hollow);
+    const own = mark.large ? mask(SHAPES[mark.shape], hollow, size) : shaped(2 * mark.shape + Number(hollow));
+    const stamps = [{ index, opacity, mask: own, colour: coloured(mark.colour) }];
+    if (mark.large) stamps.push({ index, opacity, mask: mask(SHAPES[mark.shape], true, RIM * radius), colour: packed(ink) });
+    if (mark.ringed) stamps.push({ index, opacity, mask: mask(RING, true, size), colour: packed(ink) });
+    if (mark.boxed) stamps.push({ index, opacity: 1, mask: mask(BOX, true, size), colour: packed(BOX_COLOUR) });
     return stamps;
   });
 }

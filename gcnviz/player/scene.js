@@ -1,8 +1,10 @@
 /** A picture of nodes as plain geometry, which is then drawn on a canvas or written as SVG. */
 
 import { short } from "./dom.js";
+import { markedBridges, showsEdges } from "./edges.js";
+import { clearOf, onPixels } from "./fitting.js";
 import { nodeLabels } from "./labels.js";
-import { BOX_COLOUR, UNIT, markOf, signalColour } from "./marks.js";
+import { BOX_COLOUR, UNIT, markOf, showsBeacons, signalColour } from "./marks.js";
 
 /**
  * @typedef {import("./marks.js").Look} Look
@@ -12,8 +14,9 @@ import { BOX_COLOUR, UNIT, markOf, signalColour } from "./marks.js";
  * @property {number} radius
  * @property {{index: number, mark: import("./marks.js").Mark, faint: boolean}[]} nodes back to front
  * @property {ArrayLike<number>} edges pairs of indices
+ * @property {ArrayLike<number>} shortcuts likewise
  * @property {number[]} [widths] of each edge in pixels, where they differ
- * @property {{path: string, colour: string, width: number, dash: number[]}[]} accents the chosen node and the edited edges
+ * @property {{path: string, colour: string, width: number, dash: number[]}[]} accents the chosen node, the bridges and the edited edges
  * @property {string} guides an SVG path
  * @property {Label[]} labels
  * @property {{x: number, y: number, size: number, colour: string}[]} swatches
@@ -22,6 +25,8 @@ import { BOX_COLOUR, UNIT, markOf, signalColour } from "./marks.js";
  * @property {number} [share] of the way to them
  * @property {Float32Array} [from] the pixels that a glide started at
  * @property {import("./explorer.js").Zoom} [zoom]
+ * @property {import("./fitting.js").Corners} [corners] what the picture's tools cover
+ * @property {number} [ratio] device pixels in a pixel, if it is drawn on a canvas
  */
 
 /**
@@ -29,12 +34,12 @@ import { BOX_COLOUR, UNIT, markOf, signalColour } from "./marks.js";
  * @param {number} width @param {number} height @param {Motion} motion
  * @returns {Scene}
  */
-export function layOut(panel, look, width, height, { towards = panel.xy, share = 0, from, zoom = { scale: 1, x: 0, y: 0 } } = {}) {
+export function layOut(panel, look, width, height, { towards = panel.xy, share = 0, from, zoom = { scale: 1, x: 0, y: 0 }, corners, ratio } = {}) {
   const count = panel.xy.length / 2;
   const font = 0.78 * look.font;
   const [left, foot] = panel.axes ? [3.4 * font, 2.6 * font] : [0, panel.paint ? 1.7 * font : 0];
   const side = Math.min(width - left, height - foot);
-  const room = panel.fixed ? 9 : panel.tiles ? 1.85 : panel.paint || panel.rgb ? 3.3 : panel.places ? 4.6 : 5.2;
+  const room = panel.fixed ? 9 : panel.tiles ? 1.85 : panel.paint || panel.rgb || (panel.edges && panel.nodes.lattice) ? 3.3 : panel.places ? 4.6 : 5.2;
   const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15) * zoom.scale ** 0.6;
   // A long, flat drawing such as a path may use the whole width, and must leave room for its edges.
   const tall = panel.fixed || panel.axes ? 1 : extent(panel.xy, towards, share);
@@ -45,20 +50,23 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   // Centred unit rows can lie a little outside the unit circle.
   const margin = panel.fixed ? 0.07 * side : (panel.values ? 1.3 : 2) * radius + 2 + (panel.edges && count <= 40 ? font : 0);
   const [across, down] = [(width - left) / 2 - margin + (panel.values ? font : 0), ((height - foot) / 2 - margin) / tall];
-  const reach = Math.min(across, down);
+  let fit = { reach: Math.min(across, down), x: 0, y: 0 };
+  if (panel.onGraph && corners) fit = clearOf(corners, fit, panel.xy, [width / 2, height / 2], margin);
+  if (panel.edges && panel.nodes.lattice && ratio) fit = onPixels(fit, panel.nodes.lattice, [x0, y0], ratio);
+  const { reach } = fit;
   // Nodes that hold numbers are large, and their places mean nothing, so they spread over a tall card.
   const stretch = panel.values ? Math.min(down / reach, 1.8) : 1;
   const at = new Float32Array(2 * count);
   const behind = (1 - look.glide.share) ** 3;
   for (let i = 0; i < 2 * count; i++) {
     const value = ((panel.xy[i] + share * (towards[i] - panel.xy[i])) * reach * zoom.scale) / UNIT;
-    at[i] = i % 2 ? y0 + zoom.y - stretch * value : x0 + zoom.x + value;
+    at[i] = i % 2 ? y0 + zoom.y + fit.y * zoom.scale - stretch * value : x0 + zoom.x + fit.x * zoom.scale + value;
     if (zoom.scale === 1) at[i] = Math.max(radius, Math.min(at[i], (i % 2 ? height : width) - radius));
     if (from?.length === at.length) at[i] += behind * (from[i] - at[i]);
   }
   /** @type {Scene} */
-  const scene = { at, radius, nodes: ordered(panel, look), edges: [], accents: [], guides: "", labels: [], swatches: [] };
-  if (panel.edges || (look.edges && !panel.fixed)) scene.edges = panel.nodes.edges;
+  const scene = { at, radius, nodes: ordered(panel, look), edges: [], shortcuts: [], accents: [], guides: "", labels: [], swatches: [] };
+  if (showsEdges(panel, look)) [scene.edges, scene.shortcuts] = [panel.nodes.edges, panel.nodes.shortcuts];
   if (!panel.fixed && !panel.widths) scene.accents = accents(panel, scene, look);
   if (panel.values) scene.accents = panel.rings.map((/** @type {number} */ i) => ({ path: circle(at, i, radius + 4), colour: look.ink, width: 3, dash: [] }));
   if (panel.widths) {
@@ -104,20 +112,22 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
 }
 
 /** @param {Record<string, any>} panel @param {Scene} scene @param {Look} look @returns {Scene["accents"]} */
-function accents({ nodes, chosen, reach }, { at, edges, radius }, look) {
+function accents({ nodes, chosen, reach }, { at, edges, shortcuts, radius }, look) {
   const lines = (/** @type {ArrayLike<number>} */ ends) => {
     return Array.from(ends, (end, i) => `${i % 2 ? "L" : "M"}${at[2 * end].toFixed(1)} ${at[2 * end + 1].toFixed(1)}`).join("");
   };
   const found = [];
   const index = chosen ? nodes.ids.indexOf(chosen.id) : -1;
   if (index >= 0) {
-    const own = Array.from(edges).filter((end, i) => end === index || edges[i ^ 1] === index);
+    const all = [...Array.from(edges), ...Array.from(shortcuts)];
+    const own = all.filter((end, i) => end === index || all[i ^ 1] === index);
     const walked = Array.from(edges).filter((end, i) => Math.min(chosen.hops[end], chosen.hops[edges[i ^ 1]]) < reach);
     if (walked.length < edges.length / 4) found.push({ path: lines(walked), colour: look.palette.neutral, width: 1, dash: [] });
     const ring = circle(at, index, 1.9 * radius + 4);
     found.push({ path: lines(own), colour: look.ink, width: 1.3, dash: [] }, { path: ring, colour: look.palette.accent, width: 3.5, dash: [] });
   }
   if (edges === nodes.edges) {
+    found.push({ path: lines(markedBridges(nodes)), colour: look.ink, width: 1.3, dash: [] });
     found.push({ path: lines(nodes.cut), colour: BOX_COLOUR, width: 2, dash: [4, 5] });
     found.push({ path: lines(nodes.joined), colour: BOX_COLOUR, width: 3, dash: [] });
   }
@@ -147,22 +157,15 @@ function ordered(panel, look) {
   const known = orders.get(panel);
   if (known) return known;
   const [truth, guess] = look.selected ?? [];
-  const changed = new Set(panel.changed);
+  const [changed, beacons] = [new Set(panel.changed), new Set(showsBeacons(panel) ? panel.nodes.beacons : [])];
   const nodes = Array.from({ length: panel.xy.length / 2 }, (_, index) => {
     const inCell = panel.nodes.labels[index] === truth && panel.predicted?.[index] === guess && !panel.nodes.train?.[index];
     const faint = look.selected && panel.predicted ? !inCell : panel.chosen?.hops[index] > (panel.reach ?? Infinity);
-    const mark = { ...markOf(panel, index, look), boxed: changed.has(index) };
+    const mark = { ...markOf(panel, index, look), boxed: changed.has(index), large: beacons.has(index) };
     if (panel.fixed || panel.values) mark.ringed = mark.hollow = false;
-    const rank = (faint ? -9 : 0) + (mark.ringed || mark.boxed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);
+    const rank = (faint ? -9 : 0) + (mark.large ? 4 : 0) + (mark.ringed || mark.boxed ? 3 : 0) + Math.min(Math.abs(panel.paint?.[index] ?? 0), 1);
     return { index, mark, faint, rank };
   }).sort((one, other) => one.rank - other.rank);
   orders.set(panel, nodes);
   return nodes;
-}
-
-/** Few edges are each meant to be seen, and many only as a haze. @param {Scene} scene */
-export function edgeStyle({ edges, widths }) {
-  if (widths) return { opacity: 0.4, width: 1 };
-  if (edges.length <= 200) return { opacity: 1, width: 1.6 };
-  return { opacity: edges.length > 1500 ? 0.11 : 0.5, width: 1 };
 }

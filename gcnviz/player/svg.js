@@ -1,10 +1,11 @@
 /** Saving pictures. They are always dark on white, for slides and papers. */
 
 import { el } from "./dom.js";
-import { legend } from "./legend.js";
+import { linesOf } from "./edges.js";
+import { edgeLegend, legend } from "./legend.js";
 import { FONT, INK, legal, widthOf, words, wrapped } from "./svg_text.js";
 import { markAsSvg } from "./marks.js";
-import { edgeStyle, layOut } from "./scene.js";
+import { layOut } from "./scene.js";
 
 const MARGIN = 16;
 const LINE = 17;
@@ -46,14 +47,16 @@ export function toSvg(title, caption, panels, look) {
   panels.forEach((panel, number) => {
     const scene = layOut(panel, { ...look, font: 17, ink: INK }, side, side);
     const place = (/** @type {number} */ i) => `${scene.at[2 * i].toFixed(1)} ${scene.at[2 * i + 1].toFixed(1)}`;
-    const ends = Array.from(scene.edges, (end, i) => (i % 2 ? "L" : "M") + place(end));
-    const stroke = `fill="none" stroke="${look.palette.neutral}"`;
-    const { opacity, width } = edgeStyle(scene);
-    const lines = scene.widths?.map((own, i) => [ends[2 * i] + ends[2 * i + 1], own]) ?? [[ends.join(""), width]];
+    const lines = linesOf(scene, look).flatMap(({ ends, colour, opacity, width, dash, widths }) => {
+      const steps = Array.from(ends, (end, i) => (i % 2 ? "L" : "M") + place(end));
+      const style = `fill="none" stroke="${colour}" stroke-opacity="${opacity.toFixed(2)}" stroke-dasharray="${dash.join(" ") || "none"}"`;
+      const paths = widths?.map((own, i) => [steps[2 * i] + steps[2 * i + 1], own]) ?? [[steps.join(""), width]];
+      return paths.map(([path, own]) => `<path d="${path}" ${style} stroke-width="${own}"/>`);
+    });
     parts.push(
       `<g transform="translate(${number * side} 0)">`,
-      `<path d="${scene.guides}" ${stroke} opacity=".35"/>`,
-      ...lines.map(([path, own]) => `<path d="${path}" ${stroke} stroke-opacity="${opacity}" stroke-width="${own}"/>`),
+      `<path d="${scene.guides}" fill="none" stroke="${look.palette.neutral}" opacity=".35"/>`,
+      ...lines,
       ...scene.accents.map(({ path, colour, width: own, dash }) => {
         return `<path d="${path}" fill="none" stroke="${colour}" stroke-width="${own}" stroke-dasharray="${dash.join(" ") || "none"}"/>`;
       }),
@@ -66,7 +69,7 @@ export function toSvg(title, caption, panels, look) {
       "</g>",
     );
   });
-  const entries = panels[0].paint || panels[0].rgb ? [] : legend(panels[0], look, Infinity);
+  const entries = panels[0].paint || panels[0].rgb ? edgeLegend(panels[0], look) : legend(panels[0], look, Infinity);
   const key = inColumns(entries, panels.length * side + 2 * MARGIN);
   const drawing = { svg: parts.join("") + key.svg, width: key.width, height: Math.max(side + 24, key.height) };
   return sheet(title, drawing, [caption, look.source]);

@@ -57,13 +57,16 @@ def price(experiment: Experiment) -> Price:
 
 
 def _same_size(experiment: Experiment) -> Graph | cost.GraphSize:
-    """The experiment's graph, or for a generated one a stand-in that has only its sizes."""
+    """The experiment's graph, or for one that must be made a stand-in that has only its sizes."""
     graph = Experiment(experiment.graph, data=experiment.data).load_graph()
-    if not experiment.applies("nodes"):
+    nodes, edges, features = graph.nodes, graph.edges, graph.features
+    if experiment.applies("nodes"):
+        nodes = experiment["nodes"]
+        edges = int(nodes * experiment["degree"] / 2)
+        features = np.broadcast_to(np.float32(0), (nodes, features.shape[1]))
+    elif not experiment["shortcuts"]:
         return graph
-    nodes = experiment["nodes"]
-    edges = int(nodes * experiment["degree"] / 2)
-    features = np.broadcast_to(np.float32(0), (nodes, graph.features.shape[1]))
+    edges = round(edges * (1 + experiment["shortcuts"]))
     return cost.GraphSize(graph.name, nodes, edges, graph.classes, features)
 
 

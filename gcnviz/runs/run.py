@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from scipy.special import softmax
 
-from gcnviz.analysis.layout import drawn_nodes
+from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, flat_picture
 from gcnviz.cache import MB, Cache, weigh
 from gcnviz.errors import UserError
@@ -228,7 +228,7 @@ class LiveRun:
         """Draw a layer's activations, starting from the frame before so that points move little."""
         if before and h is self.network.input:
             return before._replace(epoch=epoch)
-        nodes = drawn_nodes(self.graph)
+        nodes = drawn_nodes(self.graph, MAX_DRAWN)
         rows = h[nodes]
         start = before.points if before else None
         return Frame(epoch, rows, flat_picture(rows, self.settings.seed, start), nodes)

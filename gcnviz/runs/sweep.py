@@ -20,7 +20,11 @@ from gcnviz.spreadsheets import csv_text
 Results: TypeAlias = Sequence[Result | None]
 
 # These change the question rather than the answer, so cells that differ in them are no rivals.
-TASK = ("graph", "metric", *(n for n, option in OPTIONS.items() if option.group in (GRAPH, EDITS)))
+# Short cuts are a way to answer: they leave the nodes, their classes and the split as they are.
+TASK = (
+    *("graph", "metric"),
+    *(n for n, option in OPTIONS.items() if option.group in (GRAPH, EDITS) and n != "shortcuts"),
+)
 _MOST_NAMED = 5
 
 

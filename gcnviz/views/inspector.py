@@ -75,6 +75,8 @@ def _answer(run: LiveRun, epoch: int, node: int, scores: np.ndarray) -> str:
     answer = f"{names[scores.argmax()]} ({run.chances(scores[None]).max():.0%})"
     is_tied = np.count_nonzero(scores == scores.max()) > 1
     says = f"a tie goes to {answer}" if is_tied else f"the network says {answer}"
+    if not np.ptp(scores):
+        says = f"the network has no answer: all scores are equal, and {says}"
     return f"{name} at epoch {epoch}: {truth}, and {says}"
 
 
@@ -138,7 +140,8 @@ def _attention(run: LiveRun, work: working.Working, node: int, layer: int) -> Pa
     xy = np.r_[[[0, 0]], np.c_[1.6 * np.cos(angles), np.sin(angles)]]
     names = ["itself" if other == node else run.graph.node_name(other) for other in ids[1:]]
     spokes = np.c_[np.zeros(len(shown)), np.arange(len(shown)) + 1].astype(np.uint16)
-    nodes = panels.describe(run.graph, ids) | {"names": ["", *names], "edges": spokes}
+    lines = {"edges": spokes, "shortcuts": spokes[:0]}
+    nodes = panels.describe(run.graph, ids) | {"names": ["", *names], **lines}
     rest = f" The {count - len(shown):,} smallest are not drawn." if count > len(shown) else ""
     return panels.points(
         f"{node_tables.place(run, work, layer)}: whom it attends to",

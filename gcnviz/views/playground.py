@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from gcnviz.analysis.layout import layout
+from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes, layout
+from gcnviz.analysis.projection import fixed_scale
+from gcnviz.data.catalog import GRAPHS
 from gcnviz.diagnosis.controls import can_be_eased, easing
 from gcnviz.drawing import Frame, Header, Panel, charts, palette, panels
 from gcnviz.drawing.formula import in_words
@@ -28,7 +30,8 @@ _UPRIGHT: dict[str, Any] = {"tickangle": 0, "nticks": 4}
 GRAPH_HELP = (
     "Each mark is a node, and each line an edge. Nodes are placed by the graph's edges or its own "
     "drawing, never by their classes. Click one to see its reach and its sums, or to edit it. "
-    "Scroll to zoom, and then drag to pan."
+    "Scroll to zoom, and then drag to pan. A node has no answer if all its class scores are equal, "
+    "as when no features reach it. Accuracy counts that as a guess of the first class."
 )
 CURVES_HELP = (
     "An epoch is one training step. The loss is the cross-entropy, −mean log p(true class), "
@@ -41,8 +44,11 @@ class Screen:
     """The playground's panels for one run, at one key epoch after another."""
 
     def __init__(self, run: LiveRun, layer: int | None) -> None:
-        places = layout(run.graph)
-        self.run, self.pictures = run, LayerPictures(run, run.layer_if_any(layer), places)
+        graph, places = run.graph, layout(run.graph)
+        in_tsne = np.isin(drawn_nodes(graph), drawn_nodes(graph, MAX_DRAWN))
+        self.run, self.pictures = run, LayerPictures(run, run.layer_if_any(layer), places[in_tsne])
+        # A large lattice is drawn whole, while its t-SNE shows a sample.
+        self.all_nodes = None if in_tsne.all() else panels.drawn(graph, run.split.train)
         self.strip, self.places = Strip(run, self.pictures.asked), panels.packed(places)
         self.unedited = None
         if any(run.experiment.edits):
@@ -66,6 +72,8 @@ class Screen:
         run, pictures = self.run, self.pictures
         embedding, fixed = pictures.draw(epoch, self.strip.layers)
         layer, activations = pictures.layer, pictures.activations
+        if self.all_nodes:
+            fixed["caption"] += ", in a sample"
         return panels.named(
             nodes=embedding | self._on_the_graph(epoch),
             fixed=fixed,
@@ -76,25 +84,32 @@ class Screen:
         )
 
     def _on_the_graph(self, epoch: int) -> Panel:
-        """What the player needs to draw the same nodes in their places in the graph."""
-        run, ids = self.run, self.pictures.ids
+        """What the player needs to draw the nodes in their places in the graph."""
+        run, pictures = self.run, self.pictures
+        caption = f"Epoch {epoch}. {panels.sampling(run.graph)}"
+        graph: Panel = {"help": GRAPH_HELP, "caption": caption}
         parts = {
             "size": "main gv-wide",
             "places": self.places,
-            "graph": {
-                "help": GRAPH_HELP,
-                "caption": f"Epoch {epoch}. {panels.sampling(run.graph)}",
-            },
-            "layerName": run.layer_name(self.pictures.layer),
+            "graph": graph,
+            "layerName": run.layer_name(pictures.layer),
             "reach": run.network.reach(),
         }
-        if (scores := self.pictures.activations.get(run.output)) is None:
-            return parts
-        confidence = run.chances(scores[ids]).max(axis=1)
-        parts["confidence"] = np.rint(250 * confidence).astype(np.uint8)
-        return parts | self._changes(epoch, scores.argmax(axis=1))
+        if self.all_nodes:
+            ids = self.all_nodes["ids"]
+            graph |= self._answers(epoch, ids) | {"tones": self._tones(ids)}
+        return parts | self._answers(epoch, pictures.ids) | {"allNodes": self.all_nodes}
 
-    def _changes(self, epoch: int, predicted: np.ndarray) -> Panel:
+    def _answers(self, epoch: int, ids: np.ndarray) -> Panel:
+        """What the network says of these nodes, unless it has overflowed."""
+        if (scores := self.pictures.activations.get(self.run.output)) is None:
+            return {}
+        predicted = panels.answers(scores)
+        confidence = np.rint(250 * self.run.chances(scores[ids]).max(axis=1)).astype(np.uint8)
+        said = {"predicted": predicted[ids], "confidence": confidence}
+        return said | self._changes(epoch, predicted, ids)
+
+    def _changes(self, epoch: int, predicted: np.ndarray, ids: np.ndarray) -> Panel:
         """The predictions that differ from the unedited run's, at the same epoch if it was kept."""
         if (other := self.unedited) is None:
             return {}
@@ -102,10 +117,18 @@ class Screen:
         kept = other.kept_near(epoch)
         if (scores := other.layers(kept, [other.output]).get(other.output)) is None:
             return {}
-        changed = scores.argmax(axis=1) != predicted
+        changed = panels.answers(scores) != predicted
         when = "" if kept == epoch else f" at its epoch {kept}"
         words = f"{counted(int(changed.sum()), 'prediction')} changed from the unedited run{when}."
-        return {"changed": np.flatnonzero(changed[self.pictures.ids]), "changes": words}
+        return {"changed": np.flatnonzero(changed[ids]), "changes": words}
+
+    def _tones(self, ids: np.ndarray) -> np.ndarray:
+        """These nodes' places in the fixed-scale view, which colour them by their activations."""
+        pictures = self.pictures
+        xy = fixed_scale(pictures.activations[pictures.layer][ids])
+        assert pictures.fixed is not None
+        turn = np.linalg.lstsq(xy[pictures.ids], pictures.fixed)[0]
+        return panels.packed(xy @ turn)
 
 
 def playground(
@@ -215,14 +238,43 @@ def _lead(experiment: Experiment, layer: int | None) -> str:
     is_possible = experiment.architecture.takes(experiment.propagation)
     if is_possible and not (experiment.own_code or is_as_described(experiment.settings)):
         return "**Its source code was edited.** The sidebar's formula is still the original one."
+    few_hops = _few_hops(experiment)
     if words := in_words(experiment):
-        return words + (" Saving its file trains it again." if plugins_of(experiment) else "")
+        saving = "Saving its file trains it again." if plugins_of(experiment) else ""
+        return " ".join(filter(None, (words, few_hops, saving)))
     if can_be_eased(experiment) and not easing(experiment):
         return (
             "**Made easy to train.** Identity weights keep the signal's size, and no ELU unit can "
-            "die. **Drag Depth** to see what the hops do."
+            f"die. {few_hops or '**Drag Depth** to see what the hops do.'}"
         )
-    return "Each layer averages every node with its neighbours. **Drag Depth**, or click a node."
+    if words := few_hops or _about_the_graph(experiment):
+        return words
+    averaged = "every node with its" if experiment["self_loop"] else "every node's"
+    layer_kind = "graph layer" if experiment["dense_ends"] else "layer"
+    return f"Each {layer_kind} averages {averaged} neighbours. **Drag Depth**, or click a node."
+
+
+def _few_hops(experiment: Experiment) -> str:
+    """A sentence, if the hops stop growing at some depth."""
+    most, settings = experiment["propagating"], experiment.settings
+    if most == MAX_DEPTH or not experiment.propagation.layer.hops(settings):
+        return ""
+    if not most:
+        return "No layer uses the graph, so **dragging Depth** adds layers, but no hops."
+    first = "layer uses" if most == 1 else f"{most} layers use"
+    return f"Only the first {first} the graph, so a **Depth** above {most} adds no hops."
+
+
+def _about_the_graph(experiment: Experiment) -> str:
+    """What to look for on a built-in graph, as long as it has its own edges and classes."""
+    source = GRAPHS.get(str(experiment.graph))
+    if experiment["shortcuts"]:
+        return (
+            "**Short cuts** are random extra edges, which bring distant nodes closer. "
+            "**Drag Depth**, or click a node."
+        )
+    is_changed = any(experiment.edits) or experiment["classes"] != "given"
+    return source.lead if source and not is_changed else ""
 
 
 LAYER = Knob(

@@ -153,9 +153,15 @@ class View:
             for name, knob in self.knobs_for(experiment).items()
         }
 
+    def settings(self, experiment: Experiment, values: Mapping[str, Any]) -> Collection[str]:
+        """Those that it `uses`, and the seed if that draws short cuts for it."""
+        used = self.uses(values)
+        needs_seed = "shortcuts" in used and "seed" not in used and experiment["shortcuts"]
+        return (*used, "seed") if needs_seed else used
+
     def subject(self, experiment: Experiment, values: Mapping[str, Any]) -> Experiment:
         """The experiment without the settings that make no difference to this view."""
-        used = {name: getattr(experiment, name) for name in self.uses(values)}
+        used = {name: getattr(experiment, name) for name in self.settings(experiment, values)}
         whole = Experiment(**used, data=experiment.data, definitions=experiment.definitions)
         return whole.with_definitions()
 
@@ -173,7 +179,8 @@ class View:
 
     def source(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
         """The main settings that this view depends on, and any other that was changed."""
-        used, named = self.uses(values), ("rule", "model", "depth", *experiment.chosen)
+        used = self.settings(experiment, values)
+        named = ("rule", "model", "depth", *experiment.chosen)
         words = [
             f"{spelled(name)} {OPTIONS[name].format(experiment[name])}"
             for name in used

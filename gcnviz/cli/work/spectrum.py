@@ -4,6 +4,7 @@ import numpy as np
 
 from gcnviz.cli.output import emit, say, table
 from gcnviz.experiment import Experiment
+from gcnviz.graph import counted
 from gcnviz.nn.settings import Settings
 from gcnviz.runs.cost import check_combination
 from gcnviz.spectral import bands, eigen
@@ -27,6 +28,8 @@ def describe(experiment: Experiment, as_json: bool) -> None:
         f"They are exact for up to {eigen.MAX_EXACT_NODES:,} nodes.",
         about,
     ]
+    if graph.shortcuts is not None:
+        notes.append(f"The graph includes its {counted(len(graph.shortcuts), 'short cut')}.")
     if as_json:
         gains = None if response is None else response.tolist()
         spectrum = {"exact": exact, "laplacian": laplacian.symbol, "eigenvalues": values.tolist()}

@@ -105,7 +105,8 @@ def shown_graph(whole: Graph, nodes: np.ndarray) -> Graph:
 
     original = of(whole.original)
     positions = layout(whole if len(nodes) == whole.nodes else original)
-    return replace(of(whole), positions=positions, edited_from=original)
+    shortcuts = whole.shortcuts_among(nodes)
+    return replace(of(whole), positions=positions, edited_from=original, shortcuts=shortcuts)
 
 
 def _tables(laplacian: Laplacian, nodes: np.ndarray) -> list[Panel]:
