@@ -85,7 +85,7 @@ function inColumns(entries, left) {
   let [svg, x, y, width, height] = ["", left, MARGIN, left, 0];
   names.forEach((lines, i) => {
     if (y > MARGIN && y + LINE * (lines.length - 1) > room) [x, y] = [width + 2 * MARGIN, MARGIN];
-    svg += markAsSvg(entries[i].mark, `${x} ${y}`, 5, INK) + lines.map((text, n) => words(x + 16, y + LINE * n, text)).join("");
+    svg += markAsSvg(entries[i].mark, `${x} ${y}`, entries[i].mark.large ? 3.6 : 5, INK) + lines.map((text, n) => words(x + 16, y + LINE * n, text)).join("");
     y += LINE * lines.length + 5;
     [width, height] = [Math.max(width, ...lines.map((text) => x + 16 + widthOf(text))), Math.max(height, y)];
   });

@@ -49,6 +49,9 @@ def matrices(experiment: Experiment, laplacian: str) -> Generator:
     if heads != names:
         pairs = ", ".join(f"{head} is {name}" for head, name in zip(heads, names, strict=True))
         notes.insert(0, Note(f"In the whole graph and in edits, {pairs}.", "renumbered"))
+    if whole.shortcuts is not None:
+        words = f"The graph has {len(whole.shortcuts):,}. They count as edges in A and the spectrum"
+        notes.append(Note(f"{words}, but a click cannot remove one.", "short cuts"))
     yield Header()
     yield Notes(notes)
     if not is_piece:
