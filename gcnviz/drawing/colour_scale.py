@@ -1,42 +1,42 @@
 """A one-sided colour scale, for amounts that cannot be negative."""
 
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from gcnviz.drawing import palette
 
-RAMP = ("#fde68a", "#fbab3c", "#ee5f27", "#c2255c", "#7b2fc4")
+RAMP = ("#fcd94d", "#fb9a32", "#e5352b", "#b01e78", "#6a2bc0")
 STEPS = 25
 MOST_DECADES = 6
 
 
-def shaded(values: np.ndarray, name: str, *, log: bool = False, unit: str = "") -> dict[str, Any]:
-    """Keywords for `panels.points`: yellow for the least of `values`, and purple for the most.
+class Shading(NamedTuple):
+    """Each value's colour as (n, 3) bytes, and a sentence that says what the colours mean."""
+
+    rgb: np.ndarray
+    key: str
+
+
+def shaded(values: np.ndarray, *, log: bool = False, unit: str = "") -> Shading:
+    """Yellow for the least of `values`, through red, to purple for the most.
 
     A linear scale starts at zero. A value with no place on the scale is grey: infinity, and on a
     `log` scale zero.
     """
     has_place = np.isfinite(values) & ((values > 0) | (not log))
-    placed = values[has_place]
-    shades = np.zeros(len(placed))
-    scale: dict[str, Any] = {"name": name, "unit": unit, "values": values.astype(np.float32)}
-    if len(placed):
-        low, high, sign = 0.0, placed.max() or 1.0, ""
-        shades = placed / high
-        if log:
-            low = 10 ** np.floor(np.log10(np.clip(placed.min(), high / 10**MOST_DECADES, high / 2)))
-            shades = np.log(placed / low) / np.log(high / low)
-            sign = "≤ " if placed.min() < low else ""
-        scale["ends"] = [f"{sign}{_number(low)}{unit}", f"{_number(high)}{unit}"]
-        scale["colours"] = [f"#{bytes(each).hex()}" for each in _colours(np.linspace(0, 1, 13))]
-    rgb = np.tile(_channels(palette.NEUTRAL), (len(values), 1))
+    placed, rgb = values[has_place], np.tile(_channels(palette.NEUTRAL), (len(values), 1))
+    if not len(placed):
+        return Shading(rgb, "")
+    high = placed.max() or 1.0
+    low, middle, shades = 0.0, high / 2, placed / high
+    if log:
+        low = 10 ** np.floor(np.log10(np.clip(placed.min(), high / 10**MOST_DECADES, high / 2)))
+        middle, shades = np.sqrt(low * high), np.log(placed / low) / np.log(high / low)
     rgb[has_place] = _colours(shades)
-    return {"rgb": rgb, "scale": scale}
-
-
-def _number(value: float) -> str:
-    return f"{float(f'{value:.2g}'):g}"
+    yellow, red, purple = (f"{float(f'{each:.2g}'):g}{unit}" for each in (low, middle, high))
+    less = " or less" if placed.min() < low else ""
+    return Shading(rgb, f"Yellow is {yellow}{less}, red {red} and purple {purple}.")
 
 
 def _colours(shades: np.ndarray) -> np.ndarray:

@@ -99,42 +99,39 @@ class NodePictures:
 
     def influence(self) -> Panel:
         shares = _percentages(self.own)[self.ids]
+        rgb, key = shaded(shares, log=True, unit="%")
         title = "Which nodes influence" if self.own.by_hop.any() else "No node influences"
         return self._drawn(
             f"{title} {self.name}",
-            f"{INFLUENCE} Here v is the ringed node, and a colour is a node's share of the "
-            "influence on it. Faded nodes are out of reach. Click a node to choose it.",
-            "Shares are on a log scale. " * bool(shares.any())
-            + "Grey means none." * (not shares.all()),
-            shaded(shares, "share of the influence", log=True, unit="%"),
+            f"{INFLUENCE} Here v is the node in the large circle. A colour is a node's share of "
+            "the influence on v, on a log scale. Faded nodes are out of reach. Click a node to "
+            "choose it.",
+            [key, "" if shares.all() else "Grey is none."],
+            rgb,
             words.reach_limit(self.run, self.own),
         )
 
     def resistance(self, resistance: Resistance) -> Panel:
         values = resistance.values[self.ids]
-        estimate = f"Estimated: a value is typically off by up to {resistances.ERROR:.0%}. "
-        return self._drawn(
-            f"Effective resistance from {self.name}",
-            RESISTANCE,
-            ("Purple means few or long paths. " if resistance.is_exact else estimate)
-            + "Grey means no path." * bool(np.isinf(values).any()),
-            shaded(values, "resistance"),
-        )
+        rgb, key = shaded(values)
+        estimate = f"These are estimates, typically off by up to {resistances.ERROR:.0%}."
+        captions = [
+            key,
+            "Grey means that no path leads there." if np.isinf(values).any() else "",
+            "It is high where paths are few or long." if resistance.is_exact else estimate,
+        ]
+        return self._drawn(f"Effective resistance from {self.name}", RESISTANCE, captions, rgb)
 
     def _drawn(
-        self, title: str, help: str, caption: str, colours: dict[str, Any], limit: int | None = None
+        self, title: str, help: str, captions: list[str], rgb: np.ndarray, limit: int | None = None
     ) -> Panel:
         """The player fades the nodes that lie more than `limit` hops away, and counts the rest."""
-        marked: dict[str, Any] = {"chosen": self.chosen, "reach": limit, "knob": "node"}
+        marks: dict[str, Any] = {"chosen": self.chosen, "reach": limit, "knob": "node", "rgb": rgb}
+        if len(beacons := self.nodes["beacons"]):
+            marks["rings"], captions = beacons, [*captions, "Only ringed nodes have features."]
+        caption = " ".join(filter(None, [*captions, self.caption.strip()]))
         return panels.points(
-            title,
-            self.nodes,
-            self.xy,
-            help=help,
-            caption=self.caption + caption,
-            edges=True,
-            **marked,
-            **colours,
+            title, self.nodes, self.xy, help=help, caption=caption, edges=True, **marks
         )
 
 
@@ -182,7 +179,7 @@ def _by_hop(run: LiveRun, whole: Influence, own: Influence) -> Panel:
         "nodes that lie so many hops away, for the nodes of the orange bars."
         + ("" if is_all else " All nodes would take long, so the seed draws a sample of them."),
         size="low",
-        caption="The dotted line shows the shares if all nodes had equal influence.",
+        caption="On the dotted line, all nodes would count equally.",
         barmode="group",
         bargap=0.25,
     )
