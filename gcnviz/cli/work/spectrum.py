@@ -4,6 +4,7 @@ import numpy as np
 
 from gcnviz.cli.output import emit, say, table
 from gcnviz.experiment import Experiment
+from gcnviz.graph import counted
 from gcnviz.nn.settings import Settings
 from gcnviz.runs.cost import check_combination
 from gcnviz.spectral import bands, eigen
@@ -27,6 +28,8 @@ def describe(experiment: Experiment, as_json: bool) -> None:
         f"They are exact for up to {eigen.MAX_EXACT_NODES:,} nodes.",
         about,
     ]
+    if graph.shortcuts is not None:
+        notes.append(f"The graph includes its {counted(len(graph.shortcuts), 'short cut')}.")
     if as_json:
         gains = None if response is None else response.tolist()
         spectrum = {"exact": exact, "laplacian": laplacian.symbol, "eigenvalues": values.tolist()}
@@ -66,7 +69,12 @@ def _response(
         response = model.response(rule.response(laplacian)(values), settings)
     if response is None:
         return None, f"The model {settings.model} has no fixed response with these settings."
+    of = "of the propagation alone, without weights or activations."
+    if "skip" in model.parts_in_force(settings):
+        of = (
+            f"with the {settings.skip} skip, identity weights and no activations. Trained weights "
+            "change how much each layer adds to what skips it."
+        )
     return response, (
-        f"One hop has the response {rule.gain}. This is the response at depth {settings.depth} "
-        "of the propagation alone, without weights or activations."
+        f"One hop has the response {rule.gain}. This is the response at depth {settings.depth} {of}"
     )

@@ -49,6 +49,9 @@ def matrices(experiment: Experiment, laplacian: str) -> Generator:
     if heads != names:
         pairs = ", ".join(f"{head} is {name}" for head, name in zip(heads, names, strict=True))
         notes.insert(0, Note(f"In the whole graph and in edits, {pairs}.", "renumbered"))
+    if whole.shortcuts is not None:
+        words = f"The graph has {len(whole.shortcuts):,}. They count as edges in A and the spectrum"
+        notes.append(Note(f"{words}, but a click cannot remove one.", "short cuts"))
     yield Header()
     yield Notes(notes)
     if not is_piece:
@@ -105,7 +108,8 @@ def shown_graph(whole: Graph, nodes: np.ndarray) -> Graph:
 
     original = of(whole.original)
     positions = layout(whole if len(nodes) == whole.nodes else original)
-    return replace(of(whole), positions=positions, edited_from=original)
+    shortcuts = whole.shortcuts_among(nodes)
+    return replace(of(whole), positions=positions, edited_from=original, shortcuts=shortcuts)
 
 
 def _tables(laplacian: Laplacian, nodes: np.ndarray) -> list[Panel]:
