@@ -15,6 +15,7 @@ from gcnviz.diagnosis.controls import two_layers
 from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.diagnosis.examination import examine
 from gcnviz.diagnosis.findings import faults
+from gcnviz.diagnosis.trials import CLEAR_GAP
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import shared_run
 
@@ -59,12 +60,14 @@ class Case(NamedTuple):
     """A verdict, and test scores: by depth, the default GCN's, and those of its remedies in order.
 
     `direction` is 1 if the run was called too shallow, -1 if too deep, and otherwise 0.
+    `overlooked` is the lead by validation of the curve's best depth over the one that was named.
     """
 
     experiment: Experiment
     validation_nodes: int
     kinds: list[str]
     direction: int
+    overlooked: float
     curve: dict[int, float]
     gcn: float
     remedies: list[float]
@@ -101,8 +104,12 @@ def families(first_seed: int) -> list[Family]:
 
 def audited(family: Family) -> list[Case]:
     @cache
+    def scores(each: Experiment) -> tuple[float, float]:
+        run = shared_run(each).train()
+        return run.score("validation"), run.score("test")
+
     def test(each: Experiment) -> float:
-        return shared_run(each).train().score("test")
+        return scores(each)[1]
 
     cases = []
     for depth in family.depths:
@@ -112,7 +119,9 @@ def audited(family: Family) -> list[Case]:
         direction = 0 if e.bottleneck else e.is_too_shallow - e.is_too_deep
         remedies = [test(trial.experiment) for trial in e.helpful.values()] if kinds else []
         curve = {other: test(own.change(depth=other)) for other in family.curve}
-        case = Case(own, e.run.nodes, kinds, direction, curve, test(two_layers(own)), remedies)
+        overlooked = max(scores(own.change(depth=d))[0] for d in curve) - e.curve.best.score
+        gcn = test(two_layers(own))
+        case = Case(own, e.run.nodes, kinds, direction, overlooked, curve, gcn, remedies)
         print(case, file=sys.stderr, flush=True)
         cases.append(case)
     return cases
@@ -141,6 +150,9 @@ def figures(cases: Sequence[Case]) -> dict[str, str]:
         "Runs": str(len(cases)),
         "Runs 15 points below another depth, whose verdict points the right way": pointing({1, -1}),
         "Of those, the runs that need more layers": pointing({1}),
+        "Runs with a depth 8 points above the one that was called best": share(
+            [case.overlooked >= CLEAR_GAP for case in cases if len(case.curve) == len(STOPS)]
+        ),
         "Offered remedies that lower the test score by over 2 points": share(harmful),
         "Runs 15 points below the default GCN, whose first remedy recovers half": share(rescued),
         "Healthy two-layer GCNs that are called too shallow or bottlenecked": share(

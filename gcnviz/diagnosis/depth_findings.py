@@ -10,7 +10,7 @@ def position(e: Evidence) -> str:
     curve, own = e.curve, e.run.shown
     if not e.depths:
         return ""
-    tried = f"the best of the {len(curve.trials)} depths tried"
+    tried = f"the best of the {len(curve.trials)} depths compared"
     at = f"[depth {curve.best.depth}, at {curve.best.shown}]({depth_name(curve.best.depth)})"
     best = f"it scores {own}, " + (tried if curve.best is e.run else f"and {tried} is {at}")
     if e.bottleneck:

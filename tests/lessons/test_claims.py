@@ -368,8 +368,8 @@ def _(before, after):
     hops = dict(zip(range(257), smoothed_features(before.experiment), strict=False))
     for seed in SEEDS:
         split = before.experiment.change(seed=seed)
-        probe = {k: probe_score(split, hops[k][0]) for k in (0, 3, 16, 256)}
-        assert probe[3] > probe[0] + 0.2 and probe[256] < 0.3
+        probe = {k: probe_score(split, hops[k][0]) for k in (0, 3, 16, 128, 256)}
+        assert probe[3] > max(probe[0], probe[128]) + 0.2 and np.isnan(probe[256])
         assert probe[16] > 0.8
     assert spread(hops[16][0]) < spread(hops[0][0]) / 20
 
@@ -387,9 +387,11 @@ def _(before, after):
 
 @claim("Too many hops, or too many layers?")
 def _(before, after):
-    assert 0.35 < fmean(scores(before)) < 0.7 and (scores(after) > 0.9).all()
+    assert (scores(before) < 0.3).all() and (scores(after) > 0.9).all()
+    sixteen, gentle = scores(before, depth=16), {"learning_rate": 0.001, "epochs": 1000}
+    assert (scores(before, depth=16, **gentle) > (sixteen + scores(after)) / 2).all()
+    assert (scores(before, **gentle) < scores(before) + 0.15).all()
     assert all(max(layer_measures.dead_units(run, 200))[0] == 0 for run in runs(before))
-    assert all(layer_measures.measure_layers(run, 200).probe[-2] > 0.8 for run in runs(after))
 
 
 @claim("A look-alike")
@@ -464,6 +466,12 @@ def _(before, after):
 def _(before, after):
     assert (scores(before) < 0.3).all() and (scores(after) > 0.88).all()
     assert (last_hidden(after, "probe") > 0.8).all()
+    network = runs(after)[0].network
+    x = network.input.astype(float)
+    for _ in range(1000):
+        x = x - network.laplacian.matrix @ x
+        x = (x - x.mean(axis=0)) / x.std()
+    assert np.linalg.norm(x, 2) > 0.99 * np.linalg.norm(x)
 
 
 @claim("LayerNorm with a skip")
@@ -526,6 +534,72 @@ def _(before, after):
 @claim("Was it the hops?")
 def _(before, after):
     assert (scores(after) > 0.85).all() and (scores(after) > scores(before) + 0.25).all()
+
+
+def answered(run):
+    """Whether each node's class scores differ, at the last epoch."""
+    return np.ptp(run.layers(run.last_kept, [run.output])[run.output], axis=1) > 0
+
+
+def hops_to_a_beacon(graph):
+    return np.min([reach(graph, node) for node in np.flatnonzero(graph.features.any(axis=1))], 0)
+
+
+@claim("Twelve beacons")
+def _(before, after):
+    assert after.experiment["hidden"] == 4 * before.experiment["hidden"]
+    narrow, wide = train(before.experiment), train(after.experiment)
+    hops = hops_to_a_beacon(narrow.graph)
+    assert (hops == 0).sum() == 12
+    assert (answered(narrow) == (hops <= 2)).all() and (answered(wide) == (hops <= 2)).all()
+
+
+@claim("More layers reach further")
+def _(before, after):
+    hops = hops_to_a_beacon(before.experiment.load_graph())
+    assert hops.max() <= 11 and (hops <= 6).mean() > 0.8
+    for depth in (4, 6, 8):
+        assert (answered(train(after.experiment.change(depth=depth))) == (hops <= depth)).all()
+    assert train(after.experiment).history[-1].validation_score > 0.93
+
+
+@claim("Where an answer comes from")
+def _(before, after):
+    shares = train(after.experiment).influence(node=after.values["node"])
+    assert not shares[9:].any() and 0 < shares[8] < shares[2] / 10
+
+
+@claim("Too deep again")
+def _(before, after):
+    assert (scores(after) < 0.3).all() and (scores(after, "train") < 0.35).all()
+    assert (scores(after, init="identity", activation="elu") > 0.85).all()
+
+
+@claim("Within reach")
+def _(before, after):
+    hops = reach(after.experiment.load_graph(), 3)
+    assert np.isfinite(hops).sum() == 16 and hops[np.isfinite(hops)].max() == 3
+    assert (scores(before) < 0.5).all() and (scores(after) < 0.5).all()
+
+
+@claim("One edge for a whole clique")
+def _(before, after):
+    shares = train(after.experiment).influence(node=after.values["node"])
+    assert 0 < shares[2:].sum() < 0.1
+
+
+@claim("Short cuts")
+def _(before, after):
+    one, other = after.experiment.load_graph().shortcuts.T
+    assert (one // 16 == other // 16).all() and (one // 8 != other // 8).all()
+    assert all(run.history[-1].validation_score > 0.65 for run in runs(after))
+
+
+@claim("Short cuts have a price")
+def _(before, after):
+    graph = after.experiment.load_graph()
+    assert np.not_equal(*graph.labels[graph.shortcuts.T]).mean() > 0.7
+    assert (scores(before) > 0.9).all() and (scores(after) < scores(before) - 0.05).all()
 
 
 def test_every_step_has_its_claims_checked():
