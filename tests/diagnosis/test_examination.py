@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import gcnviz
+from benchmarks.far_labels import rings
 from gcnviz.diagnosis import trials
 from gcnviz.diagnosis.advice import left_out
 from gcnviz.diagnosis.baselines import guessing_score
-from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.examination import examine, examining
 from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings
 from gcnviz.drawing.reel import Link
@@ -37,7 +38,7 @@ def evidence(*graph, **settings):
 def found(*graph, **settings):
     """The faults once all the controls are trained, which spares training the remedies."""
     run = shared_run(Experiment(*graph, **settings))
-    return faults(next(e for e in stages(run) if "gcn" in e.controls or e.is_complete))
+    return faults(next(e for e in stages(run) if e.stage >= Stage.REMEDIES))
 
 
 @pytest.fixture(scope="module")
@@ -59,16 +60,46 @@ def test_a_deep_gcnii_on_cora_is_healthy_and_reaches_eighty_percent(real_data):
     assert shared_run(Experiment("cora", model="gcnii", depth=16)).accuracy >= 0.8
 
 
-def test_sixteen_layers_mostly_fail_to_train_and_their_classes_are_not_erased(deep):
-    kinds = faults(deep[-1])
-    assert list(kinds) == ["fails-to-train", "dead-units", "vanishing", "over-smoothed"]
-    assert "can still be read" in kinds["over-smoothed"]
+def test_sixteen_layers_fail_to_train_and_their_hops_cost_can_be_trained_away(deep):
+    assert list(faults(deep[-1])) == ["fails-to-train", "dead-units", "vanishing"]
+    assert deep[-1].beats("easy-gentle", "easy")
 
 
-def test_the_verdict_comes_before_any_remedy_and_does_not_change(deep):
-    assert not deep[0].changes
+def test_the_verdict_comes_before_any_other_network_and_does_not_change(deep):
+    named = [stage for stage in deep if "easy-few" in stage.controls]
+    assert not named[0].networks
     assert [stage.is_complete for stage in deep] == [False] * (len(deep) - 1) + [True]
-    assert len({next(iter(faults(stage).items())) for stage in deep}) == 1
+    assert len({next(iter(faults(stage).items())) for stage in named}) == 1
+
+
+def test_labels_five_hops_away_need_more_layers_than_two():
+    (finding,) = gcnviz.train(Experiment(rings(count=80))).findings
+    assert finding.kind == "too-shallow" and "out of reach" in finding.evidence
+    assert (finding.remedy.experiment["depth"], finding.remedy.validation) == (6, 1)
+
+
+def test_a_deep_run_is_compared_with_the_best_depth_though_two_layers_fail_too():
+    run = shared_run(Experiment(rings(count=80), depth=32))
+    e = next(e for e in stages(run) if e.stage is Stage.CAUSES)
+    assert e.is_too_deep and e.better_depth.depth == 6 and not e.beats("depth=2")
+
+
+def test_noisy_features_need_more_layers_and_nothing_worse_is_offered():
+    e = evidence(noise=4, norm="batch")
+    assert "average away noise" in faults(e)["too-shallow"]
+    assert [remedy.experiment.chosen for remedy in e.remedies] == [e.curve.best.experiment.chosen]
+    assert e.curve.best.score > 0.9
+
+
+def test_short_cuts_that_help_a_shallow_network_show_no_bottleneck_but_bridges_do():
+    assert list(found("beacons")) == ["too-shallow"]
+    assert list(found("bridges")) == ["bottleneck"]
+
+
+def test_eight_layers_are_cured_by_a_gentler_training():
+    run = shared_run(Experiment(depth=8))
+    e = next(e for e in stages(run) if "gentle" in e.training)
+    assert e.remedies[0].experiment.chosen == {"depth": 8, "learning_rate": 0.001, "epochs": 1000}
 
 
 def test_remedies_are_ranked_by_validation_and_the_best_one_cures(deep):
@@ -93,7 +124,9 @@ def test_each_link_on_screen_opens_a_run_with_the_score_that_it_shows(deep):
 
 
 def test_a_network_that_fails_by_its_hops_alone_is_over_smoothed_and_nothing_else():
-    assert list(found(**SMOOTHED)) == ["over-smoothed"]
+    kinds = found(**SMOOTHED)
+    assert list(kinds) == ["over-smoothed"]
+    assert "can still be read" in kinds["over-smoothed"]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def hops(experiment):
 def test_every_change_is_another_valid_run_with_the_same_task_depth_and_hops(more):
     for rule, model in COMBINATIONS:
         own = Experiment(small_graph(), rule=rule, model=model, depth=5, seed=3, **more)
-        tried = [*other_training(own).values(), *other_networks(own, True).values()]
+        tried = [*other_training(own, True).values(), *other_networks(own, True).values()]
         changes = [change.experiment for change in tried]
         assert len({own.digest, *(each.digest for each in changes)}) == len(changes) + 1
         for each in changes:
@@ -37,7 +37,8 @@ def test_a_change_is_named_for_what_it_adds_or_replaces():
 
 
 def test_the_easy_controls_add_no_norm_or_skip_and_keep_the_layers():
-    chosen = {name: each.chosen for name, each in depth_controls(Experiment(depth=16)).items()}
+    controls = depth_controls(Experiment(depth=16), layers=2)
+    chosen = {name: control.experiment.chosen for name, control in controls.items()}
     easy = {"depth": 16, "init": "identity", "activation": "elu"}
     assert chosen == {
         "few": {"depth": 16, "propagating": 2},

@@ -542,7 +542,7 @@ def answered(run):
 
 
 def hops_to_a_beacon(graph):
-    return np.min([reach(graph, node) for node in np.flatnonzero(graph.features.any(axis=1))], 0)
+    return np.min([reach(graph, node) for node in np.flatnonzero(graph.features.sum(axis=1))], 0)
 
 
 @claim("Twelve beacons")
@@ -557,7 +557,7 @@ def _(before, after):
 @claim("More layers reach further")
 def _(before, after):
     hops = hops_to_a_beacon(before.experiment.load_graph())
-    assert hops.max() <= 11 and (hops <= 6).mean() > 0.8
+    assert hops.max() == 9 and (hops <= 6).mean() > 0.8
     for depth in (4, 6, 8):
         assert (answered(train(after.experiment.change(depth=depth))) == (hops <= depth)).all()
     assert train(after.experiment).history[-1].validation_score > 0.93
@@ -565,8 +565,12 @@ def _(before, after):
 
 @claim("Where an answer comes from")
 def _(before, after):
-    shares = train(after.experiment).influence(node=after.values["node"])
-    assert not shares[9:].any() and 0 < shares[8] < shares[2] / 10
+    run, node = train(after.experiment), after.values["node"]
+    beacons, hops = np.flatnonzero(hops_to_a_beacon(run.graph) == 0), reach(run.graph, node)
+    near, far, beyond = beacons[hops[beacons].argsort()[:3]]
+    assert (hops[near], hops[far]) == (4, 7) and hops[beyond] > 8
+    sources = finish(run.measuring_influence(node)).sources
+    assert 0 < sources[far] < sources[near] / 10
 
 
 @claim("Too deep again")
