@@ -36,7 +36,8 @@ def probe_scores(h: Matrix, graph: Graph, split: Split, nodes: np.ndarray) -> np
     if isinstance(known, np.ndarray):  # The intercept is free, so centring changes no prediction.
         mean, gain = known.mean(axis=0), max(LEAST_SPREAD / size, 1)
         known, asked, size = gain * (known - mean), gain * (asked - mean), gain * size
-    # The class scores differ by about the square of the spread, and the tolerance follows that.
-    model = LogisticRegression(C=C, solver="newton-cg", tol=1e-5 * size**2)
+    # The class scores differ by about the square of the spread, and the tolerance follows that
+    # down to where float64 still shows the loss falling.
+    model = LogisticRegression(C=C, solver="newton-cg", tol=max(1e-5 * size**2, 1e-11))
     scores[:, classes] = model.fit(known, labels).predict_log_proba(asked)
     return scores

@@ -1,4 +1,4 @@
-"""A one-sided colour scale, for amounts that cannot be negative."""
+"""One-sided colour scales, for amounts that cannot be negative."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,19 @@ import numpy as np
 
 from gcnviz.drawing import palette
 
-RAMP = ("#fcd94d", "#fb9a32", "#e5352b", "#b01e78", "#6a2bc0")
 STEPS = 25
 MOST_DECADES = 6
+
+
+class Ramp(NamedTuple):
+    """Colours from the least value to the most, and the names of the first, middle and last."""
+
+    colours: tuple[str, ...]
+    names: tuple[str, str, str]
+
+
+WARM = Ramp(("#fde04d", "#fdb52f", "#f57c1f", "#dc3a22", "#a1102a"), ("Yellow", "orange", "red"))
+COOL = Ramp(("#f0dc3c", "#98cf44", "#2fae72", "#1f86a8", "#2450c4"), ("Yellow", "green", "blue"))
 
 
 class Shading(NamedTuple):
@@ -18,11 +28,10 @@ class Shading(NamedTuple):
     key: str
 
 
-def shaded(values: np.ndarray, *, log: bool = False, unit: str = "") -> Shading:
-    """Yellow for the least of `values`, through red, to purple for the most.
+def shaded(values: np.ndarray, ramp: Ramp, *, log: bool = False, unit: str = "") -> Shading:
+    """A linear scale starts at zero, and a `log` scale at a power of ten.
 
-    A linear scale starts at zero. A value with no place on the scale is grey: infinity, and on a
-    `log` scale zero.
+    A value with no place on the scale is grey: infinity, and on a `log` scale zero.
     """
     has_place = np.isfinite(values) & ((values > 0) | (not log))
     placed, rgb = values[has_place], np.tile(_channels(palette.NEUTRAL), (len(values), 1))
@@ -33,17 +42,19 @@ def shaded(values: np.ndarray, *, log: bool = False, unit: str = "") -> Shading:
     if log:
         low = 10 ** np.floor(np.log10(np.clip(placed.min(), high / 10**MOST_DECADES, high / 2)))
         middle, shades = np.sqrt(low * high), np.log(placed / low) / np.log(high / low)
-    rgb[has_place] = _colours(shades)
-    yellow, red, purple = (f"{float(f'{each:.2g}'):g}{unit}" for each in (low, middle, high))
+    rgb[has_place] = _colours(shades, ramp)
+    least, between, most = (f"{float(f'{each:.2g}'):g}{unit}" for each in (low, middle, high))
     less = " or less" if placed.min() < low else ""
-    return Shading(rgb, f"Yellow is {yellow}{less}, red {red} and purple {purple}.")
+    first, second, third = ramp.names
+    return Shading(rgb, f"{first} is {least}{less}, {second} {between} and {third} {most}.")
 
 
-def _colours(shades: np.ndarray) -> np.ndarray:
+def _colours(shades: np.ndarray, ramp: Ramp) -> np.ndarray:
     """In a few steps, since the player prepares a mark for each colour."""
     at = np.rint(shades.clip(0, 1) * (STEPS - 1)) / (STEPS - 1)
-    stops, ramp = np.linspace(0, 1, len(RAMP)), np.array([_channels(each) for each in RAMP])
-    return np.stack([np.interp(at, stops, channel) for channel in ramp.T], axis=1).astype(np.uint8)
+    stops = np.linspace(0, 1, len(ramp.colours))
+    channels = np.array([_channels(each) for each in ramp.colours]).T
+    return np.stack([np.interp(at, stops, each) for each in channels], axis=1).astype(np.uint8)
 
 
 def _channels(colour: str) -> np.ndarray:

@@ -44,9 +44,9 @@ class Influence(NamedTuple):
         if len(self.nodes) > 1:
             whose = "any node" if len(self.nodes) == graph.nodes else "the nodes that were sampled"
         return (
-            "The influence is zero: no small change to the input changes the class scores of "
-            f"{whose}. This happens if every path passes a unit that is off, such as a ReLU whose "
-            "input is zero, or if the signal vanishes on the way."
+            f"The influence is zero: no gradient gets back to the input from {whose}. This "
+            "happens if every path passes a unit that is off, such as a ReLU whose input is zero "
+            "or less, or if the signal vanishes on the way."
         )
 
 

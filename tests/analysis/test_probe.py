@@ -59,10 +59,12 @@ def test_the_probe_finds_the_optimum_until_only_rounding_is_left(seed):
     assert np.isnan(probe_score(experiment, x))
 
 
+@pytest.mark.filterwarnings("error")
 def test_a_collapsing_network_never_reads_better_as_it_collapses():
     run = gcnviz.train(Experiment(depth=16))
     readings = measure_layers(run, 200).probe
     assert np.isnan(readings[13:16]).all()
+    assert np.nanmax(measure_layers(run, 90).probe) < 1  # Close to rounding, and with no warning.
     assert np.nanmax(readings[4:]) < readings[3] + 0.03
 
 

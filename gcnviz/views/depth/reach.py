@@ -11,7 +11,7 @@ from gcnviz.analysis import smoothness
 from gcnviz.analysis.layout import MAX_DRAWN, MAX_STRESS_NODES, drawn_nodes, layout
 from gcnviz.analysis.resistance import Resistance, resistance_from
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
-from gcnviz.drawing.colour_scale import shaded
+from gcnviz.drawing.colour_scale import COOL, WARM, shaded
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import MAX_NODES, Graph
@@ -99,7 +99,7 @@ class NodePictures:
 
     def influence(self) -> Panel:
         shares = _percentages(self.own)[self.ids]
-        rgb, key = shaded(shares, log=True, unit="%")
+        rgb, key = shaded(shares, WARM, log=True, unit="%")
         title = "Which nodes influence" if self.own.by_hop.any() else "No node influences"
         return self._drawn(
             f"{title} {self.name}",
@@ -113,12 +113,12 @@ class NodePictures:
 
     def resistance(self, resistance: Resistance) -> Panel:
         values = resistance.values[self.ids]
-        rgb, key = shaded(values)
+        rgb, key = shaded(values, COOL)
         estimate = f"These are estimates, typically off by up to {resistances.ERROR:.0%}."
         captions = [
-            key,
-            "Grey means that no path leads there." if np.isinf(values).any() else "",
             "It is high where paths are few or long." if resistance.is_exact else estimate,
+            key,
+            "Grey nodes are in other components." if np.isinf(values).any() else "",
         ]
         return self._drawn(f"Effective resistance from {self.name}", RESISTANCE, captions, rgb)
 
@@ -176,7 +176,7 @@ def _by_hop(run: LiveRun, whole: Influence, own: Influence) -> Panel:
         charts.axis("influence", 0, 1.08 * highest, tickformat=".0%"),
         help=f"{INFLUENCE} It is added up over all u that are so many hops from v, and then scaled "
         "so that the bars of one colour sum to 100%. The dotted line is the share of a component's "
-        "nodes that lie so many hops away, for the nodes of the orange bars."
+        "nodes that lie so many hops away, on average over the nodes of the orange bars."
         + ("" if is_all else " All nodes would take long, so the seed draws a sample of them."),
         size="low",
         caption="On the dotted line, all nodes would count equally.",
@@ -192,7 +192,7 @@ def _scatter(graph: Graph, own: Influence, resistance: Resistance) -> Panel:
     style: dict[str, Any] = {
         "text": [charts.text(graph.node_title(each)) for each in shown],
         "hovertemplate": "%{text}: resistance %{x:.3g}, influence %{y:.2g}%<extra></extra>",
-        "opacity": 0.7 if len(shown) < 100 else 0.4,
+        "opacity": 0.7 if len(shown) < 100 else 0.55,
     }
     size = 8 if len(shown) < 100 else 5
     dots = charts.dots(resistance.values[shown], shares[shown], "", palette.RESPONSE, size, **style)
@@ -222,9 +222,8 @@ def _usual_region(experiment: Experiment) -> str:
 
 REACH = View(
     "Reach",
-    "A node has **influence** on another if a small change to its features would change the "
-    "other's class scores. **Click a node** to see where its answer comes from, and then "
-    "**change Depth**.",
+    "A node's **influence** on another measures how steeply the other's class scores change with "
+    "its features. **Click a node** to see where its answer comes from, and then **change Depth**.",
     reach,
     {
         "region": Knob(
@@ -249,7 +248,8 @@ REACH = View(
 The **influence** of node $u$ on node $v$ adds up the absolute entries of the Jacobian
 $\partial z_v / \partial x_u$, where $z_v$ holds the class scores of $v$, and $x_u$ the features of
 $u$ (Xu et al. 2018). It says what the scores are sensitive to, and not what helps. A node whose
-features are all zero can have influence, and a ReLU whose input is zero or less passes none.
+features are all zero can have influence. A ReLU whose input is zero or less passes none, since its
+slope at exactly zero counts as 0.
 
 Three faults leave signs here:
 

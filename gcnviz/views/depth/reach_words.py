@@ -38,7 +38,7 @@ def of_the_network(run: LiveRun, whole: Influence) -> Note:
     if unmoved := int((whole.totals == 0).sum()):
         of = "" if len(whole.nodes) == run.graph.nodes else " sampled"
         nodes = f"{unmoved:,} of the {len(whole.nodes):,}{of} nodes"
-        words.append(f"For {nodes}, no small change to the input changes the class scores.")
+        words.append(f"For {nodes}, the gradient of the class scores is zero.")
     if whole.totals.max() * abs(run.network.input).max() < FAINT:
         words.append(
             f"These are shares of a tiny total, {whole.totals.mean():.1g} for an average node: the "
@@ -79,8 +79,6 @@ def of_the_node(run: LiveRun, own: Influence, resistance: Resistance | None) -> 
     else:
         verb = "has" if count == 1 else "have"
         words = [f"Of the {size:,} nodes {where}, {count:,} {verb} influence on it."]
-        if limit is not None and run.network.model.trains:
-            words.append("The others' paths pass units that are off, or their signal vanishes.")
     if resistance and count > 1:
         values = resistance.values[reached]
         # Equal resistances must not be told apart by their rounding errors.
@@ -88,6 +86,8 @@ def of_the_node(run: LiveRun, own: Influence, resistance: Resistance | None) -> 
             kind = "resistance" if resistance.is_exact else "estimated resistance"
             those = f"the {counted(int(far.sum()), 'node')} with the highest {kind}"
             words.append(f"Of that influence, {percent(shares[far].sum())} comes from {those}.")
+    if count < size and limit is not None and run.network.model.trains:
+        words.append("A node has none if its signal vanishes or meets only units that are off.")
     return Note(" ".join(words), label)
 
 
