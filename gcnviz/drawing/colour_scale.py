@@ -7,7 +7,7 @@ import numpy as np
 from gcnviz.drawing import palette
 
 STEPS = 25
-MOST_DECADES = 6
+MOST_DECADES = 4
 
 
 class Ramp(NamedTuple):

@@ -37,5 +37,5 @@ def probe_chart(
     if len(missing):
         quiet: dict[str, Any] = {"width": 1, "showlegend": False, "hoverinfo": "skip"}
         traces.append(charts.bars(missing, np.ones(len(missing)), "", charts.GRID, **quiet))
-        more["caption"] = "Shaded: no reading, as the nodes differ no more than rounding errors do."
+        more["caption"] = "Shaded: only rounding is left to read."
     return charts.chart(title, traces, x, y, help=f"{HELP} {help}".strip(), **more)

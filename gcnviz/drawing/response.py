@@ -21,9 +21,9 @@ SPECTRUM_HELP = (
 HELP = (
     f"{SPECTRUM_HELP} The line is the gain at each λ of the propagation alone, without weights or "
     "activations. With a skip, the weights decide how much each layer adds to what skips it, so "
-    "the line is for identity weights, and a trained network can differ from it. A learned filter "
-    "is a matrix at each λ, and the line is its norm. Where no formula gives the gain, as with a "
-    "norm or attention, the line is measured: √(output energy / input energy)."
+    "the line is for identity weights, scaled to its peak, and a trained network can differ from "
+    "it. A learned filter is a matrix at each λ, and the line is its norm. Where no formula gives "
+    "the gain, as with a norm or attention, the line is measured: √(output energy / input energy)."
 )
 
 
@@ -83,10 +83,11 @@ def _response(run: LiveRun, laplacian: Laplacian, epoch: int, output: Matrix | N
         peak = np.abs(gain).max()
         if not np.isfinite(peak):
             return "The response overflows", []
-        if not 0.2 < peak <= 1.001:
+        title = "Which frequencies pass"
+        if "skip" in run.network.model.parts_in_force(settings):
+            title, gain = f"{title}, with identity weights", _peaked(gain)
+        elif not 0.2 < peak <= 1.001:
             gain, name = _peaked(gain), f"{name} ÷ {peak:.3g}"
-        has_skip = "skip" in run.network.model.parts_in_force(settings)
-        title = "Which frequencies pass" + (", with identity weights" if has_skip else "")
         return title, [charts.line(at, gain, name, palette.RESPONSE)]
     if len(at) * max(settings.hidden, run.graph.classes) ** 2 < 4_000_000:
         with run.rewound(epoch) as network:

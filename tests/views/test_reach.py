@@ -33,7 +33,8 @@ def test_a_norm_that_joins_the_nodes_is_owned_up_to():
     assert "BatchNorm are held fixed" in shown(Experiment("karate", norm="batch", epochs=2))[1]
 
 
-def test_a_graph_of_many_pieces_shows_the_piece_of_the_chosen_node():
+def test_a_graph_of_many_pieces_shows_the_piece_of_the_chosen_node(monkeypatch):
+    monkeypatch.setattr("gcnviz.runs.influence.SECONDS", 0.01)
     pictures, _ = shown(Experiment("bridges", depth=3, epochs=1, hidden=4), node=20)
     assert pictures["resistance"]["nodes"]["ids"].tolist() == list(range(16, 32))
 
@@ -49,7 +50,7 @@ def test_a_dead_network_gets_a_reason_and_no_picture():
     ("values", "key"),
     [
         ([0, 1, 10, 100], "Yellow is 1%, orange 10% and red 100%."),
-        ([1e-9, 100], "Yellow is 0.0001% or less, orange 0.1% and red 100%."),
+        ([1e-9, 100], "Yellow is 0.01% or less, orange 1% and red 100%."),
     ],
 )
 def test_the_key_of_a_log_scale_names_its_ends_and_its_middle(values, key):

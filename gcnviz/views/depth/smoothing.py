@@ -78,7 +78,7 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
             key=panels.key(),
         )
         status = [
-            "the probe has no reading" if np.isnan(score) else f"probe {show_score(score, metric)}"
+            "no reading" if np.isnan(score) else f"probe {show_score(score, metric)}"
             for score in probed[-1:]
         ]
         if L.is_normalized:
