@@ -87,7 +87,8 @@ class NodePictures:
             self.ids, self.caption = _nearby(hops)
             nodes, self.xy = panels.describe(graph, self.ids), _layout_of(graph, self.ids)
         # Without classes, every node has the same shape.
-        self.nodes = nodes | {"classes": (), "labels": np.full(len(self.ids), -1, np.int16)}
+        unlabelled = np.full(len(self.ids), -1, np.int16)
+        self.nodes: dict[str, Any] = nodes | {"classes": (), "labels": unlabelled}
         self.chosen = {
             "id": node,
             "name": graph.node_name(node),
