@@ -220,7 +220,7 @@ def test_a_rings_spectrum_and_response_are_known_in_closed_form(gcnviz):
     [
         "--rule chebyshev",
         "--rule spectral",
-        "--model residual --depth 3",
+        "--skip residual --norm layer --depth 3",
         "--rule gat",
         "--rule gin",
         "--norm batch",
