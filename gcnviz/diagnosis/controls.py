@@ -34,9 +34,10 @@ def depth_name(depth: int) -> str:
 
 def gently(experiment: Experiment) -> Experiment:
     """With a lower learning rate and more epochs. It is the same run if it has them already."""
+    epochs = experiment["epochs"]
     return experiment.change(
         learning_rate=min(experiment["learning_rate"], GENTLE_RATE),
-        epochs=max(experiment["epochs"], GENTLE_EPOCHS),
+        epochs=max(epochs, min(5 * epochs, GENTLE_EPOCHS)),
         stopping="off",
     )
 

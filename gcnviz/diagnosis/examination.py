@@ -93,8 +93,10 @@ class _Examination:
             yield from self.add("controls", controls.repeats(simple))
 
     def try_other_training(self) -> Iterator[Any]:
-        others = remedies.other_training(self.experiment, with_gentle=self.e.run.can_be_beaten)
-        yield from self.add("training", others)
+        """A gentle training is slow, so it is kept for a run that has something to explain."""
+        e = self.e
+        is_failing = e.better_depth or e.run.is_near(e.guess) or e.beats("gcn") or e.beats("mlp")
+        yield from self.add("training", remedies.other_training(self.experiment, bool(is_failing)))
 
     def try_fewer_hops(self) -> Iterator[Any]:
         e = self.e

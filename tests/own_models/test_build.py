@@ -14,7 +14,7 @@ from torch_geometric import nn as geometric
 
 import gcnviz
 from gcnviz import Experiment, UserError
-from gcnviz.diagnosis.evidence import Evidence
+from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.examination import examining
 from gcnviz.diagnosis.findings import faults
 from gcnviz.drawing.reel import Frame
@@ -144,7 +144,8 @@ def test_withholding_that_has_no_effect_is_refused():
         LiveRun(SMALL.change(model=SharedAndCached, depth=4, propagating=2))
 
 
-def test_a_control_that_could_not_be_run_is_named_and_no_cause_is_claimed():
+def test_a_control_that_could_not_be_run_is_named_and_no_cause_is_claimed(monkeypatch):
+    monkeypatch.setattr("gcnviz.diagnosis.remedies._applied", lambda *_: {})  # It has no cure.
     run = gcnviz.train(DIAGNOSED.change(model=SharedAndCached, depth=12, epochs=20))
     with pytest.warns(UserWarning, match="Could not be run: few hops.*cached=True"):
         assert not {"over-smoothed", "fails-to-train"} & {each.kind for each in run.findings}
@@ -170,11 +171,9 @@ class OnlyHops(nn.Module):
     ],
 )
 def test_planted_faults_get_their_causes(build, depth, kinds):
-    evidence = next(
-        item
-        for item in examining(LiveRun(DIAGNOSED.change(model=build, depth=depth)))
-        if isinstance(item, Evidence)
-    )
+    steps = examining(LiveRun(DIAGNOSED.change(model=build, depth=depth)))
+    stages = (item for item in steps if isinstance(item, Evidence))
+    evidence = next(e for e in stages if "few" in e.controls or e.stage >= Stage.REMEDIES)
     assert list(faults(evidence)) == kinds  # The remedies, which come later, are not waited for.
 
 

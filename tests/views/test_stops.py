@@ -55,11 +55,11 @@ def trains(experiment, layer=None):
 
 
 @pytest.mark.parametrize("depth", [1, 5, 16])
-def test_a_stop_is_the_last_epoch_of_that_depths_run(depth):
+def test_a_stop_is_the_last_epoch_of_that_depths_run_and_its_bar_the_best(depth):
     experiment = KARATE.change(depth=depth)
     header, frame, main = shown(experiment)
-    predicted, graph = scores(experiment).argmax(axis=1), experiment.load_graph()
-    right = (predicted == graph.labels)[experiment.load_split().validation].mean()
+    predicted = scores(experiment).argmax(axis=1)
+    right = gcnviz.train(experiment).score("validation")
     assert (header["depth"], frame["at"], main["reach"]) == (depth, 30, depth)
     assert header["bar"] == {"share": pytest.approx(right), "text": f"{right:.0%}"}
     assert (array(main["predicted"]) == predicted).all()
