@@ -170,11 +170,6 @@ class Graph:
         values = _stored(self.features)
         return bool((values >= 0).all() and (values == np.rint(values)).all())
 
-    @cached_property
-    def has_features(self) -> np.ndarray:
-        """For each node, whether any of its features is not zero."""
-        return np.asarray((self.features != 0).sum(axis=1)) > 0
-
     def shortcuts_among(self, nodes: np.ndarray) -> np.ndarray:
         """(k, 2) the short cuts between these nodes, by their places in `nodes`, lower first."""
         place = np.full(self.nodes, -1)

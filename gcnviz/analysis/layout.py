@@ -30,8 +30,7 @@ def drawn_nodes(graph: Graph, limit: int | None = None) -> np.ndarray:
     Unlabelled nodes count as a class, and every class appears if the limit allows. A smaller
     sample is part of a larger one. With no `limit`, these are the nodes of the graph's `layout`.
     """
-    usual = MAX_LATTICE if lattice_width(graph) else MAX_DRAWN
-    return _sample(graph.original, limit or usual)
+    return _sample(graph.original, limit or (MAX_LATTICE if lattice_width(graph) else MAX_DRAWN))
 
 
 def lattice_width(graph: Graph) -> int:

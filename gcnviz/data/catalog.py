@@ -108,8 +108,8 @@ GRAPHS: dict[str, Source] = {
         synthetic.bridges,
         defaults={"split": "public"},
         title="Bridges",
-        lead="A clique's answer is across its bridge. **Drag Depth**, then try **Short cuts** in "
-        "Graph options.",
+        lead="Each clique's class is written across its bridge. **Drag Depth**, then add "
+        "**Short cuts** in Graph options.",
     ),
     "dozen": Source(
         "Twelve nodes with one number each, to follow by hand.",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 
-from gcnviz.analysis.landmarks import is_beacon, local_bridges
+from gcnviz.analysis.landmarks import bridges, is_beacon
 from gcnviz.analysis.layout import drawn_nodes, lattice_width, layout
 from gcnviz.analysis.projection import ROUNDING, spread
 from gcnviz.cache import DERIVED
@@ -46,7 +46,7 @@ def describe(graph: Graph, nodes: np.ndarray, train: np.ndarray | None = None) -
 
     shortcuts   edges that have a style of their own, and so are not among `edges`
     beacons     the places of the nodes that have features, where few of the graph's nodes do
-    bridges     the edges that are in no triangle, where nearly all are. Short cuts do not count.
+    bridges     the few edges between the graph's dense groups, before edits and short cuts
     lattice     the nodes along its longer side, if they make a whole lattice
     """
     now, before = (sp.triu(each.adjacency[nodes][:, nodes]) for each in (graph, graph.original))
@@ -54,6 +54,7 @@ def describe(graph: Graph, nodes: np.ndarray, train: np.ndarray | None = None) -
     added = sp.coo_array((np.ones(len(shortcuts), bool), shortcuts.T), now.shape)
     edges, is_whole = _pairs((now > 0) > added), len(nodes) == graph.nodes
     lattice = lattice_width(graph) if is_whole else 0
+    uncut = _pairs((now > 0) * bridges(graph.original)[nodes][:, nodes]) if is_whole else edges[:0]
     return {
         "ids": nodes,
         "names": [graph.node_names[node] for node in nodes] if graph.node_names else None,
@@ -65,7 +66,7 @@ def describe(graph: Graph, nodes: np.ndarray, train: np.ndarray | None = None) -
         "cut": _pairs(before > now),
         "joined": _pairs((now > before) > added),
         "beacons": np.flatnonzero(is_beacon(graph)[nodes]),
-        "bridges": local_bridges(edges, len(nodes)) if is_whole else edges[:0],
+        "bridges": uncut,
         "lattice": lattice,
     }
 

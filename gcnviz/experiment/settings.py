@@ -240,7 +240,7 @@ class SettingFields:
         1.0, "Feature noise", GRAPH, "The noise's standard deviation.", (0.0, 5.0, 0.1), if_listed)
     shortcuts: float | None = setting(
         0.0, "Short cuts", GRAPH,
-        "Adds this share of random edges inside each component. The seed draws them.",
+        "Adds random edges inside each component: 0.1 means 10% more. The seed chooses them.",
         (0.0, 1.0, 0.05))
     classes: str | None = setting(
         "given", "Classes", GRAPH, "The graph's own, or communities detected in it.",

@@ -8,6 +8,7 @@
 
 /** The ends of so few edges that each is drawn in full. */
 const FEW = 200;
+export const SHORTCUT_DASH = [3, 2];
 
 /** @param {ArrayLike<number>} one @param {ArrayLike<number>} other */
 const areEqual = (one = [], other = []) => one.length === other.length && Array.prototype.every.call(one, (value, i) => value === other[i]);
@@ -27,8 +28,8 @@ export function linesOf({ at, edges, shortcuts, widths }, { palette }) {
   const areFew = edges.length <= FEW;
   const plain = { ends: edges, colour: palette.neutral, dash: [], widths, width: areFew ? 1.6 : 1 };
   const opacity = widths ? 0.4 : areFew ? 1 : opacityFor(at, edges, 0.1, 0.11, 0.55);
-  const short = { ends: shortcuts, colour: palette.shortcut, dash: [3, 2], width: areFew ? 1.4 : 1 };
-  return [{ ...plain, opacity }, { ...short, opacity: opacityFor(at, shortcuts, 0.1, 0.03, 0.9) }].filter(({ ends }) => ends.length);
+  const short = { ends: shortcuts, colour: palette.shortcut, dash: SHORTCUT_DASH, width: areFew ? 1.6 : 1 };
+  return [{ ...plain, opacity }, { ...short, opacity: areFew ? 1 : opacityFor(at, shortcuts, 0.1, 0.03, 0.9) }].filter(({ ends }) => ends.length);
 }
 
 /**

@@ -3,7 +3,8 @@
 import { UNIT } from "./marks.js";
 
 /**
- * @typedef {{reach: number, x: number, y: number}} Fit the pixels in a unit, and the middle's shift
+ * @typedef {{reach: number, x: number, y: number, step?: number}} Fit the pixels in a unit, the middle's shift,
+ * and for a fine lattice the whole device pixels from node to node
  * @typedef {{left: number, right: number, height: number}} Corners the two top corners' widths, and their height
  */
 
@@ -38,5 +39,5 @@ export function onPixels(fit, count, [x0, y0], ratio) {
   if (step < 2 || step > FINE) return fit;
   // A node lies a whole or a half pixel from the middle. From a quarter, neither is a tie to round.
   const shift = (/** @type {number} */ from, /** @type {number} */ by) => (Math.floor((from + by) * ratio) + 0.25) / ratio - from;
-  return { reach: (fit.reach * Math.floor(step)) / step, x: shift(x0, fit.x), y: shift(y0, fit.y) };
+  return { reach: (fit.reach * Math.floor(step)) / step, x: shift(x0, fit.x), y: shift(y0, fit.y), step: Math.floor(step) };
 }

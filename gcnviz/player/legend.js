@@ -3,7 +3,7 @@
 import { Confusion } from "./confusion.js";
 import { el } from "./dom.js";
 import { markedBridges, showsEdges } from "./edges.js";
-import { BOX_COLOUR, MOST_CLASSES, classMark, glyph, hasRings, noAnswer, showsBeacons } from "./marks.js";
+import { BOX_COLOUR, LARGE_LATTICE, MOST_CLASSES, classMark, glyph, hasRings, noAnswer, showsBeacons } from "./marks.js";
 import { COLOURS } from "./picture.js";
 
 /**
@@ -16,6 +16,8 @@ import { COLOURS } from "./picture.js";
 export function legend(panel, look, most = MOST_CLASSES) {
   const { nodes, predicted, colouring = "class", changed, chosen, reach } = panel;
   const lacksAnswers = predicted?.includes(-1);
+  const pale = panel.onGraph && nodes.lattice > LARGE_LATTICE ? " (pale, where nodes are tiny)" : "";
+  const mistake = `a mistake${lacksAnswers && colouring === "class" ? ", or no answer" : ""}${pale}`;
   const grey = classMark(-1, look);
   const blank = { shape: 0, colour: "transparent" };
   const classes = colouring === "activations" ? [] : nodes.classes;
@@ -28,10 +30,10 @@ export function legend(panel, look, most = MOST_CLASSES) {
     [new Set(entries.map((/** @type {{mark: Mark}} */ { mark }) => mark.shape + mark.colour)).size < entries.length, blank, "some classes share a mark"],
     [colouring === "activations", grey, "the average node; alike activations have alike colours"],
     [colouring === "confidence", grey, `a guess: the greyer, the nearer to ${Math.round(100 / classes.length)}%`],
-    [predicted && ["class", "predicted"].includes(colouring), { ...grey, hollow: true }, lacksAnswers && colouring === "class" ? "a mistake, or no answer" : "a mistake"],
+    [predicted && ["class", "predicted"].includes(colouring), { ...grey, hollow: true }, mistake],
     [lacksAnswers && ["predicted", "confidence"].includes(colouring), noAnswer(look), "no answer"],
     [colouring === "class" && nodes.labels.includes(-1), grey, "no label"],
-    [showsBeacons(panel), { ...grey, large: true }, "beacon: has features"],
+    [showsBeacons(panel), { ...grey, large: true }, "beacon (no other node has features)"],
     [hasRings(nodes), { ...grey, ringed: true }, "training node"],
     [changed, { ...grey, boxed: true }, "changed by the edits"],
     [chosen && reach !== null, { shape: 0, colour: `${grey.colour}40` }, "out of reach"],
@@ -45,8 +47,8 @@ export function edgeLegend(panel, look) {
   const kinds = [
     { ends: markedBridges(nodes), text: "bridge", mark: { shape: 0, colour: look.ink, dashes: "none" } },
     { ends: nodes.shortcuts, text: "short cut", mark: { shape: 0, colour: look.palette.shortcut, dashes: "0.45 0.3" } },
-    { ends: nodes.cut, text: "cut", mark: { shape: 0, colour: BOX_COLOUR, dashes: "0.7 0.45" } },
-    { ends: nodes.joined, text: "joined", mark: { shape: 0, colour: BOX_COLOUR, dashes: "none" } },
+    { ends: nodes.cut, text: "cut edge", mark: { shape: 0, colour: BOX_COLOUR, dashes: "0.7 0.45" } },
+    { ends: nodes.joined, text: "added edge", mark: { shape: 0, colour: BOX_COLOUR, dashes: "none" } },
   ];
   return showsEdges(panel, look) && !panel.widths ? kinds.filter(({ ends }) => ends.length) : [];
 }

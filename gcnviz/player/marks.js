@@ -42,6 +42,8 @@ export const LINE = 0.4;
 export const FAINT = 0.17;
 export const PALE = 0.5;
 export const MOST_CLASSES = 24;
+/** With more nodes than this along a side, a lattice is drawn as tiles where shapes would be too small. */
+export const LARGE_LATTICE = 32;
 /** The number that stands for a distance of 1 in a panel's positions. */
 export const UNIT = 16000;
 const [MOST_RINGS, MOST_RINGS_BY_BEACONS] = [600, 30];
@@ -52,9 +54,9 @@ export function hasRings(nodes) {
   return (nodes.hasRings ??= Boolean(nodes.train) && nodes.train.filter(Boolean).length <= most);
 }
 
-/** Only beside a legend, which a picture of a signal lacks. @param {Record<string, any>} panel */
-export function showsBeacons({ nodes, fixed, paint, rgb }) {
-  return nodes.beacons.length > 0 && !(fixed || paint || rgb);
+/** Only beside a legend, which a picture of a signal or of attention lacks. @param {Record<string, any>} panel */
+export function showsBeacons({ nodes, fixed, paint, rgb, widths }) {
+  return nodes.beacons.length > 0 && !(fixed || paint || rgb || widths);
 }
 
 /** @param {number} label a class, or -1 @param {Look} look @returns {Mark} */

@@ -14,15 +14,17 @@ import { BOX, BOX_COLOUR, FAINT, LARGE, LINE, PALE, RIM, RING, SHAPES, channels 
 
 /** 65,536 over each opacity, which spares a division for every pixel. */
 const SHARES = Int32Array.from({ length: 256 }, (_, opacity) => Math.ceil(65536 / (opacity || 1)));
+/** A tile has no room for a hole, so a hollow one is pale: it covers this much of 255. */
+const HOLLOW_TILE = 90;
 /** @type {Map<string, Mask>} */
 const masks = new Map();
 /** @type {WeakMap<object, {key: string, stamps: Stamp[]}>} */
 const prepared = new WeakMap();
 
 /** @param {ImageData} image @param {Scene} scene @param {number} ratio device pixels in a pixel @param {string} ink */
-export function stampNodes(image, { nodes, at, radius }, ratio, ink) {
-  const key = `${radius * ratio} ${ink}`;
-  if (prepared.get(nodes)?.key !== key) prepared.set(nodes, { key, stamps: stampsOf(nodes, radius * ratio, ink) });
+export function stampNodes(image, { nodes, at, radius, tile }, ratio, ink) {
+  const key = `${radius * ratio} ${tile} ${ink}`;
+  if (prepared.get(nodes)?.key !== key) prepared.set(nodes, { key, stamps: stampsOf(nodes, radius * ratio, ink, tile) });
   const { width, height, data } = image;
   const pixels = new Int32Array(data.buffer).fill(0);
   for (const stamp of prepared.get(nodes)?.stamps ?? []) {
@@ -30,14 +32,15 @@ export function stampNodes(image, { nodes, at, radius }, ratio, ink) {
   }
 }
 
-/** @param {Scene["nodes"]} nodes @param {number} radius @param {string} ink */
-function stampsOf(nodes, radius, ink) {
+/** @param {Scene["nodes"]} nodes @param {number} radius @param {string} ink @param {number} [tile] */
+function stampsOf(nodes, radius, ink, tile) {
+  const squares = tile ? [square(tile, 255), square(tile, HOLLOW_TILE)] : null;
   const [shaped, coloured] = [remembering((/** @type {number} */ kind) => mask(SHAPES[kind >> 1], Boolean(kind & 1), radius)), remembering(packed)];
   return nodes.flatMap(({ index, mark, faint }) => {
     const opacity = faint ? FAINT : mark.pale ? PALE : nodes.length > 200 ? 0.88 : 1;
     const size = mark.large ? LARGE * radius : radius;
     const hollow = Boolean(mark.hollow);
-    const own = mark.large ? mask(SHAPES[mark.shape], hollow, size) : shaped(2 * mark.shape + Number(hollow));
+    const own = mark.large ? mask(SHAPES[mark.shape], hollow, size) : squares?.[Number(hollow)] ?? shaped(2 * mark.shape + Number(hollow));
     const stamps = [{ index, opacity, mask: own, colour: coloured(mark.colour) }];
     if (mark.large) stamps.push({ index, opacity, mask: mask(SHAPES[mark.shape], true, RIM * radius), colour: packed(ink) });
     if (mark.ringed) stamps.push({ index, opacity, mask: mask(RING, true, size), colour: packed(ink) });
@@ -50,6 +53,12 @@ function stampsOf(nodes, radius, ink) {
 function remembering(make) {
   const known = new Map();
   return (key) => known.get(key) ?? known.set(key, make(key)).get(key);
+}
+
+/** @param {number} side @param {number} cover @returns {Mask} */
+function square(side, cover) {
+  const steps = Array.from({ length: side }, (_, i) => i - (side >> 1));
+  return { half: side, covered: Int16Array.from(steps.flatMap((x) => steps.flatMap((y) => [x, y, cover]))) };
 }
 
 /** @param {string} shape an SVG path @param {boolean} hollow @param {number} radius @returns {Mask} */

@@ -1,10 +1,10 @@
 /** A picture of nodes as plain geometry, which is then drawn on a canvas or written as SVG. */
 
 import { short } from "./dom.js";
-import { markedBridges, showsEdges } from "./edges.js";
+import { SHORTCUT_DASH, markedBridges, showsEdges } from "./edges.js";
 import { clearOf, onPixels } from "./fitting.js";
 import { nodeLabels } from "./labels.js";
-import { BOX_COLOUR, UNIT, markOf, showsBeacons, signalColour } from "./marks.js";
+import { BOX_COLOUR, LARGE_LATTICE, UNIT, markOf, showsBeacons, signalColour } from "./marks.js";
 
 /**
  * @typedef {import("./marks.js").Look} Look
@@ -12,6 +12,7 @@ import { BOX_COLOUR, UNIT, markOf, showsBeacons, signalColour } from "./marks.js
  * @typedef {object} Scene
  * @property {Float32Array} at x and y of each node, in pixels
  * @property {number} radius
+ * @property {number} [tile] the side of each node's square in device pixels, where a lattice is too fine for shapes
  * @property {{index: number, mark: import("./marks.js").Mark, faint: boolean}[]} nodes back to front
  * @property {ArrayLike<number>} edges pairs of indices
  * @property {ArrayLike<number>} shortcuts likewise
@@ -28,6 +29,9 @@ import { BOX_COLOUR, UNIT, markOf, showsBeacons, signalColour } from "./marks.js
  * @property {import("./fitting.js").Corners} [corners] what the picture's tools cover
  * @property {number} [ratio] device pixels in a pixel, if it is drawn on a canvas
  */
+
+/** Below this radius, in device pixels, a hollow mark cannot be told from a filled one. */
+const SMALLEST_SHAPE = 2;
 
 /**
  * @param {Record<string, any>} panel @param {Look} look
@@ -50,6 +54,7 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   // Centred unit rows can lie a little outside the unit circle.
   const margin = panel.fixed ? 0.07 * side : (panel.values ? 1.3 : 2) * radius + 2 + (panel.edges && count <= 40 ? font : 0);
   const [across, down] = [(width - left) / 2 - margin + (panel.values ? font : 0), ((height - foot) / 2 - margin) / tall];
+  /** @type {import("./fitting.js").Fit} */
   let fit = { reach: Math.min(across, down), x: 0, y: 0 };
   if (panel.onGraph && corners) fit = clearOf(corners, fit, panel.xy, [width / 2, height / 2], margin);
   if (panel.edges && panel.nodes.lattice && ratio) fit = onPixels(fit, panel.nodes.lattice, [x0, y0], ratio);
@@ -66,6 +71,7 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   }
   /** @type {Scene} */
   const scene = { at, radius, nodes: ordered(panel, look), edges: [], shortcuts: [], accents: [], guides: "", labels: [], swatches: [] };
+  if (panel.nodes.lattice > LARGE_LATTICE && zoom.scale === 1 && radius * (ratio ?? 1) < SMALLEST_SHAPE) scene.tile = fit.step;
   if (showsEdges(panel, look)) [scene.edges, scene.shortcuts] = [panel.nodes.edges, panel.nodes.shortcuts];
   if (!panel.fixed && !panel.widths) scene.accents = accents(panel, scene, look);
   if (panel.values) scene.accents = panel.rings.map((/** @type {number} */ i) => ({ path: circle(at, i, radius + 4), colour: look.ink, width: 3, dash: [] }));
@@ -119,12 +125,12 @@ function accents({ nodes, chosen, reach }, { at, edges, shortcuts, radius }, loo
   const found = [];
   const index = chosen ? nodes.ids.indexOf(chosen.id) : -1;
   if (index >= 0) {
-    const all = [...Array.from(edges), ...Array.from(shortcuts)];
-    const own = all.filter((end, i) => end === index || all[i ^ 1] === index);
+    const own = (/** @type {ArrayLike<number>} */ ends) => lines(Array.from(ends).filter((end, i) => end === index || ends[i ^ 1] === index));
     const walked = Array.from(edges).filter((end, i) => Math.min(chosen.hops[end], chosen.hops[edges[i ^ 1]]) < reach);
     if (walked.length < edges.length / 4) found.push({ path: lines(walked), colour: look.palette.neutral, width: 1, dash: [] });
     const ring = circle(at, index, 1.9 * radius + 4);
-    found.push({ path: lines(own), colour: look.ink, width: 1.3, dash: [] }, { path: ring, colour: look.palette.accent, width: 3.5, dash: [] });
+    found.push({ path: own(shortcuts), colour: look.palette.shortcut, width: 2, dash: SHORTCUT_DASH });
+    found.push({ path: own(edges), colour: look.ink, width: 1.3, dash: [] }, { path: ring, colour: look.palette.accent, width: 3.5, dash: [] });
   }
   if (edges === nodes.edges) {
     found.push({ path: lines(markedBridges(nodes)), colour: look.ink, width: 1.3, dash: [] });

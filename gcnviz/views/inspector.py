@@ -76,7 +76,7 @@ def _answer(run: LiveRun, epoch: int, node: int, scores: np.ndarray) -> str:
     is_tied = np.count_nonzero(scores == scores.max()) > 1
     says = f"a tie goes to {answer}" if is_tied else f"the network says {answer}"
     if not np.ptp(scores):
-        says = f"the network has no answer. All scores are equal, and {says}"
+        says = f"the network has no answer. All its scores are equal, so {says}"
     return f"{name} at epoch {epoch}: {truth}, and {says}"
 
 

@@ -243,9 +243,11 @@ def _lead(experiment: Experiment, layer: int | None) -> str:
         saving = "Saving its file trains it again." if plugins_of(experiment) else ""
         return " ".join(filter(None, (words, few_hops, saving)))
     if can_be_eased(experiment) and not easing(experiment):
+        if few_hops:
+            return f"**Made easy to train**, with identity weights and ELU. {few_hops}"
         return (
             "**Made easy to train.** Identity weights keep the signal's size, and no ELU unit can "
-            f"die. {few_hops or '**Drag Depth** to see what the hops do.'}"
+            "die. **Drag Depth** to see what the hops do."
         )
     if words := few_hops or _about_the_graph(experiment):
         return words
@@ -260,7 +262,7 @@ def _few_hops(experiment: Experiment) -> str:
     if most == MAX_DEPTH or not experiment.propagation.layer.hops(settings):
         return ""
     if not most:
-        return "No layer uses the graph, so **dragging Depth** adds layers, but no hops."
+        return "No layer uses the graph, so a greater **Depth** adds layers, but no hops."
     first = "layer uses" if most == 1 else f"{most} layers use"
     return f"Only the first {first} the graph, so a **Depth** above {most} adds no hops."
 

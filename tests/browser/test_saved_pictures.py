@@ -8,7 +8,7 @@ import pytest
 
 import gcnviz
 from benchmarks.driving import drawn
-from gcnviz.drawing import charts
+from gcnviz.drawing import charts, palette
 from gcnviz.drawing.reel import Frame, Header
 from gcnviz.exports import html
 from gcnviz.views.playground import training_frames
@@ -25,6 +25,10 @@ _OUTSIDE = """svg => {
     });
     root.remove();
     return outside.map((text) => text.textContent);
+}"""
+_PIXELS = """(canvas, rgb) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((_, i) => i % 4 === 0 && rgb.every((part, k) => data[i + k] === part)).length;
 }"""
 NAMES = [f"W{n}{ODD}" + "WM 漢字 " * (n % 4) * 8 + "W" * 50 * (n == 5) for n in range(40)]
 
@@ -61,3 +65,20 @@ def test_a_saved_picture_is_xml_and_holds_its_whole_legend(open_page, tmp_path, 
     for name in NAMES:
         assert name.replace(ODD, SHOWN).replace(" ", "") in words
     assert page.evaluate(_OUTSIDE, svg) == []
+
+
+def test_short_cuts_are_dashed_and_named_on_the_canvas_and_in_a_saved_picture(open_page, tmp_path):
+    run = gcnviz.train(gcnviz.Experiment("karate", shortcuts=0.1, epochs=1))
+    path = tmp_path / "page.html"
+    path.write_text(html.page("karate", 2, training_frames(run, None)), encoding="utf-8")
+    page = open_page(path.as_uri())
+    card = drawn(page).locator(".gv-card").first
+    page.locator(".gv-legend").get_by_text("short cut").wait_for()
+    assert card.locator("canvas").evaluate(_PIXELS, [*bytes.fromhex(palette.SHORTCUT[1:])]) > 100
+    card.locator("summary").click()
+    with page.expect_download() as download:
+        card.get_by_role("button", name="Save SVG").click()
+    svg = ElementTree.parse(download.value.path()).getroot()
+    lines, _in_the_legend = svg.iterfind(f".//*[@stroke='{palette.SHORTCUT}']")
+    assert lines.get("d").count("M") == 8 and lines.get("stroke-dasharray") != "none"
+    assert "short cut" in svg.itertext()

@@ -50,8 +50,9 @@ def matrices(experiment: Experiment, laplacian: str) -> Generator:
         pairs = ", ".join(f"{head} is {name}" for head, name in zip(heads, names, strict=True))
         notes.insert(0, Note(f"In the whole graph and in edits, {pairs}.", "renumbered"))
     if whole.shortcuts is not None:
-        words = f"The graph has {len(whole.shortcuts):,}. They count as edges in A and the spectrum"
-        notes.append(Note(f"{words}, but a click cannot remove one.", "short cuts"))
+        count = counted(len(whole.shortcuts), "short cut")
+        words = f"The graph has {count}. A short cut counts as an edge in A and in the spectrum"
+        notes.append(Note(f"{words}, but a click cannot remove it.", "short cuts"))
     yield Header()
     yield Notes(notes)
     if not is_piece:
