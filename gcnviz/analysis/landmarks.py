@@ -28,7 +28,7 @@ def bridges(graph: Graph) -> sp.csr_array:
     if (A.sum(axis=1).astype(np.int64) ** 2).sum() > _MOST_PATHS:
         return none
     in_triangle = (A @ A) * A
-    others = A > in_triangle
+    others = in_triangle < A
     count = others.nnz // 2
     if not 0 < count <= FEW_BRIDGES * graph.edges or not in_triangle[others.indices].sum(1).all():
         return none

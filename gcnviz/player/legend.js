@@ -33,7 +33,7 @@ export function legend(panel, look, most = MOST_CLASSES) {
     [predicted && ["class", "predicted"].includes(colouring), { ...grey, hollow: true }, mistake],
     [lacksAnswers && ["predicted", "confidence"].includes(colouring), noAnswer(look), "no answer"],
     [colouring === "class" && nodes.labels.includes(-1), grey, "no label"],
-    [showsBeacons(panel), { ...grey, large: true }, "beacon (no other node has features)"],
+    [showsBeacons(panel), { ...grey, large: true }, "beacon"],
     [hasRings(nodes), { ...grey, ringed: true }, "training node"],
     [changed, { ...grey, boxed: true }, "changed by the edits"],
     [chosen && reach !== null, { shape: 0, colour: `${grey.colour}40` }, "out of reach"],
@@ -46,7 +46,7 @@ export function edgeLegend(panel, look) {
   const { nodes } = panel;
   const kinds = [
     { ends: markedBridges(nodes), text: "bridge", mark: { shape: 0, colour: look.ink, dashes: "none" } },
-    { ends: nodes.shortcuts, text: "short cut", mark: { shape: 0, colour: look.palette.shortcut, dashes: "0.45 0.3" } },
+    { ends: nodes.shortcuts, text: `short cut${panel.onGraph && nodes.lattice > LARGE_LATTICE ? " (zoom in to see)" : ""}`, mark: { shape: 0, colour: look.palette.shortcut, dashes: "0.45 0.3" } },
     { ends: nodes.cut, text: "cut edge", mark: { shape: 0, colour: BOX_COLOUR, dashes: "0.7 0.45" } },
     { ends: nodes.joined, text: "added edge", mark: { shape: 0, colour: BOX_COLOUR, dashes: "none" } },
   ];

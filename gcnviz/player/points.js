@@ -186,13 +186,15 @@ function paint({ canvas, image, edges, look }, scene) {
   stampNodes(image, scene, ratio, look.ink);
   pen.putImageData(image, 0, 0);
   pen.setTransform(ratio, 0, 0, ratio, 0, 0);
-  pen.globalCompositeOperation = "destination-over";
-  for (const { path, colour, width, dash } of scene.accents.toReversed()) {
+  // Tiles leave no gaps, so accents go over them. They go behind all other marks.
+  pen.globalCompositeOperation = scene.tile ? "source-over" : "destination-over";
+  for (const { path, colour, width, dash } of scene.tile ? scene.accents : scene.accents.toReversed()) {
     [pen.strokeStyle, pen.lineWidth] = [colour, width];
     pen.setLineDash(dash);
     pen.stroke(new Path2D(path));
   }
   pen.setLineDash([]);
+  pen.globalCompositeOperation = "destination-over";
   pen.strokeStyle = look.palette.neutral;
   [pen.globalAlpha, pen.lineWidth] = [0.35, 1];
   pen.stroke(new Path2D(scene.guides));

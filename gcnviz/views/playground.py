@@ -30,8 +30,9 @@ _UPRIGHT: dict[str, Any] = {"tickangle": 0, "nticks": 4}
 GRAPH_HELP = (
     "Each mark is a node, and each line an edge. Nodes are placed by the graph's edges or its own "
     "drawing, never by their classes. Click one to see its reach and its sums, or to edit it. "
-    "Scroll to zoom, and then drag to pan. A node has no answer if all its class scores are equal, "
-    "as when no features reach it. Accuracy counts that as a guess of the first class."
+    "Scroll to zoom, and then drag to pan. If only a few nodes have features, they are marked as "
+    "beacons. A node has no answer if all its class scores are equal, as when no features reach "
+    "it. Accuracy counts that as a guess of the first class."
 )
 CURVES_HELP = (
     "An epoch is one training step. The loss is the cross-entropy, −mean log p(true class), "

@@ -28,7 +28,7 @@ _OUTSIDE = """svg => {
 }"""
 _PIXELS = """(canvas, rgb) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-    return data.filter((_, i) => i % 4 === 0 && rgb.every((part, k) => data[i + k] === part)).length;
+    return data.filter((_, i) => i % 4 === 0 && rgb.every((c, k) => data[i + k] === c)).length;
 }"""
 NAMES = [f"W{n}{ODD}" + "WM 漢字 " * (n % 4) * 8 + "W" * 50 * (n == 5) for n in range(40)]
 
