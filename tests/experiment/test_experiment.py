@@ -181,7 +181,7 @@ def test_released_defaults_never_change_since_links_omit_them():
         **{"dropout_on": "ends", "left_power": 0.5, "right_power": 0.5, "heads": 8},
         **{"epochs": 200, "stopping": "off", "patience": 10, "metric": "accuracy"},
         **{"bias": False, "init": "glorot", "activation": "relu", "normalize": True},
-        **{"cut": "", "join": "", "train_on": "", "relabel": ""},
+        **{"shortcuts": 0, "cut": "", "join": "", "train_on": "", "relabel": ""},
     }
 
     def own_defaults(setting, names):
@@ -202,6 +202,7 @@ def test_released_defaults_never_change_since_links_omit_them():
     small = "karate path ring grid star complete bipartite barbell pixels"
     assert own_defaults("graph", GRAPHS) == {
         **{name: {"labels": 1} for name in small.split()},
+        **{"beacons": public, "bridges": public},
         "dozen": public | {"labels": 1},
         **dict.fromkeys(["cora", "citeseer", "pubmed"], public | {"labels": 20}),
         **dict.fromkeys(["texas", "wisconsin", "chameleon"], public),
