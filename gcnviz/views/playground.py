@@ -30,8 +30,9 @@ _UPRIGHT: dict[str, Any] = {"tickangle": 0, "nticks": 4}
 GRAPH_HELP = (
     "Each mark is a node, and each line an edge. Nodes are placed by the graph's edges or its own "
     "drawing, never by their classes. Click one to see its reach and its sums, or to edit it. "
-    "Scroll to zoom, and then drag to pan. A node has no answer if all its class scores are equal, "
-    "as when no features reach it. Accuracy counts that as a guess of the first class."
+    "Scroll to zoom, and then drag to pan. If only a few nodes have features, they are marked as "
+    "beacons. A node has no answer if all its class scores are equal, as when no features reach "
+    "it. Accuracy counts that as a guess of the first class."
 )
 CURVES_HELP = (
     "An epoch is one training step. The loss is the cross-entropy, −mean log p(true class), "
@@ -243,9 +244,11 @@ def _lead(experiment: Experiment, layer: int | None) -> str:
         saving = "Saving its file trains it again." if plugins_of(experiment) else ""
         return " ".join(filter(None, (words, few_hops, saving)))
     if can_be_eased(experiment) and not easing(experiment):
+        if few_hops:
+            return f"**Made easy to train**, with identity weights and ELU. {few_hops}"
         return (
             "**Made easy to train.** Identity weights keep the signal's size, and no ELU unit can "
-            f"die. {few_hops or '**Drag Depth** to see what the hops do.'}"
+            "die. **Drag Depth** to see what the hops do."
         )
     if words := few_hops or _about_the_graph(experiment):
         return words
@@ -260,7 +263,7 @@ def _few_hops(experiment: Experiment) -> str:
     if most == MAX_DEPTH or not experiment.propagation.layer.hops(settings):
         return ""
     if not most:
-        return "No layer uses the graph, so **dragging Depth** adds layers, but no hops."
+        return "No layer uses the graph, so a greater **Depth** adds layers, but no hops."
     first = "layer uses" if most == 1 else f"{most} layers use"
     return f"Only the first {first} the graph, so a **Depth** above {most} adds no hops."
 
