@@ -68,14 +68,16 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     page.go_back()
     expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value(titled("None"))
 
-    easy = page.locator(".gv-scores td").last.inner_text()
     press(page, "Show over-smoothing alone")
     expect(player.locator(".gv-notes b").first).to_have_text("over-smoothed")
-    expect(page.locator(".gv-scores [aria-current=true]").first).to_have_text(easy)
+    bar = page.locator(".gv-stops [aria-current=true]").inner_text()
+    expect(page.locator(".gv-scores [aria-current=true]").first).to_contain_text(
+        re.search(r"\d+%", bar)[0]
+    )
     probe = page.get_by_role("link", name="a linear probe")
     score = probe.inner_text().split()[-1]
     probe.click()
-    expect(drawn(page, at=16)).to_contain_text(f"probe {score}")
+    expect(drawn(page, at=32)).to_contain_text(f"probe {score}")
 
 
 def test_the_scored_epoch_is_marked_and_its_matrix_is_that_of_the_predictions_and_selects_nodes(
