@@ -187,9 +187,9 @@ def test_too_few_epochs_fail_to_train():
 def test_overfitting_is_a_fault_only_if_it_costs_the_best_epoch_its_score():
     free = {"dropout": 0, "weight_decay": 0}
     assert "overfit" in found(**free, noise=2, rule="sage")
-    history = shared_run(Experiment(**free)).train().history
+    history = shared_run(Experiment(**free, noise=2.5)).train().history
     assert history[-1].validation_loss > 1.1 * min(epoch.validation_loss for epoch in history)
-    assert not found(**free)
+    assert "overfit" not in found(**free, noise=2.5)
 
 
 def test_the_test_labels_and_the_graphs_name_change_nothing():

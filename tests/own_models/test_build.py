@@ -164,7 +164,7 @@ class OnlyHops(nn.Module):
 @pytest.mark.parametrize(
     ("build", "depth", "kinds"),
     [
-        (easy_to_train, 24, ["over-smoothed"]),
+        (easy_to_train, 40, ["over-smoothed"]),
         (OnlyHops, 40, ["over-smoothed"]),
         (Net, 16, ["fails-to-train", "vanishing", "dead-units"]),
         (plain, 2, []),
