@@ -20,6 +20,7 @@ BENCHMARKS = (
     "classroom",
     "fairness",
     "commands",
+    "advise",
 )
 
 print(f"{platform.platform()}, {psutil.cpu_count()} cores, Python {platform.python_version()}")

@@ -266,6 +266,22 @@ def test_sweep_takes_a_list_of_graphs_or_one_graphs_files(gcnviz):
     assert [cell["depth"] for cell in own["cells"]] == [1, 2]
 
 
+def test_the_command_that_advise_prints_trains_to_its_scores(gcnviz):
+    line = f"advise {FILES} --label [/party] --epochs 2 --seed 3"
+    answer = gcnviz(f"{line} --json").json
+    best = answer["recommended"]
+    assert best["settings"] in [each["settings"] for each in answer["tried"]]
+    assert not any("test" in each for each in answer["tried"])
+    trained = gcnviz(best["command"].removeprefix("gcnviz") + " --json --no-findings").json
+    assert trained["experiment"] == best["settings"]
+    assert [trained[part]["mean"] for part in ("validation", "test")] == [
+        best["validation"],
+        best["test"],
+    ]
+    text = gcnviz(line).out
+    assert text.startswith(f"Use {best['words']}") and best["command"] in text
+
+
 def test_reproduce_sets_each_figure_beside_the_published_one(gcnviz, real_data, monkeypatch):
     monkeypatch.setitem(paper.PROTOCOL, "epochs", 2)
     answer = gcnviz("reproduce --graph cora --seeds 1 --json").json
@@ -310,6 +326,9 @@ def test_fetch_says_where_the_files_are(gcnviz, real_data):
         ("sweep --depth 2,4 --seeds 100000", "200,000 runs would take about"),
         ("sweep --model sgc --rule chebyshev,polynomial", "cannot be combined"),
         ("sweep --csv .", "cannot be written"),
+        *((f"advise --minutes {bad}", "from 0.1 to 60") for bad in ("0", "-1", "nan", "1e9")),
+        ("advise --depth 4", "No such option"),
+        ("advise --graph edges.csv", "Training needs two classes"),
         ("reproduce --graph karate", "The paper's graphs are"),
         ("reproduce --graph nell", "could not be downloaded"),
         ("fetch corra", "There is no graph 'corra'"),

@@ -18,6 +18,7 @@ COMMANDS = {
     "train": "Train one experiment, and say what happened.",
     "spectrum": "Give a rule's eigenvalues, and its response at each.",
     "sweep": "Train every combination of settings given as comma lists, and rank them.",
+    "advise": "Search for the depth, norm and skip that suit a graph, and say why.",
     "reproduce": "Rerun the tables of Kipf and Welling (2017).",
     "fetch": "Download benchmark graphs for use offline.",
 }

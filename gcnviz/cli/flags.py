@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import shlex
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -110,6 +111,17 @@ def note_unused(flags: Mapping[str, Any], *experiments: Experiment, may_train: b
             note(f"--{spelled(name)} has no effect with this graph, rule, model and training.")
     if len(experiments) == 1 and may_train and experiments[0].idle_note:
         note(experiments[0].idle_note)
+
+
+def train_command(flags: Mapping[str, Any], experiment: Experiment, seeds: int) -> str:
+    """The line that trains `experiment`, whose graph was given by these flags."""
+    pairs = [("graph", source) for source in flags["graph"] or ()]
+    pairs += [(name, flags[name]) for name in COLUMNS if flags[name] is not None]
+    pairs += [pair for pair in experiment.params.items() if pair[0] != "graph"]
+    pairs += [("seeds", str(seeds))] if seeds > 1 else []
+    return shlex.join(
+        ["gcnviz", "train", *(w for name, text in pairs for w in (f"--{name}", text))]
+    )
 
 
 def _start(flags: Mapping[str, Any]) -> Experiment:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from math import inf
+from typing import TypeAlias
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -18,11 +19,13 @@ from gcnviz.runs.result import Result
 from gcnviz.runs.workers import POOL, InProcess, Workers
 from gcnviz.serving.accounts import Owner
 
+Recall: TypeAlias = Callable[[Experiment], Result | None]
+
 TRIES = 3
 # Work that is estimated to be shorter than this is over before the pool has started.
 POOL_START_SECONDS = 6
 _LOOKUP_SECONDS = 0.02
-_POLL_SECONDS = 0.01
+POLL_SECONDS = 0.01
 # The time left trusts the cost model until about this much work has been timed.
 _PRIOR_SECONDS = 10.0
 
@@ -60,6 +63,7 @@ class Batch:
     `workers` is the shared pool unless it is `InProcess()` or `Cluster(address)`. A batch that
     would take more than `limit` seconds is refused. Any thread may read `results`, which has
     None for each run still to come. `recall` finds finished runs, by default in the archive.
+    When the turn of any other run comes, `may_start` gets its place, and may have it left out.
 
         results = Batch([Experiment(depth=2), Experiment(depth=16)]).wait()
     """
@@ -70,13 +74,16 @@ class Batch:
         workers: Workers | None = None,
         limit: float = MAX_SECONDS,
         *,
-        recall: Callable[[Experiment], Result | None] | None = None,
+        recall: Recall | None = None,
+        may_start: Callable[[int], bool] = lambda _: True,
     ) -> None:
         self.experiments = tuple(experiment.with_definitions() for experiment in experiments)
         self.results: list[Result | None] = [None] * len(self.experiments)
         self.finished = 0
         self.recalled = 0
         self.cancelled = False
+        self._left_out = 0
+        self._may_start = may_start
         self._recall = recall or archive.recall
         self._workers = workers or POOL
         if self._workers is POOL and not _can_travel(self.experiments):
@@ -99,8 +106,8 @@ class Batch:
 
     @property
     def done(self) -> bool:
-        """Whether nothing more will come: every run has finished, or it was cancelled."""
-        return self.cancelled or self.finished == len(self.experiments)
+        """Whether nothing more will come: no run is left to finish, or it was cancelled."""
+        return self.cancelled or self.finished + self._left_out == len(self.experiments)
 
     @property
     def is_recalling(self) -> bool:
@@ -139,7 +146,7 @@ class Batch:
                     progress(self)
                 if self.done:
                     return self.results
-                time.sleep(_POLL_SECONDS)
+                time.sleep(POLL_SECONDS)
         except BaseException:
             self.cancel()
             raise
@@ -179,6 +186,10 @@ class Batch:
         while self._waiting and len(self._flying) <= self._workers.count:
             key = self._waiting.popleft()
             place = self._places[key][0]
+            if not self._may_start(place):
+                self._left_out += len(self._places.pop(key))
+                self._work_left -= self._prices[place].seconds
+                continue
             # A worker that dies may have lacked memory, so the last try runs with no large one.
             need = self._prices[place].need
             need = need._replace(memory=inf) if self._losses[key] == TRIES - 1 else need

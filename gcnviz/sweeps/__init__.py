@@ -1,1 +1,1 @@
-"""What is reported from many runs: a sweep's tables, and the paper's."""
+"""What is reported from many runs: a sweep's tables, the paper's, and advice on depth."""

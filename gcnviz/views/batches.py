@@ -14,6 +14,7 @@ from gcnviz.runs.limits import LONG_SECONDS, duration
 from gcnviz.runs.result import Result
 from gcnviz.runs.sweep import Sweep
 from gcnviz.serving.steps import Pace, PoolWork
+from gcnviz.sweeps.advice.search import Search
 from gcnviz.sweeps.paper import Reproduction
 from gcnviz.views.view import Knob
 
@@ -54,7 +55,7 @@ def filling(
     Long work always waits for Start.
     """
     experiments = [each.with_definitions() for each in experiments]
-    batch = Batch(experiments, recall=_recall)
+    batch = Batch(experiments, recall=recall)
     starts_by_itself = starts_by_itself and batch.seconds_left < LONG_SECONDS
     name = batch_name(experiments)
     running = (pressed == name) != starts_by_itself
@@ -71,36 +72,51 @@ def filling(
         progress = done / total if running and button else None
         return Frame(shown, status=status, progress=progress, button=button)
 
-    if not running:
-        results = list(map(_recall, experiments))
-        (shown, notes), missing = draw(results), results.count(None)
-        yield frame(shown, len(results) - missing, batch.seconds_left * missing / len(results))
-        yield notes
+    def draw_batch() -> tuple[list[Panel], Notes]:
+        _remember(batch)
+        return draw(list(batch.results))
+
+    def frame_batch(shown: list[Panel]) -> Frame:
+        return frame(shown, batch.finished, batch.seconds_left - batch.seconds_waited)
+
+    if running:
+        yield from following(batch, draw_batch, frame_batch)
         return
-    drawn, when = -1, 0.0
+    results = list(map(recall, experiments))
+    (shown, notes), missing = draw(results), results.count(None)
+    yield frame(shown, len(results) - missing, batch.seconds_left * missing / len(results))
+    yield notes
+
+
+def following(
+    work: Batch | Search,
+    draw: Callable[[], tuple[list[Panel], Notes]],
+    frame: Callable[[list[Panel]], Frame],
+) -> Generator:
+    """Advance the work to its end. Its pictures follow the results, and its status the clock."""
+    drawn, when = None, 0.0
     try:
         while True:
-            yield PoolWork(batch.charge_to)
-            batch.advance()
-            if batch.is_recalling:  # A frame would show fewer runs than have finished.
+            yield PoolWork(work.charge_to)
+            work.advance()
+            if work.is_recalling:  # A frame would show fewer runs than have finished.
                 yield None
                 continue
-            quiet, left = time.monotonic() - when, batch.seconds_left - batch.seconds_waited
-            if batch.finished != drawn and (batch.done or quiet > REDRAW_SECONDS):
-                drawn, when = batch.finished, time.monotonic()
-                _remember(batch)
-                shown, notes = draw(list(batch.results))
-                yield frame(shown, drawn, left)
+            quiet, state = time.monotonic() - when, (work.finished, work.done)
+            if state != drawn and (work.done or quiet > REDRAW_SECONDS):
+                drawn, when = state, time.monotonic()
+                shown, notes = draw()
+                yield frame(shown)
                 yield notes
                 yield Pace.BACKGROUND
             elif quiet > STATUS_SECONDS:
                 when = time.monotonic()
-                yield frame(shown, drawn, left)
-            if batch.done:
+                yield frame(shown)
+            if work.done:
                 return
             yield Pace.WAIT
     finally:
-        batch.cancel()
+        work.cancel()
 
 
 def _time_left(seconds: float) -> str:
@@ -113,10 +129,10 @@ def _time_left(seconds: float) -> str:
 
 def finished(experiments: Sequence[Experiment]) -> list[Result | None]:
     """The runs so far, with those that failed, which the next start tries again."""
-    return [_recall(each) or _FAILED.get(each.digest) for each in experiments]
+    return [recall(each) or _FAILED.get(each.digest) for each in experiments]
 
 
-def _recall(experiment: Experiment) -> Result | None:
+def recall(experiment: Experiment) -> Result | None:
     return _OF_PLUGINS.get(experiment.digest) if experiment.own_code else archive.recall(experiment)
 
 

@@ -20,9 +20,13 @@ def compute(experiments: Sequence[Experiment], scheduler: str | None = None) -> 
         batch, total = Batch(experiments, workers), len(experiments)
         with progress("Training") as show:
             results = batch.wait(lambda _: show(batch.finished / total, _remark(batch)))
-    if batch.recalled:
-        note(f"Reused {counted(batch.recalled, 'run')} that had finished before.")
+    note_reused(batch.recalled)
     return results
+
+
+def note_reused(runs: int) -> None:
+    if runs:
+        note(f"Reused {counted(runs, 'run')} that had finished before.")
 
 
 def _remark(batch: Batch) -> str:

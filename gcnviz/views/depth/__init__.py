@@ -1,6 +1,7 @@
 """The Depth page's views: over-smoothing, its look-alikes and its cures."""
 
 from gcnviz.views.depth.accuracy import ACCURACY
+from gcnviz.views.depth.advice import ADVICE
 from gcnviz.views.depth.by_hand import BY_HAND
 from gcnviz.views.depth.grid import GRID
 from gcnviz.views.depth.layers import LAYERS
@@ -11,5 +12,6 @@ VIEWS = {
     "layers": LAYERS,
     "accuracy": ACCURACY,
     "norms": GRID,
+    "advise": ADVICE,
     "by-hand": BY_HAND,
 }

@@ -164,8 +164,8 @@ def _curve(cells: Sequence[Cell], name: str, colour: str, training: bool) -> lis
 _PLAIN_BLOCK = r"\sigma(P H W)"
 ACCURACY = View(
     "Accuracy against depth",
-    "Each point is a trained network, and a click opens it. Once the plain GCN has fallen, "
-    "**add a remedy** such as BatchNorm or GCNII.",
+    "Each point is a trained network, and a click opens it. More layers help on some graphs and "
+    "harm on others. Where the line falls, **add a remedy** such as BatchNorm or GCNII.",
     accuracy,
     {
         "models": Knob(

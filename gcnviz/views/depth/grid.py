@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Sequence
 from itertools import product
+from typing import Any
 
 from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.heat_map import heat_map
@@ -20,32 +21,41 @@ _PARTS: list[type[Norm] | Skip] = [*NORMS.values(), *SKIPS.values()]
 _DIVIDER = {"color": palette.NEUTRAL, "width": 2}
 
 
+def grid_chart(title: str, rows: Sequence[Sequence[Cell]], *, help: str, **more: Any) -> Panel:
+    """`rows` has one for each norm with each skip, and in it a cell for each depth."""
+    columns = [str(cell.experiment["depth"]) for cell in rows[0]]
+    between_skips = [
+        {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y, "line": _DIVIDER}
+        for y in (group * len(NORMS) - 0.5 for group in range(1, len(SKIPS)))
+    ]
+    return charts.chart(
+        title,
+        heat_map(rows, columns, _row_names(), rows[0][0].experiment["metric"]),
+        charts.category_axis("depth", -0.5, len(columns) - 0.5, showgrid=False),
+        charts.category_axis("", autorange="reversed", showgrid=False),
+        help=help,
+        showlegend=False,
+        shapes=between_skips,
+        **more,
+    )
+
+
 def grid(experiment: Experiment, seeds: int, pressed: str) -> Generator:
     plan, metric = Sweep(_with_parts(experiment), AXES, seeds), experiment["metric"]
-    names = [_name(norm, skip) for skip, norm in product(SKIPS, NORMS)]
-    columns = list(map(str, DEPTHS))
 
     def draw(results: Results) -> tuple[list[Panel], Notes]:
         rows = plan.rows(results)
-        between_skips = [
-            {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y, "line": _DIVIDER}
-            for y in (group * len(NORMS) - 0.5 for group in range(1, len(SKIPS)))
-        ]
-        chart = charts.chart(
+        chart = grid_chart(
             f"Which normalisation at which depth? Mean validation {METRIC_NAMES[metric]}",
-            heat_map(rows, columns, names, metric),
-            charts.category_axis("depth", -0.5, len(DEPTHS) - 0.5, showgrid=False),
-            charts.category_axis("", autorange="reversed", showgrid=False),
+            rows,
             help="Each cell is a mean over seeds, and darker is better. Point at one for its 95% "
             "interval, or click to open its run. The first layer and the output have no skip, so "
             "two layers have none, unless the network has dense ends.",
             size="full gv-tallest",
-            showlegend=False,
-            shapes=between_skips,
         )
         errors = [Note(cell.error, "refused", "bad") for row in rows for cell in row if cell.error]
-        deepest = [] if None in results else _verdict([row[-1] for row in rows], names, metric)
-        return [chart], Notes([*deepest, *errors[:1]])
+        verdict = [] if None in results else _verdict(rows, metric)
+        return [chart], Notes([*verdict, *errors[:1]])
 
     yield from filling(plan.experiments, draw, pressed, starts_by_itself=True)
 
@@ -55,31 +65,41 @@ def _with_parts(experiment: Experiment) -> Experiment:
     return experiment if experiment.applies("norm") else experiment.change(model="gcn")
 
 
-def _name(norm: str, skip: str) -> str:
-    titles = NORMS[norm].title, SKIPS[skip].title.lower()
-    return " + ".join(filter(None, titles)) or "no norm, no skip"
+def _row_names() -> list[str]:
+    titles = ((NORMS[n].title, SKIPS[s].title.lower()) for s, n in product(SKIPS, NORMS))
+    return [" + ".join(filter(None, each)) or "no norm, no skip" for each in titles]
 
 
-def _verdict(cells: Sequence[Cell], names: list[str], metric: str) -> list[Note]:
-    """The best of the deepest cells, beside the one with no parts, which comes first."""
+def _verdict(rows: Sequence[Sequence[Cell]], metric: str) -> list[Note]:
+    """Where the best cell is, which may be at any depth, and what works at the greatest."""
+    columns = list(zip(*rows, strict=True))
+    tops = [max((c.validation.mean for c in each if c.validation), default=0) for each in columns]
+    best = tops.index(max(tops))
+    labels = {best: "Highest"} | ({} if best == len(DEPTHS) - 1 else {-1: "Deepest"})
+    return [note for n, label in labels.items() for note in _best_row(columns[n], metric, label)]
+
+
+def _best_row(cells: Sequence[Cell], metric: str, label: str) -> list[Note]:
+    """The best of one depth's cells, beside the one with no parts, which comes first."""
     means = {n: cell.validation.mean for n, cell in enumerate(cells) if cell.validation}
     if 0 not in means:
         return []
     best = max(means, key=means.__getitem__)
-    text = f"At depth {DEPTHS[-1]}, the highest mean is {show_score(means[best], metric)}, "
-    text += f"for {names[best]}."
+    depth, score = cells[best].experiment["depth"], show_score(means[best], metric)
+    text = f"At depth {depth}, the highest mean is {score}, for {_row_names()[best]}."
     gaps = (cells[n].gap_to(cells[best]) for n in means if n != best)
-    if close := sum(bool(gap and gap.low <= 0) for gap in gaps):
+    if close := sum(bool(gap and (gap.margin is None or gap.low <= 0)) for gap in gaps):
         text += f" Its lead over {counted(close, 'other row')} is inconclusive."
     if best:
         text += f" With no norm and no skip it is {show_score(means[0], metric)}."
-    return [Note(text, button="Watch it train", action=panels.open_run(cells[best].experiment))]
+    return [Note(text, label, "plain", "Watch it train", panels.open_run(cells[best].experiment))]
 
 
 def _lead(experiment: Experiment, **_: object) -> str:
     text = (
         "A **norm** rescales each hidden layer, and a **skip** adds an earlier layer to it. Follow "
-        "a row to the right to see how it bears depth. **Click a cell** to open its run."
+        "a row to the right to see whether more layers help or harm. **Click a cell** to open "
+        "its run."
     )
     if _with_parts(experiment).digest == experiment.digest:
         return text

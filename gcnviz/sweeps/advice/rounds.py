@@ -1,0 +1,139 @@
+"""What a search tries next, given the scores so far. It knows nothing of workers or clocks."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import product, zip_longest
+from typing import NamedTuple
+
+from gcnviz.nn.parts import NORMS, SKIPS
+from gcnviz.sweeps.advice.designs import MLP, TWO_LAYERS, Design
+from gcnviz.sweeps.advice.standings import SEEDS, Run, Standings
+
+DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
+FAMILIES = (Design(2), Design(2, root=True), Design(2, "batch"), Design(2, "batch", root=True))
+BASELINES = (TWO_LAYERS, MLP)
+_FIRST_DEPTHS, _DEEPER = (2, 4, 8), (16, 32)
+_FEWEST_SEEDS = 3
+
+
+class Round(NamedTuple):
+    """The most telling runs come first, since the time may not be enough for all."""
+
+    title: str
+    runs: list[Run]
+    is_final: bool = False
+
+
+def rounds(s: Standings, has_time_for: Callable[[list[Run]], bool]) -> Iterator[Round]:
+    """Each round is made once the results of the last are in `s`."""
+    yield _once("Trying depths", first_designs())
+    if s.decision() is None:
+        return
+    for depth in _DEEPER:
+        rising = [each for each in FAMILIES if _still_holds(s, each, depth // 2)]
+        yield _once("Trying depths", (each.change(depth=depth) for each in rising))
+    if _is_poor(s) and not s.base["shortcuts"]:
+        widened = product((4, 8), ("none", "batch"))
+        yield _once("Trying short cuts", (Design(*pair, shortcuts=True) for pair in widened))
+    yield _once("Trying dense ends", (each.change(dense_ends=True) for each in _leaders(s)[:2]))
+    for bare in _grid_columns(s):
+        s.grid.append(bare)
+        yield _once("Trying norms and skips", with_every_norm_and_skip(bare))
+        yield from _climbing(s)
+    s.finalists = contenders(s)
+    while len(s.finalists) > 2 and not has_time_for(repeats(s.finalists, _FEWEST_SEEDS)):
+        s.finalists.pop()
+    yield Round("Repeating the leaders", repeats(s.finalists, SEEDS), is_final=True)
+    # A control may turn out as good as the best and simpler, and it then needs its own controls.
+    explained = set()
+    while (decision := s.decision()) and decision.chosen not in explained:
+        explained.add(decision.chosen)
+        others = [each for group in controls(decision.chosen).values() for each in group]
+        yield Round("Checking the choice", repeats(others, decision.seeds), is_final=True)
+
+
+def first_designs() -> list[Design]:
+    return [*BASELINES, *(each.change(depth=n) for n in _FIRST_DEPTHS for each in FAMILIES)]
+
+
+def with_every_norm_and_skip(bare: Design) -> list[Design]:
+    """In the order of the rows of the Norm and skip grid."""
+    return [bare.change(norm=norm, skip=skip) for skip, norm in product(SKIPS, NORMS)]
+
+
+def contenders(s: Standings) -> list[Design]:
+    """The three best on the first seed, in turn with the three simplest that are near them."""
+    if not (ranked := s.ranked()):
+        return []
+    # The best of many single runs was also lucky, so "near" is wider than in the final choice.
+    simplest = s.simplest(2 * s.standard_error(ranked[0]) + 0.01)
+    pairs = zip_longest(ranked[:3], simplest[:3])
+    return list(dict.fromkeys(each for pair in pairs for each in pair if each))
+
+
+def repeats(designs: Iterable[Design], seeds: int) -> list[Run]:
+    """Seed by seed, so that all have about as many when the time is up."""
+    return [Run(design, n) for n, design in product(range(seeds), designs)]
+
+
+def controls(chosen: Design) -> dict[str, list[Design]]:
+    """The networks that show why it was chosen, by the question that they answer."""
+    if not chosen.edges:
+        return {"edges": [TWO_LAYERS]}
+    depths = dict.fromkeys((2, min(max(2 * chosen.depth, 4), DEPTHS[-1])))
+    added = [] if "norm" in chosen.parts else [chosen.change(norm="batch")]
+    groups = {
+        "depth": [chosen.change(depth=depth) for depth in depths],
+        "parts": [*map(chosen.without, chosen.parts), *added],
+        "edges": [MLP],
+    }
+    return {name: [each for each in group if each != chosen] for name, group in groups.items()}
+
+
+def _once(title: str, designs: Iterable[Design]) -> Round:
+    return Round(title, repeats(designs, 1))
+
+
+def _leaders(s: Standings) -> list[Design]:
+    return [each for each in s.ranked() if each.edges]
+
+
+def _still_holds(s: Standings, family: Design, depth: int) -> bool:
+    """Whether its score has not clearly fallen by this depth.
+
+    A flat curve holds too, since the labels may be further away than any depth so far.
+    """
+    own = s.ranked(among=(each for each in s.tried if each.family == family.family))
+    deepest = family.change(depth=depth)
+    return deepest in own and s.lead(own[0], deepest) <= 2 * s.standard_error(own[0])
+
+
+def _is_poor(s: Standings) -> bool:
+    """Whether the best so far has closed less than two thirds of the gap from guessing to 1."""
+    return 1 - s.mean(s.ranked()[0]) > (1 - s.guess()) / 3
+
+
+def _grid_columns(s: Standings) -> list[Design]:
+    """The leader without its norm, at the two best depths that are deep enough for a skip."""
+    leaders = _leaders(s)
+    alike = [each for each in leaders if each.shortcuts == leaders[0].shortcuts]
+    depths = dict.fromkeys([*(each.depth for each in alike if each.depth > 2), 4])
+    return [leaders[0].change(depth=depth, norm="none") for depth in list(depths)[:2]]
+
+
+def _climbing(s: Standings) -> Iterator[Round]:
+    """Small changes to the best network and to the simplest contender, until both stay."""
+    seen: set[Design] = set()
+    while True:
+        simplest = min(contenders(s), key=lambda each: each.complexity)
+        new = [each for each in (_leaders(s)[0], simplest) if each.edges and each not in seen]
+        if not new:
+            return
+        seen.update(new)
+        yield _once("Trying small changes", (each for one in new for each in _beside(one)))
+
+
+def _beside(design: Design) -> list[Design]:
+    """The next depth each way, each part taken away, and two layers."""
+    place = DEPTHS.index(design.depth)
+    nearby = (design.change(depth=depth) for depth in DEPTHS[max(place - 1, 0) : place + 2])
+    return [*nearby, *map(design.without, design.parts), design.change(depth=2)]

@@ -1,0 +1,193 @@
+"""A search's answer in words. Its reasons cite only validation scores that were measured."""
+
+from typing import NamedTuple
+
+from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
+from gcnviz.graph import counted, joined
+from gcnviz.nn.metrics import METRIC_NAMES, show_score
+from gcnviz.runs.limits import duration, price
+from gcnviz.runs.statistics import Cell, interval
+from gcnviz.sweeps.advice.designs import MLP, TWO_LAYERS, Design
+from gcnviz.sweeps.advice.rounds import controls
+from gcnviz.sweeps.advice.standings import SEEDS, Decision, Standings
+
+FEW_NODES = 100
+_MOST_NAMED = 3
+
+
+class Advice(NamedTuple):
+    """`cell` is the chosen network's runs, whose test score is the only one that is reported.
+
+    `reasons` has a short paragraph under each heading.
+    """
+
+    decision: Decision
+    cell: Cell
+    scores: str
+    reasons: dict[str, str]
+    caveats: list[str]
+
+    @property
+    def headline(self) -> str:
+        chosen = self.decision.chosen
+        absent = [name for name in ("norm", "skip") if chosen.parts and name not in chosen.parts]
+        return f"Use {chosen.words}" + (f", and no {' or '.join(absent)}." if absent else ".")
+
+
+def advice(s: Standings) -> Advice:
+    """Raises UserError if the search found nothing to advise."""
+    if (decision := s.decision()) is None:
+        raise UserError(no_advice(s))
+    cell, metric = s.cell(decision.chosen, decision.seeds), s.base["metric"]
+    over = f"Over {decision.seeds} seeds, its mean" if decision.seeds > 1 else "With one seed, its"
+    scores = (
+        f"{over} validation {METRIC_NAMES[metric]} is "
+        f"{_shown(s, s.mean(decision.chosen, decision.seeds))}. On the test nodes, which had no "
+        f"say in the choice, it scores {interval(cell.test, metric)}"
+        f"{' (a 95% interval)' if decision.seeds > 1 else ''}."
+    )
+    return Advice(decision, cell, scores, _Reasons(s, decision).by_heading(), _caveats(s, decision))
+
+
+def held_fixed(base: Experiment) -> str:
+    return (
+        f"Every network has {counted(base['hidden'], 'unit')} in each hidden layer, and trains "
+        f"for {counted(base['epochs'], 'epoch')}."
+    )
+
+
+def standing(s: Standings, decision: Decision, design: Design) -> str:
+    """How one of the decision's rivals fares in it."""
+    if design == decision.chosen:
+        return "recommended"
+    lead = s.lead(decision.best, design, decision.seeds)
+    return "as good, no simpler" if lead <= decision.margin else "behind"
+
+
+class _Reasons:
+    def __init__(self, s: Standings, decision: Decision) -> None:
+        self.s, self.decision, self.chosen = s, decision, decision.chosen
+
+    def by_heading(self) -> dict[str, str]:
+        groups = controls(self.chosen)
+        sentences = {
+            "Depth": [self._depth(each) for each in groups.get("depth", ())],
+            "Parts": [self._part(each) for each in groups.get("parts", ())],
+            "Edges": self._edges(),
+            "Choice": [self._choice()],
+        }
+        texts = {heading: " ".join(filter(None, each)) for heading, each in sentences.items()}
+        return {heading: text for heading, text in texts.items() if text}
+
+    def _depth(self, other: Design) -> str:
+        subject = f"with {counted(other.depth, 'layer')}{self._lost(other, 'depth')} it"
+        if other.depth > self.chosen.depth:
+            return self._versus(other, subject, "More layers harm this network")
+        return self._versus(other, subject, "Two layers are too few")
+
+    def _part(self, other: Design) -> str:
+        if "norm" in other.parts.keys() - self.chosen.parts.keys():
+            added = other.parts["norm"]
+            return self._versus(other, f"with {added} added it", f"{added} does harm here")
+        part = next(name for name in self.chosen.parts if self.chosen.without(name) == other)
+        words = self.chosen.part_in_words(part)
+        return self._versus(other, f"without {words}{self._lost(other, part)} it")
+
+    def _lost(self, other: Design, changed: str) -> str:
+        """Fewer layers can leave no place for a norm or a skip."""
+        lost = [name for name in self.chosen.parts if name not in (*other.parts, changed)]
+        return f", and so no place for a {' or a '.join(lost)}," if lost else ""
+
+    def _edges(self) -> list[str]:
+        if self.chosen.edges:
+            return [self._versus(MLP, "an MLP, which ignores the edges,", "The graph helps")]
+        sentences = [self._versus(TWO_LAYERS, "the two-layer GCN", "The edges harm a plain GCN")]
+        best = next((each for each in self.decision.rivals if each.edges), TWO_LAYERS)
+        if best not in (TWO_LAYERS, self.decision.best):
+            subject = f"the best network that uses the edges, {best.words},"
+            sentences.append(self._versus(best, subject))
+        return sentences
+
+    def _choice(self) -> str:
+        d = self.decision
+        among = counted(len(d.rivals), "network")
+        among = f"the {among} that ran with {d.seeds} seeds" if d.seeds > 1 else f"the {among}"
+        if len(d.rivals) == 1:
+            return ""
+        if d.best == d.chosen:
+            return f"It has the highest score of {among}."
+        is_auc = self.s.base["metric"] == "roc-auc"
+        margin = f"{d.margin:.3f}" if is_auc else f"{100 * d.margin:.1f} points"
+        return (
+            f"The highest score of {among} is {_shown(self.s, self.s.mean(d.best, d.seeds))}, for "
+            f"{d.best.words}. The recommended one is the simplest within one standard error of "
+            f"that, which is {margin}."
+        )
+
+    def _versus(self, other: Design, subject: str, verdict: str = "") -> str:
+        """`subject` scores so much. The `verdict` opens the sentence if that is clearly less."""
+        s, d = self.s, self.decision
+        if not (seeds := min(s.seeds(other), d.seeds)):
+            return ""
+        text = f"{subject} scores {_shown(s, s.mean(other, seeds))}"
+        if seeds < d.seeds:
+            which = f"{seeds} seeds" if seeds > 1 else "seed"
+            own = _shown(s, s.mean(self.chosen, seeds))
+            text += f" against {own}, on the first {which}"
+        if verdict and seeds > 1 and s.lead(self.chosen, other, seeds) > 2 * self._noise(other):
+            return f"{verdict}: {text}."
+        return f"{text[0].upper()}{text[1:]}."
+
+    def _noise(self, other: Design) -> float:
+        seeds = min(self.s.seeds(other), self.decision.seeds)
+        return max(self.s.standard_error(each, seeds) for each in (self.chosen, other))
+
+
+def _caveats(s: Standings, d: Decision) -> list[str]:
+    sentences, guess = [], s.guess(d.seeds)
+    # The best epoch of the best network beats guessing a little even on random labels.
+    if s.mean(d.chosen, d.seeds) - guess <= 3 * s.standard_error(d.chosen, d.seeds):
+        sentences.append(
+            "This is not clearly better than always guessing the commonest class, which scores "
+            f"{_shown(s, guess)} on the validation nodes."
+        )
+    if s.validation_nodes < FEW_NODES:
+        nodes = counted(s.validation_nodes, "validation node")
+        sentences.append(f"With only {nodes} in a run, the choice is uncertain.")
+    if d.seeds < SEEDS:
+        seeds = f"{d.seeds} of the {SEEDS} seeds" if d.seeds > 1 else "one seed"
+        sentences.append(f"The leaders could only be compared over {seeds}.")
+    if untried := sorted((r.design for r in s.left_out if not r.repeat), key=_by_complexity):
+        sentences.append(f"There was no time to try {_named(untried)}.")
+    if s.left_out and d.seeds == SEEDS and not untried:
+        sentences.append("There was no time to repeat every comparison with all the seeds.")
+    if errors := s.errors:
+        sentences.append(f"Runs failed for {_named(list(errors))}. {next(iter(errors.values()))}")
+    return sentences
+
+
+def _by_complexity(design: Design) -> tuple:
+    return design.complexity, design
+
+
+def _named(designs: list[Design]) -> str:
+    if len(designs) == 1:
+        return designs[0].words
+    if len(designs) > _MOST_NAMED:
+        depths = joined([str(depth) for depth in sorted({each.depth for each in designs})])
+        return f"{len(designs)} networks, of depth {depths}"
+    return f"{len(designs)} networks: {'; '.join(each.words for each in designs)}"
+
+
+def no_advice(s: Standings) -> str:
+    """Why a search has no decision."""
+    return s.errors.get(TWO_LAYERS) or (
+        "The time was too short to train even a two-layer GCN, so there is no advice. By its "
+        f"size, that run takes about {duration(price(s.base).seconds)} on an idle core, and a "
+        "search needs dozens of runs after its start-up. Allow more minutes, or use fewer epochs."
+    )
+
+
+def _shown(s: Standings, score: float) -> str:
+    return show_score(score, s.base["metric"], 1)
