@@ -29,20 +29,21 @@ def rounds(s: Standings, has_time_for: Callable[[list[Run]], bool]) -> Iterator[
     if s.decision() is None:
         return
     for depth in _DEEPER:
-        rising = [each for each in FAMILIES if _still_holds(s, each, depth // 2)]
+        rising = [each for each in FAMILIES if _may_gain(s, each, depth // 2)]
         yield _once("Trying depths", (each.change(depth=depth) for each in rising))
     if _is_poor(s) and not s.base["shortcuts"]:
         widened = product((4, 8), ("none", "batch"))
         yield _once("Trying short cuts", (Design(*pair, shortcuts=True) for pair in widened))
     yield _once("Trying dense ends", (each.change(dense_ends=True) for each in _leaders(s)[:2]))
-    for bare in _grid_columns(s):
-        s.grid.append(bare)
+    s.grid = _grid_columns(s)
+    for bare in s.grid:
         yield _once("Trying norms and skips", with_every_norm_and_skip(bare))
         yield from _climbing(s)
-    s.finalists = contenders(s)
-    while len(s.finalists) > 2 and not has_time_for(repeats(s.finalists, _FEWEST_SEEDS)):
-        s.finalists.pop()
-    yield Round("Repeating the leaders", repeats(s.finalists, SEEDS), is_final=True)
+    finalists = contenders(s)
+    while len(finalists) > 2 and not has_time_for(repeats(finalists, _FEWEST_SEEDS)):
+        finalists.pop()
+    yield Round("Repeating the leaders", repeats(finalists, SEEDS), is_final=True)
+    s.compare_over_more_seeds()
     # A control may turn out as good as the best and simpler, and it then needs its own controls.
     explained = set()
     while (decision := s.decision()) and decision.chosen not in explained:
@@ -97,14 +98,16 @@ def _leaders(s: Standings) -> list[Design]:
     return [each for each in s.ranked() if each.edges]
 
 
-def _still_holds(s: Standings, family: Design, depth: int) -> bool:
-    """Whether its score has not clearly fallen by this depth.
+def _may_gain(s: Standings, family: Design, depth: int) -> bool:
+    """Whether more layers than `depth` are worth a try: its score was still rising there.
 
-    A flat curve holds too, since the labels may be further away than any depth so far.
+    While every score is poor, a flat curve will do, since the labels may be further away.
     """
-    own = s.ranked(among=(each for each in s.tried if each.family == family.family))
-    deepest = family.change(depth=depth)
-    return deepest in own and s.lead(own[0], deepest) <= 2 * s.standard_error(own[0])
+    deepest, before = family.change(depth=depth), family.change(depth=depth // 2)
+    if not s.seeds(deepest, before):
+        return False
+    rise, error = s.lead(deepest, before), s.standard_error(before)
+    return rise >= -2 * error if _is_poor(s) else rise > error
 
 
 def _is_poor(s: Standings) -> bool:
@@ -113,11 +116,14 @@ def _is_poor(s: Standings) -> bool:
 
 
 def _grid_columns(s: Standings) -> list[Design]:
-    """The leader without its norm, at the two best depths that are deep enough for a skip."""
+    """The leader without its norm, at the two best depths that are deep enough for a skip.
+
+    The shallower comes first, since its runs are quicker.
+    """
     leaders = _leaders(s)
     alike = [each for each in leaders if each.shortcuts == leaders[0].shortcuts]
     depths = dict.fromkeys([*(each.depth for each in alike if each.depth > 2), 4])
-    return [leaders[0].change(depth=depth, norm="none") for depth in list(depths)[:2]]
+    return [leaders[0].change(depth=depth, norm="none") for depth in sorted(list(depths)[:2])]
 
 
 def _climbing(s: Standings) -> Iterator[Round]:

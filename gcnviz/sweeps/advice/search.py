@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import inf
 from statistics import median
 
@@ -51,7 +51,7 @@ class Search:
         self._at_once = workers.count + 1
         usual = [self._at_once / workers.count] * (self._at_once + 1)
         self._slowdowns = deque(usual, maxlen=2 * len(usual) + 1)
-        self._rounds = rounds(self.standings, self._has_time_for)
+        self._rounds = self._passes()
         self._begin(next(self._rounds))
 
     @property
@@ -95,6 +95,14 @@ class Search:
 
     def cancel(self) -> None:
         self._batch.cancel()
+
+    def _passes(self) -> Iterator[Round]:
+        """Times are hard to foresee, so any that is left over goes to what was left out."""
+        while True:
+            before, self.standings.left_out = self.finished, set()
+            yield from rounds(self.standings, self._has_time_for)
+            if not (self.standings.left_out and self.seconds_left and self.finished > before):
+                return
 
     def _begin(self, round: Round) -> None:
         s = self.standings

@@ -3,7 +3,6 @@
 Everything here reads validation scores alone. Networks are only compared over the same seeds.
 """
 
-from collections.abc import Iterable
 from itertools import takewhile
 from math import hypot, sqrt
 from statistics import fmean, stdev
@@ -51,7 +50,6 @@ class Standings:
     results     the finished runs, in the order in which they were asked for
     left_out    the runs for which there was no time
     grid        the networks to which every norm and skip was added
-    finalists   the networks that were picked to be repeated
     """
 
     def __init__(self, base: Experiment) -> None:
@@ -59,7 +57,7 @@ class Standings:
         self.results: dict[Run, Result] = {}
         self.left_out: set[Run] = set()
         self.grid: list[Design] = []
-        self.finalists: list[Design] = []
+        self._seeds_compared = 1
         repeats = repeated([base], SEEDS)
         parts = [each.load_split().validation for each in repeats]
         self.validation_nodes = len(parts[0])
@@ -101,9 +99,10 @@ class Standings:
     def lead(self, design: Design, other: Design, seeds: int = 1) -> float:
         return round(self.mean(design, seeds) - self.mean(other, seeds), _DECIMALS)
 
-    def ranked(self, seeds: int = 1, among: Iterable[Design] | None = None) -> list[Design]:
-        """Those that have so many seeds. The best come first, and of equals the simplest."""
-        scored = [d for d in (self.tried if among is None else among) if self.seeds(d) >= seeds]
+    def ranked(self, seeds: int = 1) -> list[Design]:
+        """Those that have so many seeds and never failed: the best first, then the simplest."""
+        failed = self.errors
+        scored = [d for d in self.tried if d not in failed and self.seeds(d) >= seeds]
         return sorted(scored, key=lambda d: (-self.mean(d, seeds), d.complexity, d))
 
     def simplest(self, margin: float, seeds: int = 1) -> list[Design]:
@@ -112,12 +111,18 @@ class Standings:
         close = [each for each in ranked if self.lead(ranked[0], each, seeds) <= margin]
         return sorted(close, key=lambda each: each.complexity)
 
+    def compare_over_more_seeds(self) -> None:
+        """Decide by one more seed for as long as the leader has it, and so has some rival."""
+        seeds = self._seeds_compared
+        while len(further := self.ranked(seeds + 1)) > 1 and self.ranked(seeds)[0] in further:
+            seeds += 1
+        self._seeds_compared = seeds
+
     def decision(self) -> Decision | None:
         """The one-standard-error rule. None until a network that uses the edges has a score."""
         if not any(each.edges for each in self.ranked()):
             return None
-        sound = [each for each in self.finalists if each not in self.errors]
-        seeds = self.seeds(*sound) if sound else 1
+        seeds = self._seeds_compared
         rivals = self.ranked(seeds)
         margin = self.standard_error(rivals[0], seeds)
         return Decision(self.simplest(margin, seeds)[0], rivals, seeds, margin)

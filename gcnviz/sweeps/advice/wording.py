@@ -43,8 +43,8 @@ def advice(s: Standings) -> Advice:
     over = f"Over {decision.seeds} seeds, its mean" if decision.seeds > 1 else "With one seed, its"
     scores = (
         f"{over} validation {METRIC_NAMES[metric]} is "
-        f"{_shown(s, s.mean(decision.chosen, decision.seeds))}. On the test nodes, which had no "
-        f"say in the choice, it scores {interval(cell.test, metric)}"
+        f"{_shown(s, s.mean(decision.chosen, decision.seeds))}. Its test score, which had no "
+        f"say in the choice, is {interval(cell.test, metric)}"
         f"{' (a 95% interval)' if decision.seeds > 1 else ''}."
     )
     return Advice(decision, cell, scores, _Reasons(s, decision).by_heading(), _caveats(s, decision))
@@ -72,13 +72,22 @@ class _Reasons:
     def by_heading(self) -> dict[str, str]:
         groups = controls(self.chosen)
         sentences = {
-            "Depth": [self._depth(each) for each in groups.get("depth", ())],
+            "Depth": self._depths(groups.get("depth", [])),
             "Parts": [self._part(each) for each in groups.get("parts", ())],
             "Edges": self._edges(),
             "Choice": [self._choice()],
         }
         texts = {heading: " ".join(filter(None, each)) for heading, each in sentences.items()}
         return {heading: text for heading, text in texts.items() if text}
+
+    def _depths(self, others: list[Design]) -> list[str]:
+        """If there was no time for the chosen network at two layers, another stands in."""
+        sentences = list(map(self._depth, others))
+        if others and others[0].depth == 2 and not sentences[0]:
+            shallow = [each for each in self.s.ranked() if each.depth == 2 and each.edges]
+            subject = "the best two-layer network that was tried"
+            sentences[:1] = (self._versus(each, subject) for each in shallow[:1])
+        return sentences
 
     def _depth(self, other: Design) -> str:
         subject = f"with {counted(other.depth, 'layer')}{self._lost(other, 'depth')} it"
@@ -134,7 +143,7 @@ class _Reasons:
         if seeds < d.seeds:
             which = f"{seeds} seeds" if seeds > 1 else "seed"
             own = _shown(s, s.mean(self.chosen, seeds))
-            text += f" against {own}, on the first {which}"
+            text += f" on the first {which}, against {own} for the recommended network"
         if verdict and seeds > 1 and s.lead(self.chosen, other, seeds) > 2 * self._noise(other):
             return f"{verdict}: {text}."
         return f"{text[0].upper()}{text[1:]}."
