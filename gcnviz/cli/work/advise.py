@@ -79,14 +79,13 @@ def _show_tried(s: Standings) -> None:
 def _in_json(s: Standings, found: Advice, command: str) -> dict[str, Any]:
     d, test = found.decision, found.cell.test
     recommended = _described(s, d.chosen, d.seeds) | {"test": test and test.mean}
-    untried = sorted(run.design for run in s.left_out if not run.repeat)
     return {
         "recommended": recommended | {"command": command},
         "metric": s.base["metric"],
         "why": list(found.reasons.values()),
         "caveats": found.caveats,
         "tried": [_described(s, each, s.seeds(each) or 1) for each in s.tried],
-        "left_out": [each.words for each in untried],
+        "left_out": [each.words for each in s.untried],
         "warnings": s.base.data.warnings if s.base.data else (),
     }
 

@@ -13,6 +13,7 @@ FAMILIES = (Design(2), Design(2, root=True), Design(2, "batch"), Design(2, "batc
 BASELINES = (TWO_LAYERS, MLP)
 _FIRST_DEPTHS, _DEEPER = (2, 4, 8), (16, 32)
 _FEWEST_SEEDS = 3
+_USUAL = {"norm": "batch", "skip": "residual"}
 
 
 class Round(NamedTuple):
@@ -81,7 +82,7 @@ def controls(chosen: Design) -> dict[str, list[Design]]:
     if not chosen.edges:
         return {"edges": [TWO_LAYERS]}
     depths = dict.fromkeys((2, min(max(2 * chosen.depth, 4), DEPTHS[-1])))
-    added = [] if "norm" in chosen.parts else [chosen.change(norm="batch")]
+    added = [chosen.change(**{name: _USUAL[name]}) for name in _USUAL if name not in chosen.parts]
     groups = {
         "depth": [chosen.change(depth=depth) for depth in depths],
         "parts": [*map(chosen.without, chosen.parts), *added],

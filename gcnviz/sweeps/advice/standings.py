@@ -71,6 +71,11 @@ class Standings:
         return [run.design for run in self.results if not run.repeat]
 
     @property
+    def untried(self) -> list[Design]:
+        """Those for whose first run there was no time."""
+        return sorted(run.design for run in self.left_out if not run.repeat)
+
+    @property
     def errors(self) -> dict[Design, str]:
         return {run.design: result.error for run, result in self.results.items() if result.error}
 
@@ -120,10 +125,10 @@ class Standings:
 
     def decision(self) -> Decision | None:
         """The one-standard-error rule. None until a network that uses the edges has a score."""
-        if not any(each.edges for each in self.ranked()):
-            return None
         seeds = self._seeds_compared
         rivals = self.ranked(seeds)
+        if not (rivals and any(each.edges for each in self.ranked())):
+            return None
         margin = self.standard_error(rivals[0], seeds)
         return Decision(self.simplest(margin, seeds)[0], rivals, seeds, margin)
 

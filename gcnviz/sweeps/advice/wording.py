@@ -45,7 +45,7 @@ def advice(s: Standings) -> Advice:
         f"{over} validation {METRIC_NAMES[metric]} is "
         f"{_shown(s, s.mean(decision.chosen, decision.seeds))}. Its test score, which had no "
         f"say in the choice, is {interval(cell.test, metric)}"
-        f"{' (a 95% interval)' if decision.seeds > 1 else ''}."
+        f"{' (a 95% interval over the seeds)' if decision.seeds > 1 else ''}."
     )
     return Advice(decision, cell, scores, _Reasons(s, decision).by_heading(), _caveats(s, decision))
 
@@ -96,9 +96,8 @@ class _Reasons:
         return self._versus(other, subject, "Two layers are too few")
 
     def _part(self, other: Design) -> str:
-        if "norm" in other.parts.keys() - self.chosen.parts.keys():
-            added = other.parts["norm"]
-            return self._versus(other, f"with {added} added it", f"{added} does harm here")
+        if added := other.parts.keys() - self.chosen.parts.keys():
+            return self._versus(other, f"with {other.part_in_words(*added)} added it")
         part = next(name for name in self.chosen.parts if self.chosen.without(name) == other)
         words = self.chosen.part_in_words(part)
         return self._versus(other, f"without {words}{self._lost(other, part)} it")
@@ -158,8 +157,8 @@ def _caveats(s: Standings, d: Decision) -> list[str]:
     # The best epoch of the best network beats guessing a little even on random labels.
     if s.mean(d.chosen, d.seeds) - guess <= 3 * s.standard_error(d.chosen, d.seeds):
         sentences.append(
-            "This is not clearly better than always guessing the commonest class, which scores "
-            f"{_shown(s, guess)} on the validation nodes."
+            f"The validation score is not clearly above the {_shown(s, guess)} that comes from "
+            "always guessing the commonest class."
         )
     if s.validation_nodes < FEW_NODES:
         nodes = counted(s.validation_nodes, "validation node")
@@ -167,17 +166,13 @@ def _caveats(s: Standings, d: Decision) -> list[str]:
     if d.seeds < SEEDS:
         seeds = f"{d.seeds} of the {SEEDS} seeds" if d.seeds > 1 else "one seed"
         sentences.append(f"The leaders could only be compared over {seeds}.")
-    if untried := sorted((r.design for r in s.left_out if not r.repeat), key=_by_complexity):
-        sentences.append(f"There was no time to try {_named(untried)}.")
-    if s.left_out and d.seeds == SEEDS and not untried:
+    if s.untried:
+        sentences.append(f"There was no time to try {_named(s.untried)}.")
+    elif s.left_out and d.seeds == SEEDS:
         sentences.append("There was no time to repeat every comparison with all the seeds.")
     if errors := s.errors:
         sentences.append(f"Runs failed for {_named(list(errors))}. {next(iter(errors.values()))}")
     return sentences
-
-
-def _by_complexity(design: Design) -> tuple:
-    return design.complexity, design
 
 
 def _named(designs: list[Design]) -> str:
@@ -185,7 +180,7 @@ def _named(designs: list[Design]) -> str:
         return designs[0].words
     if len(designs) > _MOST_NAMED:
         depths = joined([str(depth) for depth in sorted({each.depth for each in designs})])
-        return f"{len(designs)} networks, of depth {depths}"
+        return f"{len(designs)} networks, with {depths} layers"
     return f"{len(designs)} networks: {'; '.join(each.words for each in designs)}"
 
 

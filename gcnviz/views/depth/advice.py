@@ -6,7 +6,7 @@ from functools import partial
 from gcnviz.cache import Cache
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.experiment import OPTIONS, Experiment
-from gcnviz.graph import counted
+from gcnviz.graph import counted, joined
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.sweeps.advice.designs import MLP, Design, starting_point
 from gcnviz.sweeps.advice.request import DEFAULT_MINUTES, HELD, MINUTES, deadline_in
@@ -117,13 +117,14 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
         style = {"marker": ring | {"line": {"width": 3}}, "cliponaxis": False}
         traces.append(_marks(s, [decision.chosen], ringed) | style)
     return charts.chart(
-        "What was tried: each network's score with the first seed",
+        "Each network that was tried, with the first seed",
         traces,
         charts.axis("depth", *ends, log=True, tickvals=DEPTHS),
         charts.score_axis(f"validation {METRIC_NAMES[metric]}", metric),
         help="Each point is one run. Point at it for its parts, or click to open it. One run can "
         "be lucky, so the leaders are then repeated with more seeds, and those means decide. "
         "Guessing always names the commonest class.",
+        caption="" if scored else "Each network appears here as soon as it is trained.",
         size="full gv-roomy",
         legend={"x": 1.01, "y": 1},
         showlegend=True,
@@ -141,14 +142,14 @@ def _grid(s: Standings) -> list[Panel]:
     if not s.grid:
         return []
     columns = [map(s.cell, with_every_norm_and_skip(bare)) for bare in sorted(s.grid)]
-    bare = s.grid[0]
+    parts = list(s.grid[0].parts.values())
     return [
         grid_chart(
             "Every norm and skip, with the first seed",
             list(zip(*columns, strict=True)),
             help="Each cell is the validation score of one run, at a promising depth. Darker is "
             "better, and an empty cell was not trained. Click a cell to open its run.",
-            caption=f"All of these also have {bare.family}." if bare.parts else "",
+            caption=f"All of these also have {joined(parts)}." if parts else "",
             size="half gv-roomy",
         )
     ]
@@ -166,7 +167,7 @@ def _rivals(s: Standings, decision: Decision) -> Panel:
     ]
     return panels.table(
         f"Mean validation {METRIC_NAMES[metric]} over {decision.seeds} seeds",
-        [],
+        ["network", "mean", "verdict"],
         rows,
         help="These are the leaders, and the networks that explain the choice. "
         "A network is as good as the best if its mean is within one standard error of the "
@@ -178,7 +179,8 @@ def _rivals(s: Standings, decision: Decision) -> Panel:
 def _lead(experiment: Experiment, **_: object) -> str:
     return (
         "**Which depth, norm and skip suit this graph?** The search picks the simplest network "
-        f"that validates as well as the best. {held_fixed(starting_point(experiment))}"
+        "that is as good as the best. It compares and explains by validation scores alone. "
+        f"{held_fixed(starting_point(experiment))}"
     )
 
 
