@@ -60,6 +60,7 @@ def test_the_simplest_of_equals_is_advised_whatever_the_test_scores_are():
     assert found.decision.best.norm == "batch" and found.cell.test.mean == pytest.approx(0.05)
     assert "with 2 layers it scores 35.0%" in found.reasons["Depth"]
     assert "with 12 layers it scores 40.0%" in found.reasons["Depth"]
+    assert "With a residual skip added it scores 95.0%" in found.reasons["Parts"]
     assert "95.5%" in found.reasons["Choice"] and not found.caveats
     assert trainer.now < 30  # It stopped when it was done.
 
@@ -93,6 +94,21 @@ def test_a_slow_machine_keeps_the_deadline_and_still_repeats_the_leaders(slownes
     assert trainer.now < 121 and found.decision.seeds >= 3
     assert found.decision.chosen.depth >= 4
     assert standings.left_out and any("no time" in each for each in found.caveats)
+
+
+def test_a_slow_start_does_not_cost_the_networks_that_there_is_time_for_afterwards():
+    class SlowAtFirst(Trainer):
+        def submit(self, *run):
+            self.slowness = 60 if len(self.queue) < 5 else 0
+            return super().submit(*run)
+
+    standings = SlowAtFirst(far_labels).search()
+    assert not standings.left_out and standings.decision().chosen == Design(6)
+
+
+def test_a_good_score_that_no_longer_rises_is_not_followed_to_32_layers():
+    standings = Trainer(lambda e: 0.9 if e["depth"] >= 4 else 0.5).search()
+    assert max(each.depth for each in standings.tried) == 8
 
 
 def test_with_no_time_for_a_gcn_there_is_no_advice():
