@@ -60,7 +60,7 @@ def test_the_simplest_of_equals_is_advised_whatever_the_test_scores_are():
     assert found.decision.best.norm == "batch" and found.cell.test.mean == pytest.approx(0.05)
     assert "with 2 layers it scores 35.0%" in found.reasons["Depth"]
     assert "with 12 layers it scores 40.0%" in found.reasons["Depth"]
-    assert "With a residual skip added it scores 95.0%" in found.reasons["Parts"]
+    assert "no skip: with a residual skip added it scores 95.0%" in found.reasons["Parts"]
     assert "95.5%" in found.reasons["Choice"] and not found.caveats
     assert trainer.now < 30  # It stopped when it was done.
 

@@ -92,12 +92,14 @@ class _Reasons:
     def _depth(self, other: Design) -> str:
         subject = f"with {counted(other.depth, 'layer')}{self._lost(other, 'depth')} it"
         if other.depth > self.chosen.depth:
-            return self._versus(other, subject, "More layers harm this network")
+            return self._versus(other, subject, "More layers harm it", "It needs no more layers")
         return self._versus(other, subject, "Two layers are too few")
 
     def _part(self, other: Design) -> str:
         if added := other.parts.keys() - self.chosen.parts.keys():
-            return self._versus(other, f"with {other.part_in_words(*added)} added it")
+            (part,) = added
+            subject = f"with {other.part_in_words(part)} added it"
+            return self._versus(other, subject, otherwise=f"It needs no {part}")
         part = next(name for name in self.chosen.parts if self.chosen.without(name) == other)
         words = self.chosen.part_in_words(part)
         return self._versus(other, f"without {words}{self._lost(other, part)} it")
@@ -124,7 +126,7 @@ class _Reasons:
         if len(d.rivals) == 1:
             return ""
         if d.best == d.chosen:
-            return f"It has the highest score of {among}."
+            return f"Of {among}, none scores higher."
         is_auc = self.s.base["metric"] == "roc-auc"
         margin = f"{d.margin:.3f}" if is_auc else f"{100 * d.margin:.1f} points"
         return (
@@ -133,8 +135,11 @@ class _Reasons:
             f"that, which is {margin}."
         )
 
-    def _versus(self, other: Design, subject: str, verdict: str = "") -> str:
-        """`subject` scores so much. The `verdict` opens the sentence if that is clearly less."""
+    def _versus(self, other: Design, subject: str, verdict: str = "", otherwise: str = "") -> str:
+        """`subject` scores so much. The `verdict` opens the sentence if that is clearly less.
+
+        Failing that, `otherwise` opens it, if `other` ran with all the seeds and was not chosen.
+        """
         s, d = self.s, self.decision
         if not (seeds := min(s.seeds(other), d.seeds)):
             return ""
@@ -145,6 +150,8 @@ class _Reasons:
             text += f" on the first {which}, against {own} for the recommended network"
         if verdict and seeds > 1 and s.lead(self.chosen, other, seeds) > 2 * self._noise(other):
             return f"{verdict}: {text}."
+        if otherwise and seeds == d.seeds > 1:
+            return f"{otherwise}: {text}."
         return f"{text[0].upper()}{text[1:]}."
 
     def _noise(self, other: Design) -> float:

@@ -20,6 +20,7 @@ from gcnviz.views.view import Knob, View
 
 # A search depends on the clock, so a second one could answer otherwise. Back must not change it.
 _ENDED = Cache()
+_RING = {"symbol": "circle-open", "size": 24, "color": palette.RESPONSE, "line": {"width": 3}}
 
 
 def advise(experiment: Experiment, minutes: float, pressed: str) -> Generator:
@@ -102,8 +103,9 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
         traces.append(_marks(s, others, dots))
     for number, family in enumerate(dict.fromkeys(named)):
         if own := [each for each in scored if each.family == family]:
-            colour = palette.series(number)
-            line = partial(charts.line, name=family, colour=colour, mode="lines+markers")
+            # Each family's dots are smaller than the last one's, so that ties hide none.
+            style = {"mode": "lines+markers", "marker": {"size": max(15 - 3 * number, 5)}}
+            line = partial(charts.line, name=family, colour=palette.series(number), **style)
             traces.append(_marks(s, own, line))
     levels = {"guessing": (s.guess(), "dot")}
     levels |= {MLP.family: (s.mean(MLP), "dash")} if MLP in scored else {}
@@ -112,10 +114,8 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
             charts.line(ends, [score] * 2, level, palette.NEUTRAL, dash, hoverinfo="skip")
         )
     if decision:
-        ring = {"symbol": "circle-open", "size": 20, "color": palette.RESPONSE}
         ringed = partial(charts.dots, name="recommended", colour="")
-        style = {"marker": ring | {"line": {"width": 3}}, "cliponaxis": False}
-        traces.append(_marks(s, [decision.chosen], ringed) | style)
+        traces.append(_marks(s, [decision.chosen], ringed) | {"marker": _RING})
     return charts.chart(
         "Each network that was tried, with the first seed",
         traces,
@@ -126,7 +126,6 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
         "Guessing always names the commonest class.",
         caption="" if scored else "Each network appears here as soon as it is trained.",
         size="full gv-roomy",
-        legend={"x": 1.01, "y": 1},
         showlegend=True,
     )
 
@@ -134,7 +133,7 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
 def _marks(s: Standings, designs: list[Design], trace: partial[charts.Trace]) -> charts.Trace:
     words = [f"{each.words}: {show_score(s.mean(each), s.base['metric'], 1)}" for each in designs]
     marks = trace([each.depth for each in designs], list(map(s.mean, designs)))
-    marks |= {"hovertext": words, "hoverinfo": "text"}
+    marks |= {"hovertext": words, "hoverinfo": "text", "cliponaxis": False}
     return charts.clickable(marks, panels.open_runs(map(s.cell, designs)))
 
 

@@ -88,7 +88,9 @@ def _best_row(cells: Sequence[Cell], metric: str, label: str) -> list[Note]:
     depth, score = cells[best].experiment["depth"], show_score(means[best], metric)
     text = f"At depth {depth}, the highest mean is {score}, for {_row_names()[best]}."
     gaps = (cells[n].gap_to(cells[best]) for n in means if n != best)
-    if close := sum(bool(gap and (gap.margin is None or gap.low <= 0)) for gap in gaps):
+    if len(cells[best].scored) == 1:
+        text += " With one seed, a small lead may be luck."
+    elif close := sum(bool(gap and gap.low <= 0) for gap in gaps):
         text += f" Its lead over {counted(close, 'other row')} is inconclusive."
     if best:
         text += f" With no norm and no skip it is {show_score(means[0], metric)}."
