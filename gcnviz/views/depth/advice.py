@@ -104,8 +104,9 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
     for number, family in enumerate(dict.fromkeys(named)):
         if own := [each for each in scored if each.family == family]:
             # Each family's dots are smaller than the last one's, so that ties hide none.
-            style = {"mode": "lines+markers", "marker": {"size": max(15 - 3 * number, 5)}}
-            line = partial(charts.line, name=family, colour=palette.series(number), **style)
+            style = {"mode": "lines+markers", "marker": {"size": max(13 - 2.5 * number, 5)}}
+            name = family if number < len(FAMILIES) else "recommended parts"
+            line = partial(charts.line, name=name, colour=palette.series(number), **style)
             traces.append(_marks(s, own, line))
     levels = {"guessing": (s.guess(), "dot")}
     levels |= {MLP.family: (s.mean(MLP), "dash")} if MLP in scored else {}
@@ -126,6 +127,7 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
         "Guessing always names the commonest class.",
         caption="" if scored else "Each network appears here as soon as it is trained.",
         size="full gv-roomy",
+        legend={"x": 1.01, "y": 1},
         showlegend=True,
     )
 
