@@ -104,10 +104,10 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
     for number, family in enumerate(dict.fromkeys(named)):
         if own := [each for each in scored if each.family == family]:
             # Each family's dots are smaller than the last one's, so that ties hide none.
-            style = {"mode": "lines+markers", "marker": {"size": max(13 - 2.5 * number, 5)}}
+            marker, colour = {"size": max(13 - 2.5 * number, 5)}, palette.series(number)
             name = family if number < len(FAMILIES) else "recommended parts"
-            line = partial(charts.line, name=name, colour=palette.series(number), **style)
-            traces.append(_marks(s, own, line))
+            line = partial(charts.line, name=name, colour=colour, mode="lines+markers")
+            traces.append(_marks(s, own, partial(line, marker=marker)))
     levels = {"guessing": (s.guess(), "dot")}
     levels |= {MLP.family: (s.mean(MLP), "dash")} if MLP in scored else {}
     for level, (score, dash) in levels.items():
