@@ -226,13 +226,11 @@ def _fault_of_training(e: Evidence) -> dict[str, str]:
     if not (name := next((name for name in e.helpful if name in e.training), "")):
         return {}
     other = e.training[name]
-    losses = (
-        f"with a training loss of {e.run.loss:.2g}. "
-        f"[{e.words[name]}, and it scores {other.shown} with a loss of {other.loss:.2g}]({name})."
-    )
-    if e.run.loss < other.loss:
-        return {"overfit": f"It fits its training nodes at the cost of the others, {losses}"}
-    return {"fails-to-train": f"Its training falls short, {losses}"}
+    cure = f"{e.words[name]}, and it scores {other.shown}"
+    if e.run.loss < other.loss and e.run.train_score > other.score:
+        fit = f"It scores {phrases.shown(e, e.run.train_score)} on its training nodes"
+        return {"overfit": f"{fit}, at the cost of the others. [{cure}]({name})."}
+    return {"fails-to-train": f"Its training falls short. [{cure}]({name})."}
 
 
 def _underpowered(e: Evidence) -> str:

@@ -59,7 +59,7 @@ class Trial:
     hops        how far it reaches; or its filters, if each one reaches everywhere; or for a user's
                 module, its layers that get the edges
     weighted    for a user's module, its operations that take a parameter
-    loss        on the training nodes
+    loss        on the training nodes, where its score is `train_score`
     overflow    the epoch at which the numbers overflowed, if they did
     signal      before training, the size of the last hidden layer over the first's
     variety     before training, that layer's distance from collapse as a share of its size
@@ -73,6 +73,7 @@ class Trial:
     resampled: np.ndarray
     hops: int
     loss: float
+    train_score: float
     overflow: int | None
     signal: float
     variety: float
@@ -203,6 +204,7 @@ def _measured(run: LiveRun) -> dict[str, Any]:
             "resampled": _resampled(run),
             "hops": run.settings.hops if is_global else run.network.model.hops(),
             "loss": run.history[run.reported].train_loss if run.history else np.inf,
+            "train_score": run.history[run.reported].train_score if run.history else 0.0,
             "overflow": len(run.history) if run.diverged else None,
             "signal": float(sizes[-1] / sizes[0]) if sizes and sizes[0] else 1.0,
             "variety": distance_from_collapse(run, first_and_last[-1])[1] if sizes else 1.0,

@@ -25,6 +25,7 @@ def trial(score, depth=16, **measured):
         resampled=np.full(10, score),
         hops=depth,
         loss=0.1,
+        train_score=1.0,
         overflow=None,
         signal=1.0,
         variety=0.02,
@@ -168,6 +169,11 @@ def test_classes_are_called_erased_only_if_the_probe_fails(probe, erased):
 )
 def test_other_faults_need_a_run_that_beats_this_one(tried, kinds):
     assert list(faults(evidence(trial(0.6), **tried))) == kinds
+
+
+def test_a_run_that_does_not_fit_its_training_nodes_is_not_overfit_whatever_its_loss():
+    e = evidence(trial(0.3, train_score=0.3), training={"gentle": trial(0.8, loss=5.0)})
+    assert list(faults(e)) == ["fails-to-train"]
 
 
 def test_a_gap_is_not_clear_if_few_nodes_or_unsteady_ones_could_give_it():
