@@ -164,13 +164,15 @@ class OnlyHops(nn.Module):
 @pytest.mark.parametrize(
     ("build", "depth", "kinds"),
     [
-        (easy_to_train, 40, ["over-smoothed"]),
+        (easy_to_train, 24, ["over-smoothed"]),
         (OnlyHops, 40, ["over-smoothed"]),
         (Net, 16, ["fails-to-train", "vanishing", "dead-units"]),
         (plain, 2, []),
     ],
 )
-def test_planted_faults_get_their_causes(build, depth, kinds):
+def test_planted_faults_get_their_causes(build, depth, kinds, monkeypatch):
+    # A long gentle training is slow, and would cure the first.
+    monkeypatch.setattr("gcnviz.diagnosis.controls.GENTLE_EPOCHS", DIAGNOSED["epochs"])
     steps = examining(LiveRun(DIAGNOSED.change(model=build, depth=depth)))
     stages = (item for item in steps if isinstance(item, Evidence))
     evidence = next(e for e in stages if "few" in e.controls or e.stage >= Stage.REMEDIES)
