@@ -116,7 +116,7 @@ def audited(family: Family) -> list[Case]:
         own = family.experiment.change(depth=depth)
         e = examine(shared_run(own))
         kinds = list(faults(e))
-        direction = 0 if e.bottleneck else e.is_too_shallow - e.is_too_deep
+        direction = e.is_too_shallow - e.is_too_deep
         remedies = [test(trial.experiment) for trial in e.helpful.values()] if kinds else []
         curve = {other: test(own.change(depth=other)) for other in family.curve}
         overlooked = max(scores(own.change(depth=d))[0] for d in curve) - e.curve.best.score

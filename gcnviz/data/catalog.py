@@ -108,7 +108,7 @@ GRAPHS: dict[str, Source] = {
         synthetic.bridges,
         defaults={"split": "public"},
         title="Bridges",
-        lead="Each clique's class is written across its bridge. **Drag Depth**, then add "
+        lead="Each clique must name its partner's colour. **Drag Depth**, then add "
         "**Short cuts** in Graph options.",
     ),
     "dozen": Source(

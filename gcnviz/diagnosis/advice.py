@@ -1,14 +1,20 @@
 """The words for what was tried and what was not. They cite runs as findings.py does."""
 
 from gcnviz.diagnosis import phrases
+from gcnviz.diagnosis.controls import depth_name
 from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.graph import counted, joined
 
 
+def offers(e: Evidence, most: int | None = None) -> list[str]:
+    """The names of the best remedies, and for a network that is too deep, of the better depth."""
+    return [*list(e.helpful)[:most], *([depth_name(e.curve.rival.depth)] * e.is_too_deep)]
+
+
 def gain(e: Evidence, name: str) -> str:
-    """What the remedy of this name did."""
-    return f"{e.advice(name)}: validation {e.run.shown} → {e.helpful[name].shown}"
+    """What the offer of this name did."""
+    return f"{e.advice(name)}: validation {e.run.shown} → {e.trials[name].shown}"
 
 
 def no_remedy(e: Evidence) -> str:
@@ -41,7 +47,7 @@ def coverage(e: Evidence) -> str:
     parts = {(t.experiment["norm"], t.experiment["skip"]) for t in (e.run, *e.networks.values())}
     untried.append("norms or skips at other depths" if len(parts) > 1 else "other norms or skips")
     gains = f"Also tried, with no clear gain: {joined(tried)}. " if tried else ""
-    return f"{gains}Not tried: {joined(untried)}."
+    return f"{gains}This verdict does not cover {joined(untried)}."
 
 
 def left_out(e: Evidence) -> str:

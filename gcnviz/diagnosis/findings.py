@@ -156,9 +156,9 @@ def _fails_to_train(e: Evidence) -> str:
             f"but {cure} they score {easy.shown}](easy-few)."
         )
     return (
-        f"These layers are hard to train, even with few hops. "
-        f"[Cut to {few.reach} they score {few.shown}](few), "
-        f"but {cure} as well they score {easy.shown}](easy-few)."
+        f"These layers are hard to train. "
+        f"[With all {few.depth} layers but only {few.reach} it scores {few.shown}](few), "
+        f"but {cure} as well it scores {easy.shown}](easy-few)."
     )
 
 
@@ -198,7 +198,7 @@ def _over_smoothed(e: Evidence) -> str:
 def _probed(e: Evidence) -> str:
     if e.probe is None or isnan(e.probe):
         return ""
-    probe = f"[a linear probe after the same hops scores {phrases.shown(e, e.probe)}](probe)"
+    probe = f"[a linear probe after the hops alone scores {phrases.shown(e, e.probe)}](probe)"
     if e.probe - e.guess < e.run.gap:
         return f" The classes are erased: even {probe}."
     return f" The classes can still be read: {probe}."
@@ -230,7 +230,8 @@ def _fault_of_training(e: Evidence) -> dict[str, str]:
     if e.run.loss < other.loss and e.run.train_score > other.score:
         fit = f"It scores {phrases.shown(e, e.run.train_score)} on its training nodes"
         return {"overfit": f"{fit}, at the cost of the others. [{cure}]({name})."}
-    return {"fails-to-train": f"Its training falls short. [{cure}]({name})."}
+    opening = "The same layers can do better." if e.better_depth else "Its training falls short."
+    return {"fails-to-train": f"{opening} [{cure}]({name})."}
 
 
 def _underpowered(e: Evidence) -> str:

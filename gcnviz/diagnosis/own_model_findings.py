@@ -22,7 +22,7 @@ def faults(e: Evidence) -> dict[str, str]:
     if few and shallow.beats(few) and not e.wins_back("few"):
         found["fails-to-train"] = (
             "These layers are hard to train, even with few hops. "
-            f"[With {few.reach} they score {few.shown}](few)."
+            f"[With all of them kept, and {few.reach}, it scores {few.shown}](few)."
         )
         if max(e.run.signal, few.signal) <= 1 / GROWTH:
             found["vanishing"] = (

@@ -56,7 +56,7 @@ def out_of_reach(run: LiveRun, own: Trial) -> str:
         lack = f"have no training node within {counted(hops, 'hop')}, twice its reach"
     else:
         sources = np.flatnonzero(~_is_blank(run.network.input))
-        lack = f"see only blank features within {own.reach}"
+        lack = f"see only blank features within {own.reach}, so their class is a guess"
     if not len(sources):
         return ""
     away = dijkstra(run.graph.adjacency, indices=sources, unweighted=True, min_only=True)
@@ -74,7 +74,7 @@ def gain_of_hops(run: LiveRun, own: Trial, guess: float) -> str:
         if run.graph.has_identity_features or _some_stand_out(run.network.input):
             return ""
         return (
-            "More hops seem only to average away noise: no node's features stand out from the "
+            "More hops seem to help by averaging away noise: no node's features stand out from the "
             f"rest, and {alike:.0%} of the edges between training and validation nodes stay in "
             "one class."
         )

@@ -74,16 +74,12 @@ def _smoothing_alone(e: Evidence, also_found: Collection[str]) -> list[str | Lin
     own, demo = e.run.experiment, PRESETS["over-smoothing"].experiment
     if not easing(own) or "easy" not in e.controls:
         return []
+    words = "Show over-smoothing alone"
     if "over-smoothed" in also_found:
-        words, action = " The hops do harm too. ", _opening(e, e.controls["easy"])
-    elif own.change(depth=demo["depth"], **easing(own)).digest == demo.digest:
-        words, action = (
-            f" At depth {demo['depth']} the hops do lasting harm. ",
-            open_run(demo, None),
-        )
-    else:
-        return []
-    return [words, Link("Show over-smoothing alone", action, True)]
+        return [" The hops do harm too. ", Link(words, _opening(e, e.controls["easy"]), True)]
+    if own.change(depth=demo["depth"], **easing(own)).digest == demo.digest:
+        return [" ", Link(f"{words}, at depth {demo['depth']}", open_run(demo, None), True)]
+    return []
 
 
 def _linked(e: Evidence, sentence: str) -> list[str | Link]:
@@ -107,7 +103,8 @@ def _opening_probe(e: Evidence) -> Action:
 
 def _remedies(e: Evidence) -> list[str | Link]:
     parts: list[str | Link] = []
-    for name, trial in list(e.helpful.items())[:OFFERED]:
+    for name in advice.offers(e, OFFERED):
+        trial = e.trials[name]
         before = Link(f"{e.run.shown} before", open_run(e.run.experiment, None))
         gain = Note(
             [f"{e.advice(name)}: validation rose to {trial.shown}, from ", before, "."], "remedy"
@@ -116,7 +113,7 @@ def _remedies(e: Evidence) -> list[str | Link]:
         parts += [Link(advice.gain(e, name), _opening(e, trial), True, sequel), " "]
     if not e.is_complete:
         return [*parts, DOING[e.stage]]
-    return [*(parts or [advice.no_remedy(e)]), " ", *_linked(e, advice.afresh(e))]
+    return [*parts, "" if e.helpful else f"{advice.no_remedy(e)} ", *_linked(e, advice.afresh(e))]
 
 
 def _tried(e: Evidence) -> list[Note]:
@@ -150,9 +147,10 @@ def _four_scores(e: Evidence, ending: str) -> dict[str, Any] | None:
         look = {"share": trial.score, "is_own": trial is e.run}
         return {"text": trial.shown, "action": _opening(e, trial), **look}
 
+    kept = f" with {e.run.depth} layers" * (e.controls["few"].depth == e.run.depth)
     metric = METRIC_NAMES[e.run.experiment["metric"]]
     return {
-        "title": f"Validation {metric}, at each scored epoch.{ending}",
+        "title": f"Best validation {metric}{kept}.{ending}",
         "columns": columns[start:],
         "rows": {name: [bar(trial) for trial in row[start:]] for name, row in rows.items()},
     }

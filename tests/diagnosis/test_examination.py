@@ -88,7 +88,7 @@ def test_a_deep_run_is_compared_with_the_best_depth_though_two_layers_fail_too()
 
 def test_noisy_features_need_more_layers_and_nothing_worse_is_offered():
     e = evidence(noise=4, norm="batch")
-    assert "average away noise" in faults(e)["too-shallow"]
+    assert "averaging away noise" in faults(e)["too-shallow"]
     assert [remedy.experiment.chosen for remedy in e.remedies] == [e.curve.best.experiment.chosen]
     assert e.curve.best.score > 0.9
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gcnviz.diagnosis.advice import no_remedy
+from gcnviz.diagnosis.advice import no_remedy, offers
 from gcnviz.diagnosis.controls import depth_name
 from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.findings import all_clear, faults, findings, uncited, verdict
@@ -112,6 +112,16 @@ def test_every_run_is_compared_with_the_best_depth(depth, score, opening):
     assert said.startswith(f"{opening}, and the best of the 5 depths compared is depth 8, at 90%")
 
 
+def test_needless_layers_are_not_called_about_right():
+    said = verdict(evidence(trial(0.93, 32), curve={2: 0.92, 8: 0.94}))
+    assert "more layers than it needs" in said and "Even depth 2 scores 92%." in said
+
+
+def test_a_network_that_is_too_deep_is_offered_the_better_depth_after_its_remedies():
+    e = replace(four(0.4, 0.9, 0.4, 0.9), networks={"Add a norm": trial(0.8)})
+    assert offers(e) == ["Add a norm", "depth=2"]
+
+
 def test_a_lead_that_the_best_of_many_could_have_by_luck_needs_other_seeds():
     unsteady = trial(0.6, 2, resampled=0.6 + 0.045 * np.resize([-1, 1], 10))
     e = evidence(unsteady, curve={8: 0.7})
@@ -140,8 +150,8 @@ def test_a_bottleneck_needs_short_cuts_to_do_what_neither_depth_nor_training_can
 def test_an_all_clear_says_what_was_tried_and_what_was_not():
     _, sentence = all_clear(evidence(trial(0.9, 2), curve={1: 0.7, 4: 0.89}))
     assert uncited(sentence).endswith(
-        "Also tried, with no clear gain: a gentler training. Not tried: depths above 4, "
-        "short cuts, other networks and other norms or skips."
+        "Also tried, with no clear gain: a gentler training. This verdict does not cover depths "
+        "above 4, short cuts, other networks and other norms or skips."
     )
 
 

@@ -33,7 +33,7 @@ def test_hops_average_away_noise_only_if_no_node_stands_out():
     def with_a_beacon(x):
         return x * np.where(np.arange(len(x)) == 7, 20, 1)[:, None]
 
-    assert "average away noise" in reasons.gain_of_hops(*trained(noise=4), guess=0.2)
+    assert "averaging away noise" in reasons.gain_of_hops(*trained(noise=4), guess=0.2)
     assert not reasons.gain_of_hops(*trained(with_features(with_a_beacon)), guess=0.2)
 
 

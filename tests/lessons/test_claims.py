@@ -10,7 +10,7 @@ from gcnviz.analysis.projection import has_collapsed, spread
 from gcnviz.analysis.smoothness import distance_from_limit, rayleigh_quotient, reach
 from gcnviz.arithmetic import working
 from gcnviz.diagnosis import layer_measures
-from gcnviz.diagnosis.baselines import probe_score, smoothed_features
+from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
 from gcnviz.drawing.reel import Notes
 from gcnviz.drawing.response import support
 from gcnviz.lessons import all_lessons
@@ -387,7 +387,8 @@ def _(before, after):
 
 @claim("Too many hops, or too many layers?")
 def _(before, after):
-    assert (scores(before) < 0.3).all() and (scores(after) > 0.9).all()
+    assert (scores(before) < guessing_score(before.experiment, "validation") + 0.01).all()
+    assert (scores(after) > 0.9).all()
     sixteen, gentle = scores(before, depth=16), {"learning_rate": 0.001, "epochs": 1000}
     assert (scores(before, depth=16, **gentle) > (sixteen + scores(after)) / 2).all()
     assert (scores(before, **gentle) < scores(before) + 0.15).all()
@@ -545,6 +546,16 @@ def hops_to_a_beacon(graph):
     return np.min([reach(graph, node) for node in np.flatnonzero(graph.features.sum(axis=1))], 0)
 
 
+def influence(scene):
+    """Each node's share of the influence on the step's node."""
+    sources = finish(train(scene.experiment).measuring_influence(scene.values["node"])).sources
+    return sources / sources.sum()
+
+
+def from_the_far_clique(scene):
+    return influence(scene).reshape(-1, 8).sum(axis=1)[(scene.values["node"] // 8) ^ 1]
+
+
 @claim("Twelve beacons")
 def _(before, after):
     assert after.experiment["hidden"] == 4 * before.experiment["hidden"]
@@ -565,12 +576,11 @@ def _(before, after):
 
 @claim("Where an answer comes from")
 def _(before, after):
-    run, node = train(after.experiment), after.values["node"]
-    beacons, hops = np.flatnonzero(hops_to_a_beacon(run.graph) == 0), reach(run.graph, node)
-    near, far, beyond = beacons[hops[beacons].argsort()[:3]]
-    assert (hops[near], hops[far]) == (4, 7) and hops[beyond] > 8
-    sources = finish(run.measuring_influence(node)).sources
-    assert 0 < sources[far] < sources[near] / 10
+    node = after.values["node"]
+    hops = reach(after.experiment.load_graph(), node)
+    two, eight = (influence(scene) for scene in (before, after))
+    assert ((two > 0) == (hops <= 2)).all() and ((eight > 0) == (hops <= 8)).all()
+    assert 100 * eight[hops == 8].max() < eight[node]
 
 
 @claim("Too deep again")
@@ -588,15 +598,15 @@ def _(before, after):
 
 @claim("One edge for a whole clique")
 def _(before, after):
-    shares = train(after.experiment).influence(node=after.values["node"])
-    assert 0 < shares[2:].sum() < 0.1
+    assert 0 < from_the_far_clique(after) < 0.1
 
 
 @claim("Short cuts")
 def _(before, after):
     one, other = after.experiment.load_graph().shortcuts.T
     assert (one // 16 == other // 16).all() and (one // 8 != other // 8).all()
-    assert all(run.history[-1].validation_score > 0.65 for run in runs(after))
+    assert from_the_far_clique(after) > 5 * from_the_far_clique(before)
+    assert (scores(after, "test") > 0.8).all()
 
 
 @claim("Short cuts have a price")

@@ -22,8 +22,8 @@ def lines(e: Evidence) -> list[str]:
     verdicts = faults.items() or [findings.all_clear(e)]
     text = [f"Seed {seed}, {kind}: {sentence}" for kind, sentence in verdicts]
     if faults:
-        offers = [f"{advice.gain(e, name)} ({_flags(e, t)})" for name, t in e.helpful.items()]
-        text += ["", *(offers or [advice.no_remedy(e)])]
+        offers = [f"{advice.gain(e, n)} ({_flags(e, e.trials[n])})" for n in advice.offers(e)]
+        text += ["", *offers, *([] if e.helpful else [advice.no_remedy(e)])]
     text += filter(None, (advice.afresh(e), *findings.caveats(e)))
     return list(map(findings.uncited, text))
 

@@ -14,6 +14,11 @@ from gcnviz.sweeps.advice.standings import SEEDS, Decision, Standings
 
 FEW_NODES = 100
 _MOST_NAMED = 3
+_MEANINGS = {
+    "root": "Root weights give a node's own features a separate weight matrix.",
+    "dense_ends": "Dense ends are a layer without edges before the graph layers, and one after.",
+    "shortcuts": "Short cuts are extra edges, drawn at random.",
+}
 
 
 class Advice(NamedTuple):
@@ -62,7 +67,7 @@ def standing(s: Standings, decision: Decision, design: Design) -> str:
     if design == decision.chosen:
         return "recommended"
     lead = s.lead(decision.best, design, decision.seeds)
-    return "as good, no simpler" if lead <= decision.margin else "behind"
+    return "about as good" if lead <= decision.margin else "behind"
 
 
 class _Reasons:
@@ -102,7 +107,8 @@ class _Reasons:
             return self._versus(other, subject, otherwise=f"It needs no {part}")
         part = next(name for name in self.chosen.parts if self.chosen.without(name) == other)
         words = self.chosen.part_in_words(part)
-        return self._versus(other, f"without {words}{self._lost(other, part)} it")
+        without = self._versus(other, f"without {words}{self._lost(other, part)} it")
+        return f"{_MEANINGS.get(part, '')} {without}".strip()
 
     def _lost(self, other: Design, changed: str) -> str:
         """Fewer layers can leave no place for a norm or a skip."""
@@ -147,7 +153,7 @@ class _Reasons:
         if seeds < d.seeds:
             which = f"{seeds} seeds" if seeds > 1 else "seed"
             own = _shown(s, s.mean(self.chosen, seeds))
-            text += f" on the first {which}, against {own} for the recommended network"
+            text += f" on the first {which}, on which the recommended network scores {own}"
         if verdict and seeds > 1 and s.lead(self.chosen, other, seeds) > 2 * self._noise(other):
             return f"{verdict}: {text}."
         if otherwise and seeds == d.seeds > 1:

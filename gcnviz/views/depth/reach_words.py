@@ -65,10 +65,12 @@ def _by_distance(run: LiveRun, whole: Influence) -> list[str]:
 def of_the_node(run: LiveRun, own: Influence, resistance: Resistance | None) -> Note:
     node, label = int(own.nodes[0]), "The chosen node"
     name, limit = run.graph.node_title(node), reach_limit(run, own)
-    if not own.by_hop.any():
-        return Note(own.why_none(run.graph), label)
     hops = smoothness.reach(run.graph, node)
     reached = hops <= (run.graph.nodes if limit is None else limit)
+    is_blank = abs(run.network.input[np.flatnonzero(reached)]).sum(axis=1) == 0
+    if not own.by_hop.any():
+        blank = f"No node within reach of {name} has any features. " * bool(is_blank.all())
+        return Note(blank + own.why_none(run.graph), label)
     shares, size = own.sources[reached] / own.by_hop.sum(), int(reached.sum())
     if size == 1:
         return Note(f"No other node is within reach of {name}.", label)
@@ -84,10 +86,12 @@ def of_the_node(run: LiveRun, own: Influence, resistance: Resistance | None) -> 
         # Equal resistances must not be told apart by their rounding errors.
         if (far := values > np.median(values) * (1 + 1e-9)).any():
             kind = "resistance" if resistance.is_exact else "estimated resistance"
-            those = f"the {counted(int(far.sum()), 'node')} with the highest {kind}"
+            those = f"the {int(far.sum()):,} of those {size:,} with the highest {kind}"
             words.append(f"Of that influence, {percent(shares[far].sum())} comes from {those}.")
     if count < size and limit is not None and run.network.model.trains:
         words.append("A node has none if its signal vanishes or meets only units that are off.")
+        if is_blank.mean() > 0.5 and run.experiment["activation"] == "relu":
+            words.append("A ReLU is off wherever all the features nearby are zero.")
     return Note(" ".join(words), label)
 
 
