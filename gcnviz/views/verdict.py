@@ -58,11 +58,11 @@ def notes(e: Evidence, ending: str = "") -> Notes:
         return Notes([Note(_linked(e, f"{so_far} {DOING[e.stage]}".strip()))], is_busy=True)
     (label, sentence), *others = faults.items() or [findings.all_clear(e)]
     tone = "bad" if faults else "good" if label == findings.HEALTHY else "plain"
-    verdict = [*_linked(e, sentence), *_smoothing_alone(e, dict(others))]
+    verdict = _linked(e, sentence)
     scores = _four_scores(e, ending)
     shown = [Note(verdict if scores else [*verdict, ending], label, tone)]
     if faults:
-        shown.append(Note(_remedies(e)))
+        shown.append(Note([*_remedies(e), *_smoothing_alone(e, dict(others))]))
     shown += map(Note, findings.caveats(e))
     folded = [Note(_linked(e, text), kind, "bad") for kind, text in others]
     summary = f"Also found: {', '.join(dict(others))}" if others else "What was tried"

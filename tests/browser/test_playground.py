@@ -68,7 +68,7 @@ def test_the_first_screen_trains_scrubs_and_collapses_with_depth(visit):
     page.go_back()
     expect(page.get_by_role("combobox", name="Norm", exact=True)).to_have_value(titled("None"))
 
-    press(page, "Show over-smoothing alone")
+    press(page, "Show over-smoothing alone, at depth 32")
     expect(player.locator(".gv-notes b").first).to_have_text("over-smoothed")
     bar = page.locator(".gv-stops [aria-current=true]").inner_text()
     expect(page.locator(".gv-scores [aria-current=true]").first).to_contain_text(

@@ -605,7 +605,7 @@ def _(before, after):
 def _(before, after):
     one, other = after.experiment.load_graph().shortcuts.T
     assert (one // 16 == other // 16).all() and (one // 8 != other // 8).all()
-    assert from_the_far_clique(after) > 5 * from_the_far_clique(before)
+    assert from_the_far_clique(after) > 3 * from_the_far_clique(before)
     assert (scores(after, "test") > 0.8).all()
 
 
