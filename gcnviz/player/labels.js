@@ -32,9 +32,11 @@ export function nodeLabels(panel, { at, radius, nodes }, font, width, height) {
     const colour = mark.hollow || faint ? undefined : contrasting(mark.colour);
     if (inside) labels.push({ x, y: y + 1, text: inside, colour, size });
     if (!name || (inside && !panel.values)) continue;
-    const away = panel.edgeLabels && y < height / 2 - 1 ? -1 : 1; // A name keeps clear of its edge's label.
+    const gap = (mark.ringed || i === chosen ? 2 : 1) * radius + (i === chosen ? 1.2 : 0.8) * font;
+    // A name keeps clear of its edge's label, and of the picture's lower edge.
+    const away = (panel.edgeLabels && y < height / 2 - 1) || y + gap + font / 2 > height ? -1 : 1;
     const half = widthOf(name, font) / 2 + 2;
-    const [left, below] = [Math.max(half, Math.min(x, width - half)), y + away * ((mark.ringed || i === chosen ? 2 : 1) * radius + (i === chosen ? 1.2 : 0.8) * font)];
+    const [left, below] = [Math.max(half, Math.min(x, width - half)), y + away * gap];
     if (taken.some(([u, v, other]) => Math.abs(u - left) < half + other && Math.abs(v - below) < font)) continue;
     taken.push([left, below, half]);
     labels.push({ x: left, y: below, text: name });
