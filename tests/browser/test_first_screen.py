@@ -35,12 +35,10 @@ def test_dragging_depth_needs_no_server_and_shows_each_depths_trained_network(vi
     page = visit(KARATE, ahead=True)
     player = drawn(page, depths_ready="true")
     expect(page.get_by_role("slider", name="Depth")).to_have_count(1)
-    scores = {
-        depth: gcnviz.train(gcnviz.Experiment("karate", epochs=10, depth=depth)).history[10]
-        for depth in STOPS
-    }
-    printed = {depth: f"{epoch.validation_score:.0%}" for depth, epoch in scores.items()}
-    expect(page.locator(".gv-stops span")).to_have_text(list(printed.values()))
+    runs = {d: gcnviz.train(gcnviz.Experiment("karate", epochs=10, depth=d)) for d in STOPS}
+    best = [f"{run.score('validation'):.0%}" for run in runs.values()]
+    expect(page.locator(".gv-stops span")).to_have_text(best)
+    printed = {depth: f"{run.history[10].validation_score:.0%}" for depth, run in runs.items()}
     before, requests = steps_of_history(page), []
     page.on("request", lambda request: requests.append(request.url))
     for depth in (4, 64, 8):

@@ -45,7 +45,7 @@ def test_attention_has_a_measured_response_and_limit_and_is_worked_out_for_a_nod
         expect(page.get_by_text(words)).to_be_visible()
     page.locator(".gv-inspector > .gv-head > button").click()
     expect(page.get_by_text("No fixed response")).to_be_visible()
-    page.get_by_role("link", name="Depth").click()
+    page.get_by_role("link", name="Depth", exact=True).click()
     page.get_by_role("button", name="Measure it").click()
     expect(page.get_by_text("No fixed limit")).to_be_visible()
 

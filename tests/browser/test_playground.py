@@ -134,7 +134,7 @@ def test_an_impatient_user_ends_at_the_last_choice(visit):
         drag_depth(page, depth)
     expect(page).to_have_url(re.compile("depth=6&"))
     for name in ("Spectrum", "Depth", "Playground"):
-        page.get_by_role("link", name=name).click()
+        page.get_by_role("link", name=name, exact=True).click()
     expect(page.locator(".gv-stops [aria-current=true] b")).to_have_text("6")
     drawn(page, depth=6)
 

@@ -84,7 +84,7 @@ def test_a_stop_of_the_depth_slider_is_a_real_run(folder, index):
     name = index["playground"]["sliders"]["karate,batch"]["recorded"]["3"]
     header = read(folder / site.FILES / "runs" / name)["items"][0]["header"]
     run = gcnviz.train(gcnviz.Experiment("karate", norm="batch", depth=3))
-    assert header["bar"]["share"] == pytest.approx(run.history[-1].validation_score)
+    assert header["bar"]["share"] == pytest.approx(run.score("validation"))
 
 
 def test_a_sweep_is_recorded_to_its_end(folder, index):

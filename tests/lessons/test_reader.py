@@ -86,5 +86,7 @@ def test_a_lecturers_lessons_follow_ours_in_the_order_of_their_numbers(tmp_path,
         "over-smoothing",
         "norms",
         "attention",
+        "too-shallow",
+        "bottlenecks",
     ]
     assert list(all_lessons.__wrapped__()) == [*shipped, "first", "last"]
