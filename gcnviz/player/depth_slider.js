@@ -37,7 +37,8 @@ export class Depths {
     this.feed = new Feed(() => player.wake(), () => player.look.act({ again: true }));
     this.slider = el("input", {
       type: "range", min: 0, step: 1, "aria-label": "Depth",
-      onpointerdown: () => (this.held = true),
+      // The timer that the last drag left must not end this one.
+      onpointerdown: () => (clearTimeout(this.timer), (this.held = true)),
       onpointerup: () => this.commit(),
       onpointercancel: () => this.commit(),
       oninput: () => this.move(this.stops[this.slider.valueAsNumber]),

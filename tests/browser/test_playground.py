@@ -130,8 +130,13 @@ def test_a_menus_title_of_several_words_stays_on_one_line(visit):
 def test_an_impatient_user_ends_at_the_last_choice(visit):
     page = visit("/?graph=karate&epochs=30")
     drawn(page)
-    for depth in (48, 8, 64, 6):
+    for depth in (48, 8):
         drag_depth(page, depth)
+    drag_depth(page, 64, release=False)
+    page.wait_for_timeout(600)
+    assert "depth=64" not in page.url  # It is still held.
+    page.mouse.up()
+    drag_depth(page, 6)
     expect(page).to_have_url(re.compile("depth=6&"))
     for name in ("Spectrum", "Depth", "Playground"):
         page.get_by_role("link", name=name, exact=True).click()
