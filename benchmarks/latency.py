@@ -53,15 +53,20 @@ def playback_rows(browser: Browser, server: Server) -> list[Row]:
 
 def verdict_rows(browser: Browser, server: Server) -> list[Row]:
     """Each repeat has a seed of its own, so that no deep run comes from a cache."""
-    times: dict[str, list[float]] = {"its verdict": [], "its first remedy": [], "all remedies": []}
-    selectors = ".gv-bad b", ".gv-notes button:has-text('→')", ".gv-notes[aria-busy=false]"
+    selectors = {
+        "its first verdict": ".gv-bad b",
+        "its cause": ".gv-bad b:has-text('fails-to-train')",
+        "its first remedy at that depth": ".gv-notes button:has-text('Add')",
+        "all remedies": ".gv-notes[aria-busy=false]",
+    }
+    times: dict[str, list[float]] = {name: [] for name in selectors}
     for seed in range(11, 11 + REPEATS):
         page = watched(browser, f"{server.url}/?seed={seed}")
         diagnosed(page)
         drag_depth(page, 16)
-        for found, selector in zip(times.values(), selectors, strict=True):
+        for name, selector in selectors.items():
             page.locator(selector).first.wait_for()
-            found.append(page.evaluate("performance.now() - recorder.input") / 1000)
+            times[name].append(page.evaluate("performance.now() - recorder.input") / 1000)
         page.context.close()
     return [alone(f"Depth slider to 16, to {name}", median(each)) for name, each in times.items()]
 

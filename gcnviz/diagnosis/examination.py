@@ -33,10 +33,14 @@ def examining(run: LiveRun) -> Iterator[Any]:
         yield from exam.try_simple_networks()
         yield from exam.try_other_training()
         yield from exam.try_fewer_hops()
+        # If the layers fail to train, that is the verdict, and remedies come before a second cause.
+        has_cause = exam.e.beats("easy-few", "few")
+        yield from () if has_cause else exam.confirm_over_smoothing()
         yield from exam.try_shortcuts()
         exam.note(stage=Stage.REMEDIES)
         yield exam.e
         yield from exam.try_other_networks()
+        yield from exam.confirm_over_smoothing() if has_cause else ()
     yield replace(exam.e, stage=Stage.COMPLETE)
 
 
@@ -104,6 +108,8 @@ class _Examination:
             return
         layers = min(e.curve.enough.depth, e.curve.rival.depth)
         yield from self.add("controls", controls.depth_controls(self.experiment, layers))
+
+    def confirm_over_smoothing(self) -> Iterator[Any]:
         if self.e.easy_control_works and hops_do_harm(self.e):
             gentle = controls.gently(self.e.controls["easy"].experiment)
             words = "easy to train, and trained gently"
