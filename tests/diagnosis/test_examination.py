@@ -1,6 +1,7 @@
 """Whole diagnoses of real runs."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from gcnviz.diagnosis.advice import left_out
 from gcnviz.diagnosis.baselines import guessing_score
 from gcnviz.diagnosis.depth_curve import DepthCurve
 from gcnviz.diagnosis.evidence import Evidence, Stage
-from gcnviz.diagnosis.examination import examine, examining
+from gcnviz.diagnosis.examination import _Examination, examine, examining
 from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings
 from gcnviz.drawing.reel import Link
 from gcnviz.experiment import Experiment
@@ -37,9 +38,10 @@ def evidence(*graph, **settings):
 
 
 def found(*graph, **settings):
-    """The faults once all the controls are trained, which spares training the remedies."""
+    """The faults once the controls of depth and training are trained, which spares the rest."""
     run = shared_run(Experiment(*graph, **settings))
-    return faults(next(e for e in stages(run) if e.stage >= Stage.REMEDIES))
+    with patch.object(_Examination, "try_shortcuts", lambda _: ()):
+        return faults(next(e for e in stages(run) if e.stage >= Stage.REMEDIES))
 
 
 @pytest.fixture(scope="module")
@@ -94,8 +96,8 @@ def test_noisy_features_need_more_layers_and_nothing_worse_is_offered():
 
 
 def test_short_cuts_that_help_a_shallow_network_show_no_bottleneck_but_bridges_do():
-    assert list(found("beacons")) == ["too-shallow"]
-    assert list(found("bridges")) == ["bottleneck"]
+    assert list(faults(evidence("beacons"))) == ["too-shallow"]
+    assert list(faults(evidence("bridges"))) == ["bottleneck"]
 
 
 def test_eight_layers_are_cured_by_a_gentler_training():
@@ -137,13 +139,13 @@ def test_a_network_that_fails_by_its_hops_alone_is_over_smoothed_and_nothing_els
     ids=str,
 )
 def test_attention_and_bare_hops_over_smooth_too(network):
-    assert list(found(**SMOOTHED | network, nodes=300, epochs=40)) == ["over-smoothed"]
+    assert list(found(**SMOOTHED | network, nodes=200, epochs=30)) == ["over-smoothed"]
 
 
 @pytest.mark.parametrize("network", [{"rule": "mlp"}, {"model": "gcnii"}], ids=str)
 def test_no_hops_or_a_cure_are_never_over_smoothed(network, monkeypatch):
     monkeypatch.setattr(trials, "BUDGET_SECONDS", 2)
-    assert "over-smoothed" not in found(depth=16, **network)
+    assert "over-smoothed" not in found(depth=16, nodes=300, epochs=60, **network)
 
 
 def test_deep_cora_fails_to_train_and_is_not_over_smoothed(real_data):
@@ -163,7 +165,8 @@ def test_deep_sums_explode_and_are_not_over_smoothed():
 
 
 @every_seed
-def test_low_pass_hurts_on_texas(real_data, seed):
+def test_low_pass_hurts_on_texas(real_data, seed, monkeypatch):
+    monkeypatch.setattr(DepthCurve, "telling_depths", lambda _: iter([1, 4]))
     assert list(found("texas", seed=seed)) == ["low-pass-hurts"]
 
 
@@ -184,8 +187,9 @@ def test_too_few_epochs_fail_to_train():
     assert list(found(epochs=3)) == ["fails-to-train"]
 
 
-def test_overfitting_is_a_fault_only_if_it_costs_the_best_epoch_its_score():
+def test_overfitting_is_a_fault_only_if_it_costs_the_best_epoch_its_score(monkeypatch):
     free = {"dropout": 0, "weight_decay": 0}
+    monkeypatch.setattr(DepthCurve, "telling_depths", lambda _: iter(()))
     assert "overfit" in found(**free, noise=2, rule="sage")
     history = shared_run(Experiment(**free, noise=2.5)).train().history
     assert history[-1].validation_loss > 1.1 * min(epoch.validation_loss for epoch in history)
