@@ -284,6 +284,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def two_digits(value: float) -> str:
+    """Rounded to two significant digits, without the exponent that a format would give it.
+
+    >>> two_digits(1234.5)
+    '1,200'
+    """
+    return f"{float(f'{value:.2g}'):,g}"
+
+
 def joined(words: Sequence[str]) -> str:
     """'a, b and c'."""
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

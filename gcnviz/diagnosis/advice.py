@@ -33,8 +33,7 @@ def coverage(e: Evidence) -> str:
     """What an all-clear rests on, and what it does not cover."""
     if not e.is_complete:
         return ""
-    simple = [e.controls[name] for name in ("gcn", "mlp") if name in e.controls]
-    networks = len(e.networks) + sum(trial is not e.run for trial in simple)
+    networks = len(e.networks) + sum(trial is not e.run for trial in e.simple_networks)
     done = {
         "a gentler training": "gentle" in e.training,
         "short cuts": bool(e.shortcuts),

@@ -6,7 +6,10 @@ from itertools import pairwise
 from gcnviz.diagnosis.trials import Trial
 
 STOPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
-"""The depth slider's depths. A diagnosis tries no others, so the two share their runs."""
+"""The depth slider's depths. A diagnosis and a search for advice try no others.
+
+So a diagnosis shares its runs with the slider.
+"""
 DOUBLINGS = (2, 4, 8, 16, 32, 64)
 
 

@@ -131,12 +131,17 @@ class Evidence:
         return name if all(map(cut.beats, self.training.values())) else ""
 
     @property
+    def simple_networks(self) -> list[Trial]:
+        """The default GCN and the MLP, if they were measured."""
+        return [self.controls[name] for name in ("gcn", "mlp") if name in self.controls]
+
+    @property
     def cure(self) -> str:
         """The name of another training that gains over half of what any other run here gains."""
         if self.bottleneck:
             return ""
-        simple = (self.controls[name] for name in ("gcn", "mlp") if name in self.controls)
-        top = max([self.curve.best, *simple, *self.shortcuts.values()], key=lambda t: t.score)
+        others = self.curve.best, *self.simple_networks, *self.shortcuts.values()
+        top = max(others, key=lambda trial: trial.score)
         helping = (pair for pair in _ranked(self.training).items() if self._helps(pair[1]))
         return next((name for name, trial in helping if trial.wins_back(self.run, top)), "")
 

@@ -3,6 +3,7 @@
 from gcnviz.diagnosis.controls import DEFAULT_GCN, depth_name
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.trials import Trial
+from gcnviz.graph import two_digits
 from gcnviz.nn.metrics import show_score
 
 SMOOTHED = (
@@ -17,8 +18,8 @@ def own_score(e: Evidence) -> str:
 
 
 def signal(e: Evidence) -> str:
-    times = float(f"{e.run.signal:.2g}")
-    return f"Before training, the last hidden layer is {times:,g} times the size of the first."
+    times = two_digits(e.run.signal)
+    return f"Before training, the last hidden layer is {times} times the size of the first."
 
 
 def dead_units(e: Evidence) -> str:

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from gcnviz.diagnosis.baselines import dense_features, probe_score
 from gcnviz.diagnosis.trials import Trial
-from gcnviz.graph import Graph, Matrix, counted
+from gcnviz.graph import Graph, Matrix, counted, two_digits
 from gcnviz.nn.metrics import show_score
 from gcnviz.runs.run import LiveRun
 
@@ -39,7 +39,7 @@ def flaw_of_features(run: LiveRun, own: Trial, guess: float) -> str:
         return ""
     return (
         f"Its features are on very different scales: {graph.feature_name(int(large))} varies "
-        f"{float(f'{ratio:.2g}'):,g} times as much as {graph.feature_name(int(small))}. With "
+        f"{two_digits(ratio)} times as much as {graph.feature_name(int(small))}. With "
         f"each one standardised, a linear probe scores {show_score(probe, run.settings.metric)}."
     )
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gcnviz.drawing import palette
+from gcnviz.graph import two_digits
 
 STEPS = 25
 MOST_DECADES = 4
@@ -34,7 +35,8 @@ def shaded(values: np.ndarray, ramp: Ramp, *, log: bool = False, unit: str = "")
     A value with no place on the scale is grey: infinity, and on a `log` scale zero.
     """
     has_place = np.isfinite(values) & ((values > 0) | (not log))
-    placed, rgb = values[has_place], np.tile(_channels(palette.NEUTRAL), (len(values), 1))
+    placed = values[has_place]
+    rgb = np.full((len(values), 3), palette.channels(palette.NEUTRAL), np.uint8)
     if not len(placed):
         return Shading(rgb, "")
     high = placed.max() or 1.0
@@ -43,7 +45,7 @@ def shaded(values: np.ndarray, ramp: Ramp, *, log: bool = False, unit: str = "")
         low = 10 ** np.floor(np.log10(np.clip(placed.min(), high / 10**MOST_DECADES, high / 2)))
         middle, shades = np.sqrt(low * high), np.log(placed / low) / np.log(high / low)
     rgb[has_place] = _colours(shades, ramp)
-    least, between, most = (f"{float(f'{each:.2g}'):g}{unit}" for each in (low, middle, high))
+    least, between, most = (two_digits(each) + unit for each in (low, middle, high))
     less = " or less" if placed.min() < low else ""
     first, second, third = ramp.names
     return Shading(rgb, f"{first} is {least}{less}, {second} {between} and {third} {most}.")
@@ -53,9 +55,5 @@ def _colours(shades: np.ndarray, ramp: Ramp) -> np.ndarray:
     """In a few steps, since the player prepares a mark for each colour."""
     at = np.rint(shades.clip(0, 1) * (STEPS - 1)) / (STEPS - 1)
     stops = np.linspace(0, 1, len(ramp.colours))
-    channels = np.array([_channels(each) for each in ramp.colours]).T
+    channels = np.array([palette.channels(each) for each in ramp.colours]).T
     return np.stack([np.interp(at, stops, each) for each in channels], axis=1).astype(np.uint8)
-
-
-def _channels(colour: str) -> np.ndarray:
-    return np.frombuffer(bytes.fromhex(colour[1:]), np.uint8)

@@ -25,6 +25,11 @@ def series(number: int) -> str:
     return CLASSES[number % len(CLASSES)]
 
 
+def channels(colour: str) -> list[int]:
+    """The red, green and blue of #rrggbb."""
+    return list(bytes.fromhex(colour[1:]))
+
+
 def faded(colour: str) -> str:
-    red, green, blue = bytes.fromhex(colour[1:])
+    red, green, blue = channels(colour)
     return f"rgba({red},{green},{blue},0.18)"

@@ -2,12 +2,12 @@
 
 from typing import Any, NamedTuple
 
+from gcnviz.diagnosis.controls import SHORTCUTS
 from gcnviz.experiment import Experiment
 from gcnviz.graph import counted, joined
 from gcnviz.nn.parts import PART_WORDS
 from gcnviz.sweeps.advice.request import HELD
 
-SHORTCUTS = 0.1
 _WORDS = {**PART_WORDS, ("shortcuts", True): f"{SHORTCUTS:.0%} short cuts"}
 _PARTS = ("norm", "skip", "root", "dense_ends", "shortcuts")
 

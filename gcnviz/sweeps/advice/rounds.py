@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import product, zip_longest
 from typing import NamedTuple
 
+from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.sweeps.advice.designs import MLP, TWO_LAYERS, Design
 from gcnviz.sweeps.advice.standings import SEEDS, Run, Standings
 
-DEPTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 FAMILIES = (Design(2), Design(2, root=True), Design(2, "batch"), Design(2, "batch", root=True))
 BASELINES = (TWO_LAYERS, MLP)
 _FIRST_DEPTHS, _DEEPER = (2, 4, 8), (16, 32)
@@ -81,7 +81,7 @@ def controls(chosen: Design) -> dict[str, list[Design]]:
     """The networks that show why it was chosen, by the question that they answer."""
     if not chosen.edges:
         return {"edges": [TWO_LAYERS]}
-    depths = dict.fromkeys((2, min(max(2 * chosen.depth, 4), DEPTHS[-1])))
+    depths = dict.fromkeys((2, min(max(2 * chosen.depth, 4), STOPS[-1])))
     added = [chosen.change(**{name: _USUAL[name]}) for name in _USUAL if name not in chosen.parts]
     groups = {
         "depth": [chosen.change(depth=depth) for depth in depths],
@@ -141,6 +141,6 @@ def _climbing(s: Standings) -> Iterator[Round]:
 
 def _beside(design: Design) -> list[Design]:
     """The next depth each way, each part taken away, and two layers."""
-    place = DEPTHS.index(design.depth)
-    nearby = (design.change(depth=depth) for depth in DEPTHS[max(place - 1, 0) : place + 2])
+    place = STOPS.index(design.depth)
+    nearby = (design.change(depth=depth) for depth in STOPS[max(place - 1, 0) : place + 2])
     return [*nearby, *map(design.without, design.parts), design.change(depth=2)]

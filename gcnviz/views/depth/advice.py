@@ -4,13 +4,14 @@ from collections.abc import Generator
 from functools import partial
 
 from gcnviz.cache import Cache
+from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.graph import counted, joined
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.sweeps.advice.designs import MLP, Design, starting_point
 from gcnviz.sweeps.advice.request import DEFAULT_MINUTES, HELD, MINUTES, deadline_in
-from gcnviz.sweeps.advice.rounds import DEPTHS, FAMILIES, with_every_norm_and_skip
+from gcnviz.sweeps.advice.rounds import FAMILIES, with_every_norm_and_skip
 from gcnviz.sweeps.advice.search import Search
 from gcnviz.sweeps.advice.standings import SEEDS, Decision, Standings
 from gcnviz.sweeps.advice.wording import advice, held_fixed, no_advice, standing
@@ -120,7 +121,7 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
     return charts.chart(
         "Each network that was tried, with the first seed",
         traces,
-        charts.axis("depth", *ends, log=True, tickvals=DEPTHS),
+        charts.axis("depth", *ends, log=True, tickvals=STOPS),
         charts.score_axis(f"validation {METRIC_NAMES[metric]}", metric),
         help="Each point is one run. Point at it for its parts, or click to open it. One run can "
         "be lucky, so the leaders are then repeated with more seeds, and those means decide. "
