@@ -127,7 +127,7 @@ def remembered(view: View) -> dict[str, Any]:
 
 
 def knob_values(view: View, subject: Experiment) -> dict[str, Any]:
-    knobs = view.knobs_for(subject)
+    knobs = view.knobs_for(subject, extras())
     return {name: take(spelled(name), knob, knob.default) for name, knob in knobs.items()}
 
 

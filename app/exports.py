@@ -6,6 +6,7 @@ import playback
 import streamlit as st
 import uploads
 
+from gcnviz.diagnosis.phrases import epoch_in_words
 from gcnviz.experiment import Experiment
 from gcnviz.exports import html, script, tables
 from gcnviz.runs.run import LiveRun, shared_run
@@ -14,7 +15,7 @@ from gcnviz.serving.steps import Steps
 
 def buttons(experiment: Experiment, layer: int | None) -> None:
     run = shared_run(experiment)
-    layer = run.layer_if_any(layer)
+    layer, when = run.layer_if_any(layer), epoch_in_words(experiment)
 
     def trained(write: Callable[[LiveRun], str]) -> Callable[[], str]:
         def steps() -> Steps[str]:
@@ -25,12 +26,12 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
     upload = uploads.find(str(experiment.graph))
     source = (tuple(upload.files), upload.reading.choices) if upload else ()
     csv = {
-        "predictions.csv": ("Predictions at the scored epoch", trained(tables.predictions_csv)),
-        "curves.csv": ("Curves", trained(tables.curves_csv)),
+        "predictions.csv": (f"Predictions at the {when}", trained(tables.predictions_csv)),
+        "curves.csv": ("Learning curves", trained(tables.curves_csv)),
     }
     if layer or run.network.input.shape[0] * run.network.input.shape[1] <= tables.MAX_CSV_CELLS:
         embedding = trained(lambda done: tables.embedding_csv(done, layer))
-        csv["embedding.csv"] = "This layer at the scored epoch", embedding
+        csv["embedding.csv"] = f"This layer's embeddings at the {when}", embedding
     files: dict[str, tuple[str, str | Callable[[], str]]] = {
         "run.html": (
             "A page that replays offline",

@@ -80,14 +80,14 @@ def present(
                     with edits:
                         edit_bar.show(experiment)
             values = address.knob_values(view, pictured)
-            shown = view.knobs_for(pictured)
+            shown = view.knobs_for(pictured, values)
             widgets.knobs({name: knob for name, knob in shown.items() if knob.stepper}, values)
             waiting = long_work.waiting(view, pictured, values)
             with st.container(horizontal=True, vertical_alignment="center", key="lead"):
                 if "depth" in view.uses(values) and (waiting or not has_depth_slider):
                     with st.container(width=260):
                         widgets.setting(experiment, "depth")
-                if not waiting:  # The sentence speaks of a picture.
+                if view.lead and not waiting:  # The sentence speaks of a picture.
                     st.container(key="sentence").markdown(view.lead_for(pictured, values))
                 if buttons and not waiting:
                     buttons(pictured, values)

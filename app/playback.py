@@ -19,7 +19,7 @@ from gcnviz.drawing import Reel
 from gcnviz.drawing.actions import as_settings
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, plugins
-from gcnviz.player import PLAYER
+from gcnviz.player import PLAYER, STYLE
 from gcnviz.runs.limits import price
 from gcnviz.serving.jobs import Job
 from gcnviz.serving.memory import Need
@@ -31,7 +31,6 @@ from gcnviz.views.view import View
 T = TypeVar("T")
 LASTING_LEASE = 300.0
 """How long a browser's own work goes on after its last tab has closed, in seconds."""
-_CSS = "".join((PLAYER / name).read_text(encoding="utf-8") for name in ("player.css", "slide.css"))
 _JS = Path(__file__).with_name("component.js").read_text(encoding="utf-8")
 _FAILURE = (PLAYER / "failure.js").read_text(encoding="utf-8")
 _JS = re.sub(r"(?m)^import .*failure\.js.*", lambda _: _FAILURE, _JS)
@@ -39,7 +38,7 @@ _JS = re.sub(r"(?m)^import .*failure\.js.*", lambda _: _FAILURE, _JS)
 
 def register_player() -> None:
     """Streamlit wants a component declared in a script run."""
-    declared = st.components.v2.component("player", css=_CSS, js=_JS, isolate_styles=False)
+    declared = st.components.v2.component("player", css=STYLE, js=_JS, isolate_styles=False)
     st.session_state["player"] = declared
 
 
@@ -83,7 +82,7 @@ def mount(
             except UserError as error:
                 st.toast(address.plain(str(error)))
 
-    data = data | {"folder": f"{routes.PREFIX}/player/", "turn": st.session_state.get("turn", 0)}
+    data = data | {"folder": routes.PLAYER_FOLDER, "turn": st.session_state.get("turn", 0)}
     is_new_session = "turn" not in st.session_state
     st.session_state["player"](key=key, data=data, on_action_change=acted)
     # After a restart of the server, an open tab's first action comes before `acted` can hear it.

@@ -9,48 +9,49 @@ import streamlit as st
 from scheduling import SCHEDULER, SLIDERS
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import FileResponse, HTMLResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
-from streamlit_internals import STATIC_PATH, index_page
+from static_files import EDITION, PLAYER_FILES, TYPES, lasting, modules_of
+from streamlit_internals import index_page, static_files
 
 from gcnviz.errors import UserError
-from gcnviz.player import PLAYER, PLOTLY
 from gcnviz.serving.jobs import Job
 
 BASE = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
 """What the path of every request starts with. Streamlit adds it to its own routes alone."""
 PREFIX = "gcnviz"
 """Where the player fetches from. It is relative to the page, so it holds behind any proxy."""
+PLAYER_FOLDER = f"{PREFIX}/player/{EDITION}/"
 HOLD_SECONDS = 1.0
-_FILES = {path.name: path for path in (*PLAYER.iterdir(), PLOTLY)}
+_MODULES = [PLAYER_FOLDER + name for name in sorted(modules_of("player.js"))]
+_STREAMLITS = {BASE + at: path for at, path in static_files().items() if path.suffix in TYPES}
 
 
-class Arrivals:
-    """A browser that fetches Streamlit's own files is about to ask for something."""
+class StreamlitFiles:
+    """Serves Streamlit's own files, which it would not compress. No route may have their paths."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("path", "").startswith(BASE + STATIC_PATH):
-            SCHEDULER.expect(1.0)
-        await self.app(scope, receive, send)
+        answer = self.app
+        if scope.get("method") == "GET" and (file := _STREAMLITS.get(scope["path"])):
+            SCHEDULER.expect(1.0)  # This browser is about to ask for something.
+            answer = await run_in_threadpool(lasting, Request(scope), file)
+        await answer(scope, receive, send)
 
 
 async def page(request: Request) -> Response:
     name = request.scope["path"].removeprefix(BASE).strip("/")
-    return HTMLResponse(index_page(name), headers={"cache-control": "no-cache"})
+    return HTMLResponse(index_page(name, _MODULES), headers={"cache-control": "no-cache"})
 
 
-async def player_file(request: Request) -> Response:
-    name = request.path_params["name"]
-    # Windows' registry can give .js a type that browsers refuse for modules.
-    kind = {".js": "text/javascript", ".woff2": "font/woff2"}.get(Path(name).suffix)
-    if name not in _FILES or not kind:
+def player_file(request: Request) -> Response:
+    file = PLAYER_FILES.get(request.path_params["name"])
+    if file is None or request.path_params["edition"] != EDITION:
         return Response(status_code=404)
-    headers = {"cache-control": "max-age=600"}
-    return FileResponse(str(_FILES[name]), media_type=kind, headers=headers)
+    return lasting(request, file)
 
 
 async def reel(request: Request) -> Response:
@@ -105,7 +106,7 @@ def _answer(items: str, **facts: object) -> Response:
 
 _INNER_PAGES = [screen.stem for screen in Path(__file__).parent.glob("screens/[!_]*.py")]
 ROUTES = [
-    Route(f"{BASE}/{PREFIX}/player/{{name}}", player_file),
+    Route(f"{BASE}/{PREFIX}/player/{{edition}}/{{name}}", player_file),
     Route(f"{BASE}/{PREFIX}/reel/{{token}}", reel),
     Route(f"{BASE}/{PREFIX}/stop/{{token}}", kept_stops),
     Route(f"{BASE}/{PREFIX}/stop/{{token}}/{{depth:int}}", stop),

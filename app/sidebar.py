@@ -8,10 +8,9 @@ import streamlit as st
 import widgets
 
 from gcnviz.drawing.formula import formula
-from gcnviz.experiment import Experiment
+from gcnviz.experiment import Experiment, in_titles
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.experiment.settings import GRAPH, MAIN, MAX_DEPTH, MODEL, OPTIONS, PARTS, TRAINING
-from gcnviz.runs.sweep import describe
 
 _FIRST = ("graph", "rule")
 _SIDE_BY_SIDE = ("norm", "skip")
@@ -49,7 +48,7 @@ def show(experiment: Experiment, used: Collection[str]) -> None:
                     for name in folded:
                         setting(name)
             elif changed := {n: v for n, v in experiment.chosen.items() if n in folded}:
-                st.caption(address.plain(describe(changed)))
+                st.caption(address.plain(in_titles(changed)))
         if "model" in used and (fold := _fold("Presets")).open:
             with fold:
                 _presets()

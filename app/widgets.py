@@ -110,7 +110,7 @@ def _row(option: Option, choice: str, explained: bool, is_absent: bool) -> str:
 
 def _chip(option: Option, choice: str) -> str:
     """A menu of several choices shows titles alone, since its chips repeat its rows."""
-    title = option.describe(choice).title
+    title = option.words(choice)
     return f"{title} {DOWNLOAD_MARK}" if option.needs_download(choice) else title
 
 
@@ -119,7 +119,7 @@ def _help(option: Option, value: Any) -> str:
     paragraphs = [option.help]
     for choice in value if isinstance(value, tuple) else [value] if option.choices else []:
         if about := option.explanation(choice):
-            title = address.plain(option.describe(choice).title)
+            title = address.plain(option.words(choice))
             paragraphs.append(f"**{title}**, `{choice}` in links. {address.plain(about)}")
     return "\n\n".join(paragraphs)
 

@@ -7,17 +7,18 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from gcnviz.drawing import Panel, charts, palette
+from gcnviz.drawing.curves import curves_chart
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
-from gcnviz.experiment import Option, spelled
+from gcnviz.experiment import OPTIONS, in_titles
 from gcnviz.graph import UNLABELLED
 from gcnviz.inspection import pictures
 from gcnviz.inspection.report import Report, report_of
 from gcnviz.runs.run import LiveRun
-from gcnviz.runs.sweep import Results, Sweep, describe
+from gcnviz.runs.statistics import over_seeds
+from gcnviz.runs.sweep import Results, Sweep
 from gcnviz.sweeps.tables import grid
 from gcnviz.views.compare.sweep import extent, sweep_line
-from gcnviz.views.playground import curves_chart
 
 __all__ = ["curves", "embedding", "layers", "response"]
 
@@ -58,7 +59,7 @@ def layers(subject: LiveRun | Report, measures: str | Sequence[str] | None = Non
     """Measures against the layer, by default all of them. A run's are of its reported epoch."""
     wanted = [measures] if isinstance(measures, str) else list(measures or pictures.WORDS)
     if unknown := [name for name in wanted if name not in pictures.WORDS]:
-        raise UserError(f"{unknown[0]!r} is no measure. They are {', '.join(pictures.WORDS)}.")
+        raise UserError(f"{unknown[0]!r} is not one of {', '.join(pictures.WORDS)}.")
     table = report_of(subject) if isinstance(subject, LiveRun) else subject
     wanted = pictures.measured(table, wanted) or wanted
     across = min(len(wanted), 4)
@@ -77,25 +78,24 @@ def layers(subject: LiveRun | Report, measures: str | Sequence[str] | None = Non
 
 def sweep_figure(plan: Sweep, results: Results, x: str | None, score: str) -> go.Figure:
     table = grid(plan, results, x, score)
-    values = plan.axes[table.x]
-    at, across = list(map(Option.format, values)), charts.category_axis(spelled(table.x))
+    values, option = plan.axes[table.x], OPTIONS[table.x]
+    at, across = list(map(option.words, values)), charts.category_axis(option.noun)
     if not isinstance(values[0], str | bool):
         is_log = min(values) > 0 and max(values) >= 8 * min(values)
-        across = charts.axis(spelled(table.x), log=is_log, tickvals=values, ticktext=at)
+        across = charts.axis(option.noun, log=is_log, tickvals=values, ticktext=at)
     traces = [
         sweep_line(
             sorted(row, key=lambda cell: cell.values[table.x]) if "tickvals" in across else row,
             sorted(values) if "tickvals" in across else at,
-            describe(dict(zip(table.others, key, strict=True))),
+            in_titles(dict(zip(table.others, key, strict=True))),
             number,
             score,
         )
         for number, (key, row) in enumerate(table.rows.items())
     ]
-    seeds = f"mean and 95% interval over {plan.seeds} seeds" if plan.seeds > 1 else "one seed"
     up = charts.axis(table.words, tickformat=".0%" if table.is_percent else ".2f")
     up["range"] = extent(list(table.rows.values()), score)
-    title = f"{table.words[0].upper()}{table.words[1:]}: {seeds}"
+    title = f"{table.words[0].upper()}{table.words[1:]}: {over_seeds(plan.seeds)}"
     figure = _figure(charts.chart(title, traces, across, up, help=""))
     return figure.update_layout(scattermode="group", scattergap=0.88)  # No interval hides another.
 

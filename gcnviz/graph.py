@@ -344,7 +344,7 @@ def _undirected(
         smaller = directed.minimum(directed.T)
         unequal = (adjacency.multiply(smaller > 0) > smaller * (1 + 1e-6)).nnz // 2
     changes = (
-        (loops.sum(), "Dropped {}: each rule adds its own.", "self-loop"),
+        (loops.sum(), "Dropped {}: each layer type adds its own.", "self-loop"),
         (weights is None and repeats, "Merged {}.", "repeated edge"),
         (one_way, "Symmetrised {} given in one direction only.", "edge"),
         (both_ways, "Merged the two directions of {}.", "edge"),

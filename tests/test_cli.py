@@ -322,7 +322,7 @@ def test_fetch_says_where_the_files_are(gcnviz, real_data):
         ("spectrum --depth 0", "depth must be"),
         ("spectrum --model sgc --rule chebyshev", "cannot be combined"),
         ("sweep --depth 2,x", "not 'x'"),
-        ("sweep --order 2,3", "order has no effect on any cell"),
+        ("sweep --order 2,3", "order K has no effect on any cell"),
         ("sweep --depth 2,4 --seeds 100000", "200,000 runs would take about"),
         ("sweep --model sgc --rule chebyshev,polynomial", "cannot be combined"),
         ("sweep --csv .", "cannot be written"),

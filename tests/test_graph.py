@@ -19,7 +19,7 @@ def triangle(**more):
 def test_loops_in_the_source_are_dropped_so_that_no_rule_doubles_them():
     graph = Graph.from_edges("g", 2, [0, 0, 1], [0, 1, 1])
     assert dense(graph.adjacency).tolist() == [[0, 1], [1, 0]]
-    assert "Dropped 2 self-loops: each rule adds its own." in graph.notes
+    assert "Dropped 2 self-loops: each layer type adds its own." in graph.notes
 
 
 def test_directed_and_repeated_edges_become_one_and_are_reported():

@@ -17,14 +17,13 @@ from gcnviz.views.playground import PLAYGROUND
 
 
 def show() -> None:
-    page.show(
-        PLAYGROUND, CHOSEN_NODE.knobs, has_depth_slider=True, buttons=_buttons, more=_own_parts
-    )
+    values = page.show(PLAYGROUND, CHOSEN_NODE.knobs, has_depth_slider=True, more=_own_parts)
+    if values is not None:
+        with st.container(horizontal=True, horizontal_alignment="right", key="keeping"):
+            _buttons(address.experiment(), values)
 
 
 def _buttons(experiment: Experiment, values: Mapping[str, Any]) -> None:
-    first_step = {"page": "lessons", "set": {"lesson": "first-hop"}}
-    st.button("New to this? Start small", on_click=playback.follow, args=[first_step])
     st.button("Pin for Compare", on_click=_pin)
     if st.session_state.pop("asks-which-pin", False):
         _ask_which_pin()

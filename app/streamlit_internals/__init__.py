@@ -3,24 +3,33 @@
 tests/app/test_streamlit_internals.py says which of these a new Streamlit has changed.
 """
 
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile as UploadedFile
 
-FRONT_END = files("streamlit") / "static"
-STATIC_PATH = "/static/"
-"""Where the page fetches Streamlit's own scripts from."""
+FRONT_END = Path(str(files("streamlit"))) / "static"
 MOST_FREE_ROWS = 25
 """The rows of a longer menu get one fixed height, which has no room for a second line."""
 
 
-def index_page(name: str) -> str:
-    """Streamlit's own page, with base.js ahead of its scripts. `name` is empty for the first."""
+def static_files() -> dict[str, Path]:
+    """Streamlit's scripts, styles and fonts by their addresses, each of which holds a hash."""
+    paths = (FRONT_END / "static").rglob("*.*")
+    return {f"/{path.relative_to(FRONT_END).as_posix()}": path for path in paths}
+
+
+def index_page(name: str, modules: Iterable[str] = ()) -> str:
+    """Streamlit's own page, with base.js ahead of its scripts. `name` is empty for the first.
+
+    The browser fetches the `modules` while Streamlit starts, and not one import after another.
+    """
     html = (FRONT_END / "index.html").read_text(encoding="utf-8")
     script = f'<script data-page="{name}">{_read("base.js")}</script>'
-    return html.replace("<script", f"{script}<script", 1)
+    links = "".join(f'<link rel="modulepreload" fetchpriority="low" href="{m}">' for m in modules)
+    return html.replace("<script", f"{script}<script", 1).replace("</head>", f"{links}</head>", 1)
 
 
 def restyle(is_presenting: bool) -> None:

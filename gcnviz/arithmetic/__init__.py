@@ -1,1 +1,1 @@
-"""One node's sums in one layer: worked out, and printed as the inspector's tables."""
+"""One node's sums in one layer: worked out, and shown as the inspector's messages and tables."""

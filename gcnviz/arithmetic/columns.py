@@ -34,6 +34,10 @@ def chosen(sizes: np.ndarray, name: Callable[[int], str], things: str) -> Column
     return Columns(units, names, " ".join(caption))
 
 
+def unit_name(unit: int) -> str:
+    return f"unit {unit + 1}"
+
+
 def shortened(name: str, most: int = LONGEST_NAME) -> str:
     """A long name loses a closing remark in brackets, and then its middle."""
     if len(name) > most:

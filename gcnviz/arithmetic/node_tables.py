@@ -4,8 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from gcnviz.arithmetic.columns import Columns, chosen, shortened
-from gcnviz.arithmetic.sum_tables import Line, Sheet, last_digit, printed, printed_alone, written
+from gcnviz.arithmetic.columns import Columns, chosen, shortened, unit_name
+from gcnviz.arithmetic.sum_tables import (
+    Line,
+    Sheet,
+    fits,
+    last_digit,
+    printed,
+    printed_alone,
+    written,
+)
 from gcnviz.arithmetic.working import SCORES, Product, Working, remainder_causes
 from gcnviz.drawing import Panel
 from gcnviz.graph import counted, dense, joined
@@ -17,7 +25,7 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def tables(run: LiveRun, work: Working, node: int, layer: int) -> list[Panel]:
-    """The neighbours' rows, their mix, and each sum that leads from there to the node's new row."""
+    """The neighbours' features, their mix, and each sum from there to the node's embedding."""
     inputs, outputs = _columns(run, work, layer)
     sheets, sources = _mixing(run, work, node, layer, inputs)
     if work.products:
@@ -41,7 +49,10 @@ def softmax(run: LiveRun, work: Working, node: int) -> Panel:
     cells, digit = np.c_[raised, work.coefficients[0]], last_digit(np.abs(work.scores).max())
     first, rest = _first_and_rest(ranked(work, node))
     terms = [
-        Line(f"{_name(run, work.neighbours[j], node)}: {written(work.scores[j], digit)}", cells[j])
+        Line(
+            f"{sender_name(run, work.neighbours[j], node)}: {written(work.scores[j], digit)}",
+            cells[j],
+        )
         for j in first
     ]
     terms += [Line(f"{len(rest):,} more", cells[rest].sum(axis=0))] if len(rest) else []
@@ -52,7 +63,7 @@ def softmax(run: LiveRun, work: Working, node: int) -> Panel:
         Line("sum", np.array([raised.sum(), 1])),
         corner="neighbour: score e",
         caption=f"The largest score is {written(work.scores.max(), digit)}.",
-        help="e = LeakyReLU(aᵀ[hᵢW, hⱼW]), for this node i and a neighbour j. Each α is its row's "
+        help="e = LeakyReLU(aᵀ[hᵢW, hⱼW]), for this node i and a neighbour j. Each α is its line's "
         "exponential over the sum of them all. Subtracting the largest score changes no share.",
     )
     return printed_alone(sheet, _share_digit(work, 0)) | {"size": "medium gv-compact gv-roomy"}
@@ -63,30 +74,38 @@ def contributions_table(run: LiveRun, node: int, scores: np.ndarray, shares: np.
     score, digit, shares = float(scores.max()), _score_digit(scores), shares.astype(np.float64)
     speakers = np.flatnonzero(shares)
     first, rest = _first_and_rest(speakers[np.argsort(-np.abs(shares[speakers]), kind="stable")])
-    terms = [Line(_name(run, other, node), shares[[other]]) for other in first]
+    terms = [Line(sender_name(run, other, node), shares[[other]]) for other in first]
     if len(rest):
         terms.append(Line(counted(len(rest), "other node"), shares[rest].sum(keepdims=True)))
-    remainder, caption = score - shares.sum(), ""
-    causes = remainder_causes(run)
+    winner = shortened(run.graph.class_names[scores.argmax()], 24)
+    total, caption = Line(f"score of {winner}", np.array([score])), ""
+    remainder, causes = score - shares.sum(), remainder_causes(run)
+    cause, largest = joined(causes or ["the model's own formula"]), np.abs(shares).max()
+    if 0 < largest < 10.0 ** (digit + 1):  # The score's last digit would round them all away.
+        digit = int(np.floor(np.log10(largest))) - 1
+    if not fits(abs(score), digit):
+        total = Line("all contributions", shares.sum(keepdims=True))
+        caption = f"They are tiny beside the score, {written(score, _score_digit(scores))}"
+        caption += f". The rest comes from {cause}." if causes else "."
     # With no known cause, what is as small as float32's errors is left to the line for rounding.
-    if abs(remainder) >= max(10.0**digit / 2, 0 if causes else 1e-4 * np.abs(shares).sum()):
-        cause = joined(causes or ["the model's own formula"])
+    elif abs(remainder) >= max(10.0**digit / 2, 0 if causes else 1e-4 * np.abs(shares).sum()):
         terms.append(Line(f"remainder: {cause}", np.array([remainder])))
         caption = f"With {cause}, the score is not in proportion to the features."
         if abs(shares.sum()) < 0.05 * np.abs(shares).sum():
             caption += " The nodes' pushes for and against cancel, and each still has its effect."
-    winner = shortened(run.graph.class_names[scores.argmax()], 24)
+    if not largest:
+        caption = "No node contributes: a small change to any features leaves the score as it is."
     sheet = Sheet(
         f"Where the score of {winner} comes from",
         ["contribution"],
         terms,
-        Line(f"score of {winner}", np.array([score])),
+        total,
         caption=caption,
         help="A node's contribution is its input times the gradient of the winning score. That is "
         "a slope, so the contributions make up the whole score only if doubling every input would "
         "double it, as with ReLU and no bias, norm or attention.",
     )
-    return printed([sheet], digit)[0]
+    return printed_alone(sheet, digit)
 
 
 def ranked(work: Working, node: int) -> np.ndarray:
@@ -95,33 +114,38 @@ def ranked(work: Working, node: int) -> np.ndarray:
     return strongest[np.argsort(work.neighbours[strongest] != node, kind="stable")]
 
 
-def printed_shares(work: Working, places: np.ndarray) -> list[str]:
-    """The attention at these places in `work.neighbours`, as the tables print it."""
-    return [written(share, _share_digit(work, 0)) for share in work.coefficients[0, places]]
+def printed_shares(work: Working, places: np.ndarray, term: int = 0) -> list[str]:
+    """The coefficients at these places in `work.neighbours`, as the tables print them."""
+    return [written(share, _share_digit(work, term)) for share in work.coefficients[term, places]]
+
+
+def holds_scores(run: LiveRun, work: Working, layer: int) -> bool:
+    """Whether the layer's result has a number for each class."""
+    return (layer == run.output or run.counts_steps) and len(work.output) == run.graph.classes
 
 
 def place(run: LiveRun, work: Working, layer: int) -> str:
     """'Layer 2', or 'Layer 2, head 3'."""
     head = "" if work.scores is None else f", head {work.first_unit // len(work.output) + 1}"
-    return run.layer_name(layer).capitalize() + head
+    return f"{'Step' if run.counts_steps else 'Layer'} {layer}{head}"
 
 
 def _columns(run: LiveRun, work: Working, layer: int) -> tuple[Columns, Columns]:
     """The inputs and the outputs to show: the largest, or of class scores the highest."""
     graph, output = run.graph, work.output
-    if (layer == run.output or run.counts_steps) and len(output) == graph.classes:
+    if holds_scores(run, work, layer):
         outputs = chosen(output, graph.class_names.__getitem__, "classes")
     else:
         # Going by z shows units that the activation silences, beside the two that end up largest.
         sizes = np.abs(work.z if work.z is not None and work.z.shape == output.shape else output)
         sizes[np.argsort(-np.abs(output))[:2]] = np.inf
-        outputs = chosen(sizes, lambda unit: _unit(work.first_unit + unit), "units")
+        outputs = chosen(sizes, lambda unit: unit_name(work.first_unit + unit), "units")
     if work.formula:
         return outputs, outputs
     sizes = np.abs(work.sums).max(axis=0, initial=0)
     if work.reads_features:
         return chosen(sizes, graph.feature_name, "features"), outputs
-    return chosen(sizes, _unit, "units"), outputs
+    return chosen(sizes, unit_name, "units"), outputs
 
 
 def _mixing(
@@ -132,20 +156,20 @@ def _mixing(
         return [], {}
     inputs = dense(work.inputs[:, columns.units]).astype(np.float64)
     first, rest = _first_and_rest(ranked(work, node))
-    names = {j: _name(run, work.neighbours[j], node) for j in first}
-    captions = [f"{len(first)} of {len(work.neighbours):,} rows." if len(rest) else ""]
+    names = {j: sender_name(run, work.neighbours[j], node) for j in first}
+    captions = [f"{len(first)} of {len(work.neighbours):,} nodes." if len(rest) else ""]
     captions += [columns.caption, _preparation(run) if work.reads_features else ""]
     rows = Sheet(
-        f"{place(run, work, layer)}, first: the rows that it reads",
+        f"{place(run, work, layer)}, first: the inputs that it reads",
         columns.names,
         after=[Line(names[j], inputs[j]) for j in first],
-        corner="row of",
+        corner="input of",
         caption=" ".join(filter(None, captions)) if len(first) else "It has no neighbours.",
         help="What this node and its neighbours hold before this step. The next tables use them.",
         name="rows",
     )
     mixes: list[Sheet] = []
-    sources, marks, sums = {}, _marks(run, work, layer), work.sums
+    sources, suffixes, sums = {}, marks(run, work, layer), work.sums
     for k, shares in enumerate(work.coefficients):
         is_attention = work.scores is not None and k == 0
         if work.products and not is_attention and np.array_equal(shares, work.neighbours == node):
@@ -158,14 +182,14 @@ def _mixing(
         if more := np.count_nonzero(shares[rest]):
             terms.append(Line(f"{more:,} more", shares[rest] @ inputs[rest]))
         sources[k] = Sheet(
-            "Then: mix the rows" + (f", for W{marks[k]}" if len(marks) > 1 else ""),
+            "Then: add up the messages" + (f", for W{suffixes[k]}" if len(suffixes) > 1 else ""),
             columns.names,
             terms,
             Line("mix", sums[k, columns.units]),
-            corner=f"{'α' if is_attention else 'c'} × row of",
+            corner=f"{'α' if is_attention else 'c'} × input of",
             factor_digit=_share_digit(work, k),
-            help="Each line is a row of the first table times that neighbour's share: an entry c "
-            "of the rule's operator, or its attention α.",
+            help="A message is a line of the first table times that neighbour's coefficient: an "
+            "entry c of the layer's propagation matrix, or its attention α. Their sum is the mix.",
             name="mix",
         )
         mixes.append(sources[k])
@@ -183,11 +207,11 @@ def _weighing(
     """The product with the weights, or the two products of a layer that has an MLP."""
     assert work.z is not None
     *inner, last = work.products
-    z, symbols = Line("z", work.z), [f"W{mark}" for mark in _marks(run, work, layer)]
+    z, symbols = Line("z", work.z), [f"W{mark}" for mark in marks(run, work, layer)]
     if not inner:
         return [_product("multiply by the weights", last, z, inputs, outputs, sources, symbols)]
     activated, m = last.rows[0], Line("m", inner[0].value)
-    middle = chosen(np.abs(activated), _unit, "units")
+    middle = chosen(np.abs(activated), unit_name, "units")
     first = _product("the first layer of its MLP", inner[0], m, inputs, middle, sources, symbols)
     first.after = [Line(f"{run.settings.activation}(m)", activated[middle.units])]
     second = _product("the second layer of its MLP", last, z, middle, outputs, {0: first}, ["W′"])
@@ -247,8 +271,8 @@ def _parts(work: Working, columns: Columns, last: Sheet, is_output: bool) -> lis
         last = sheets[-1]
     if work.skip is not None:
         terms = [steps.pop(), Line("the skip", work.skip[columns.units])]
-        total = Line("new row", work.output[columns.units])
-        about = "The skip is a row of this node from an earlier layer."
+        total = Line("new embedding", work.output[columns.units])
+        about = "The skip is this node's own embedding from an earlier layer."
         sheets.append(Sheet("Then: add the skip", columns.names, terms, total, help=about))
     last.after = [*last.after, *steps]
     return sheets
@@ -311,10 +335,10 @@ def _term_product(term: Term, columns: Columns, source: Sheet | None) -> Sheet:
     return _product(title, product, total, columns, columns, {0: source} if source else {})
 
 
-def _marks(run: LiveRun, work: Working, layer: int) -> list[str]:
+def marks(run: LiveRun, work: Working, layer: int) -> list[str]:
     """What tells a layer's matrices of weights apart."""
     layers, terms = run.network.model.graph_layers, len(work.coefficients)
-    if layers and layers[layer - 1].root is not None:
+    if layer <= len(layers) and layers[layer - 1].root is not None:
         return ["", "_root"]
     return [str(k).translate(_SUBSCRIPTS) if terms > 1 else "" for k in range(terms)]
 
@@ -351,9 +375,5 @@ def _first_and_rest(order: np.ndarray) -> list[np.ndarray]:
     return np.split(order, [MOST_ROWS + (len(order) == MOST_ROWS + 1)])
 
 
-def _name(run: LiveRun, other: int, node: int) -> str:
+def sender_name(run: LiveRun, other: int, node: int) -> str:
     return "itself" if other == node else shortened(run.graph.node_title(other))
-
-
-def _unit(unit: int) -> str:
-    return f"unit {unit + 1}"

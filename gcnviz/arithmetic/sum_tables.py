@@ -88,7 +88,7 @@ def printed(sheets: Sequence[Sheet], final_digit: int | None = None) -> list[Pan
     """
     digits: dict[Sheet, int] = {}
     waiting = list(sheets)
-    while final_digit is not None and waiting and _fits(waiting[-1].largest, final_digit):
+    while final_digit is not None and waiting and fits(waiting[-1].largest, final_digit):
         if digits and 0 < waiting[-1].largest < 10.0 ** (final_digit + 1):
             break
         digits[waiting.pop()] = final_digit
@@ -110,10 +110,10 @@ def _shared_digit(sheets: Sequence[Sheet]) -> int | None:
     """The digit that the smallest of them needs, or None if the largest has no room for it."""
     sizes = [sheet.largest for sheet in sheets]
     digit = last_digit(min(filter(None, sizes), default=0))
-    return digit if all(_fits(size, digit) for size in sizes) else None
+    return digit if all(fits(size, digit) for size in sizes) else None
 
 
-def _fits(largest: float, digit: int) -> bool:
+def fits(largest: float, digit: int) -> bool:
     return largest < 10.0 ** (digit + MOST_DIGITS)
 
 

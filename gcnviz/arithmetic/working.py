@@ -113,12 +113,18 @@ def remainder_causes(run: LiveRun) -> list[str]:
     return causes
 
 
+def heads(run: LiveRun, layer: int) -> int:
+    """How many heads of attention a layer has. One with no attention counts as one head."""
+    layers: Any = run.network.model.graph_layers[layer - 1 : layer]
+    return layers[0].count if layers and layers[0].attends else 1
+
+
 def working(run: LiveRun, epoch: int, layer: int, node: int, head: int = 0) -> Working:
-    """`layer` runs from 1 to the depth. A layer with fewer heads than `head` gives its last."""
+    """`layer` runs from 1 to the output. A layer with fewer heads than `head` gives its last."""
     with run.rewound(epoch) as network, torch.no_grad():
         if network.model.is_opaque:
             return _result_alone(next(islice(network.stages(), layer - 1, None))[node])
-        if network.model.graph_layers:
+        if network.model.graph_layers or (network.model.head and layer == run.output):
             return _of_layer(network, layer, node, head)
         return _of_step(network, layer, node)
 
@@ -171,7 +177,8 @@ def _agrees(worked: Tensor, real: Tensor, size: float) -> bool:
 
 
 def _of_layer(network: Network, number: int, node: int, head: int) -> Working:
-    layer: Any = network.model.graph_layers[number - 1]
+    # After the graph layers, a model may end with a dense one.
+    layer: Any = [*network.model.graph_layers[number - 1 :], network.model.layers[-1]][0]
     seen: list[Any] = []
     with layer.register_forward_hook(lambda _, given, z: seen.extend([given[1], z.clone()])):
         output = next(islice(network.stages(), number - 1, None))

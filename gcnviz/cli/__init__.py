@@ -16,7 +16,7 @@ COMMANDS = {
     "publish": "Write the lessons as a static site, which needs no installation.",
     "info": "Describe a graph, and say how its files were read.",
     "train": "Train one experiment, and say what happened.",
-    "spectrum": "Give a rule's eigenvalues, and its response at each.",
+    "spectrum": "Give the graph's frequencies, and how a layer type scales each of them.",
     "sweep": "Train every combination of settings given as comma lists, and rank them.",
     "advise": "Search for the depth, norm and skip that suit a graph, and say why.",
     "reproduce": "Rerun the tables of Kipf and Welling (2017).",

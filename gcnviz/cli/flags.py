@@ -21,7 +21,9 @@ from gcnviz.graph import OWN_GRAPH, Graph
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-Seeds = Annotated[int, typer.Option(metavar="NUMBER", help="Repeats, each with the next seed.")]
+Seeds = Annotated[
+    int, typer.Option(metavar="NUMBER", help="How many runs, each with the next seed.")
+]
 Scheduler = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Train on this Dask cluster, not on this machine."),
@@ -35,7 +37,7 @@ COLUMNS = {
     "node": 'The node table\'s column of ids, or "row order".',
     "features": 'The feature columns, as a comma list, or "" for none.',
     "layout": "How a table holds the edges: edges, adjacency-list or matrix.",
-    "keep": "With positive, edges whose weight is negative or no number are left out.",
+    "keep": "With positive, edges whose weight is negative or not a number are left out.",
 }
 _NO_COLUMNS = ("layout", "keep")
 _GRAPH_HELP = (
@@ -108,7 +110,9 @@ def read_experiment(flags: Mapping[str, Any]) -> Experiment:
 def note_unused(flags: Mapping[str, Any], *experiments: Experiment, may_train: bool = True) -> None:
     for name in settings_of(flags):
         if not any(experiment.applies(name) for experiment in experiments):
-            note(f"--{spelled(name)} has no effect with this graph, rule, model and training.")
+            note(
+                f"--{spelled(name)} has no effect with this graph, layer type, model and training."
+            )
     if len(experiments) == 1 and may_train and experiments[0].idle_note:
         note(experiments[0].idle_note)
 

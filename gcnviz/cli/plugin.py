@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from gcnviz.experiment.plugins import Plugin
 
 PluginFile = Annotated[
-    Path | None, typer.Option(metavar="FILE.py", help="Add the models and rules in this file.")
+    Path | None, typer.Option(metavar="FILE.py", help="Add this file's models and layer types.")
 ]
 
 

@@ -38,7 +38,9 @@ def command(
 def _read_sweep(flags: dict[str, Any]) -> tuple[Experiment, dict[str, list[str]]]:
     """A flag with a comma is an axis, unless it is a list of edits. The others set the base."""
     lists = {name: text for name, text in settings_of(flags).items() if "," in text}
-    axes = {name: text.split(",") for name, text in lists.items() if name not in EDIT_SETTINGS}
+    axes = {
+        name: OPTIONS[name].split(text) for name, text in lists.items() if name not in EDIT_SETTINGS
+    }
     graphs = comma_list(flags["graph"] or [])
     if len(graphs) > 1 and graphs[0] in GRAPHS:
         axes = {"graph": graphs, **axes}

@@ -25,7 +25,7 @@ def command(
         Path | None, file_flag("Write the first seed's prediction for each node, as CSV.")
     ] = None,
     findings: Annotated[
-        bool, typer.Option(help="Diagnose the first seed's run. This trains controls and remedies.")
+        bool, typer.Option(help="Diagnose the first seed's run, by training others to compare.")
     ] = True,
     scheduler: Scheduler = None,
     plugin: PluginFile = None,

@@ -27,7 +27,8 @@ class Source:
     build       takes the downloaded paths, if any, then the values of `options`
     defaults    the settings that this graph prefers to the general ones
     title       what a menu calls it, in place of its name
-    lead        for the playground, in Markdown: its task and what to try. It promises no result.
+    task        what the playground asks a network to find
+    advice      what it asks its viewer to try. That promises no result.
 
     With `has_word_weights`, its features are bags of words, even if they are not whole numbers.
     """
@@ -39,7 +40,8 @@ class Source:
     defaults: Mapping[str, Any] = field(default_factory=dict)
     title: str = ""
     has_word_weights: bool = False
-    lead: str = ""
+    task: str = "each node's class"
+    advice: str = "Drag Depth to add layers."
 
     @property
     def needs_download(self) -> bool:
@@ -57,12 +59,11 @@ def _citations(name: str, title: str, about: str, class_names: str = "") -> Sour
 
     download = Download(PLANETOID, tuple(f"ind.{name}.{part}" for part in PARTS))
     about = f"{about} (Sen et al. 2008)."
-    return Source(
-        about, build, download, defaults={"labels": 20}, title=title, has_word_weights=True
-    )
+    words = {"title": title, "task": "each paper's topic"}
+    return Source(about, build, download, (), {"labels": 20}, has_word_weights=True, **words)
 
 
-def _heterophilous(name: str, about: str, file: str = "", **defaults: Any) -> Source:
+def _heterophilous(name: str, about: str, task: str, file: str = "", **defaults: Any) -> Source:
     def build(paths: list[Path]) -> Graph:
         from gcnviz.data.files import load
 
@@ -70,7 +71,7 @@ def _heterophilous(name: str, about: str, file: str = "", **defaults: Any) -> So
 
     download = Download(HETEROPHILOUS, (f"{file or name}.npz",))
     about = f"{about} (Platonov et al. 2023)."
-    return Source(about, build, download, defaults=defaults, title=name.capitalize())
+    return Source(about, build, download, defaults=defaults, title=name.capitalize(), task=task)
 
 
 def read_nell(paths: list[Path]) -> Graph:
@@ -87,29 +88,31 @@ def _small(about: str, build: Callable[[], Graph], title: str = "") -> Source:
     return Source(about, build, defaults={"split": "per-class", "labels": 1}, title=title)
 
 
+_WEB_PAGES = "A university's web pages, linked across classes"
 GRAPHS: dict[str, Source] = {
     "communities": Source(
-        "Five planted classes with noisy features.",
+        "A generated graph with five communities and noisy features.",
         synthetic.communities,
         options=("nodes", "degree", "homophily", "noise"),
         defaults={"split": "per-class"},
         title="Planted communities",
+        task="each node's community",
     ),
     "beacons": Source(
-        "A lattice whose classes are written on twelve nodes, so depth is needed.",
+        "A grid where only twelve nodes have features, so depth is needed.",
         synthetic.beacons,
         defaults={"split": "public"},
         title="Beacons",
-        lead="The nearest beacon sets a node's class. **Drag Depth** to see how far the colours "
-        "spread.",
+        task="the colour of each node's nearest beacon",
+        advice="Drag Depth to see how far the colours spread.",
     ),
     "bridges": Source(
-        "Pairs of cliques, where every answer must cross a single edge.",
+        "Pairs of tight groups (cliques). Every answer must cross a single edge.",
         synthetic.bridges,
         defaults={"split": "public"},
         title="Bridges",
-        lead="Each clique must name its partner's colour. **Drag Depth**, then add "
-        "**Short cuts** in Graph options.",
+        task="the colour of the clique across each bridge",
+        advice="Drag Depth, and then add Short cuts in Graph options.",
     ),
     "dozen": Source(
         "Twelve nodes with one number each, to follow by hand.",
@@ -117,12 +120,16 @@ GRAPHS: dict[str, Source] = {
         defaults={"split": "public", "labels": 1},
         title="A dozen nodes",
     ),
-    "karate": _small("A club that split in two (Zachary 1977).", synthetic.karate, "Karate club"),
+    "karate": replace(
+        _small("A club that split in two (Zachary 1977).", synthetic.karate, "Karate club"),
+        task="each member's side in the split",
+    ),
     "digits": Source(
-        "Handwritten digits, each joined to the five most alike.",
+        "Handwritten digits, each joined to the five most similar ones.",
         synthetic.digits,
         defaults={"split": "per-class"},
         title="Digits",
+        task="the digit in each image",
     ),
     "cora": _citations(
         "cora",
@@ -139,21 +146,29 @@ GRAPHS: dict[str, Source] = {
     ),
     "pubmed": _citations("pubmed", "PubMed", "Papers on diabetes and their citations"),
     "nell": Source(
-        "A knowledge graph with one label a class (Yang et al. 2016).",
+        "A knowledge graph with one label per class (Yang et al. 2016).",
         read_nell,
         Download(NELL, ("nell_data.tar.gz",)),
         defaults={"hidden": 64, "dropout": 0.1, "weight_decay": 1e-5, "labels": 1},
         title="NELL",
         has_word_weights=True,
     ),
-    "texas": _heterophilous("texas", "A university's web pages, linked across classes"),
-    "wisconsin": _heterophilous("wisconsin", "A university's web pages, linked across classes"),
-    "chameleon": _heterophilous("chameleon", "Wikipedia pages, by traffic", "chameleon_filtered"),
+    "texas": _heterophilous("texas", _WEB_PAGES, "each page's kind"),
+    "wisconsin": _heterophilous("wisconsin", _WEB_PAGES, "each page's kind"),
+    "chameleon": _heterophilous(
+        "chameleon",
+        "Wikipedia pages, classed by their traffic",
+        "each page's traffic",
+        "chameleon_filtered",
+    ),
     "minesweeper": _heterophilous(
-        "minesweeper", "A grid on which one cell in five is a mine", metric="roc-auc"
+        "minesweeper", "A grid on which one cell in five is a mine", "the mines", metric="roc-auc"
     ),
     "tolokers": _heterophilous(
-        "tolokers", "Crowd workers who shared a task, banned or not", metric="roc-auc"
+        "tolokers",
+        "Crowd workers, joined if they shared a task",
+        "who was banned",
+        metric="roc-auc",
     ),
     "path": _small("Nodes in a line.", synthetic.path, "Path"),
     "ring": _small(
@@ -165,7 +180,9 @@ GRAPHS: dict[str, Source] = {
     "bipartite": _small(
         "Two sides, with edges only between them.", synthetic.bipartite, "Bipartite graph"
     ),
-    "barbell": _small("Two cliques joined by one edge.", synthetic.barbell, "Barbell"),
+    "barbell": _small(
+        "Two fully connected groups, joined by one edge.", synthetic.barbell, "Barbell"
+    ),
     "pixels": _small(
         "A 32 × 32 lattice, fine enough to carry a picture.", synthetic.pixels, "Pixels"
     ),

@@ -50,7 +50,7 @@ class Edits(NamedTuple):
             *(f"cut {name(one)}–{name(other)}" for one, other in self.cut),
             *(f"joined {name(one)}–{name(other)}" for one, other in self.join),
             *(f"training on {name(node)}" for (node,) in self.train_on if node not in taught),
-            *(f"teaching {name(node)} as {graph.class_names[c]}" for node, c in self.relabel),
+            *(f"{name(node)} given class {graph.class_names[c]}" for node, c in self.relabel),
         ]
 
 

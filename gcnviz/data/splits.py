@@ -11,8 +11,8 @@ from gcnviz.graph import UNLABELLED, Graph, Split, counted
 
 SPLITS = {
     "public": Choice("Public", "The split that came with the graph."),
-    "random": Choice("Random", "Drawn by the seed, in the public split's sizes or else 60/20/20."),
-    "per-class": Choice("So many a class", "A set number of training nodes from each class."),
+    "random": Choice("Random", "Random nodes, in the public split's sizes or else 60/20/20%."),
+    "per-class": Choice("Per class", "A fixed number of training nodes from each class."),
 }
 MAX_CLASSES = 256
 MAX_EDGES_TO_DETECT = 300_000

@@ -19,14 +19,15 @@ def gain(e: Evidence, name: str) -> str:
 
 def no_remedy(e: Evidence) -> str:
     if not e.changes:
-        return "No remedy that keeps its depth and hops was tried."
-    return f"No remedy clearly helps, of the {len(e.changes)} tried at this depth."
+        return "We tried no change that keeps its depth and its hops."
+    ending = "It did not clearly help" if len(e.changes) == 1 else "Not one clearly helped"
+    return f"We tried {counted(len(e.changes), 'change')} at this depth. {ending}."
 
 
 def afresh(e: Evidence) -> str:
     """The default network is no remedy for another one, but it may be all that its user needs."""
     is_new = "gcn" in e.controls and e.controls["gcn"].beats(e.curve.best)
-    return f"Starting afresh: {phrases.default_gcn(e)}." if e.changes and is_new else ""
+    return f"You could start again: {phrases.default_gcn(e)}." if e.changes and is_new else ""
 
 
 def coverage(e: Evidence) -> str:
@@ -35,7 +36,7 @@ def coverage(e: Evidence) -> str:
         return ""
     networks = len(e.networks) + sum(trial is not e.run for trial in e.simple_networks)
     done = {
-        "a gentler training": "gentle" in e.training,
+        "slower training": "gentle" in e.training,
         "short cuts": bool(e.shortcuts),
         counted(networks, "other network") if networks else "other networks": bool(networks),
     }
@@ -45,16 +46,16 @@ def coverage(e: Evidence) -> str:
     untried = [*depths, *(words for words in done if words not in tried)]
     parts = {(t.experiment["norm"], t.experiment["skip"]) for t in (e.run, *e.networks.values())}
     untried.append("norms or skips at other depths" if len(parts) > 1 else "other norms or skips")
-    gains = f"Also tried, with no clear gain: {joined(tried)}. " if tried else ""
+    gains = f"We also tried {joined(tried)}, with no clear gain. " if tried else ""
     return f"{gains}This verdict does not cover {joined(untried)}."
 
 
 def left_out(e: Evidence) -> str:
     names = "; ".join(e.words[name] for name in e.left_out)
-    budget = f"about {e.budget} seconds of training"
-    return f"Left out, to keep to {budget} and to the free memory: {names}." if names else ""
+    limits = f"about {e.budget} seconds of training, and within the free memory"
+    return f"To stay within {limits}, we left out these runs: {names}." if names else ""
 
 
 def not_run(e: Evidence) -> str:
-    said = (f"Could not be run: {e.words[name]}. {why}" for name, why in e.not_run.items())
+    said = (f"One run could not be made: {e.words[name]}. {why}" for name, why in e.not_run.items())
     return " ".join(said)

@@ -75,9 +75,18 @@ def easing(experiment: Experiment) -> dict[str, str]:
     return {name: value for name, value in easy.items() if experiment[name] != value}
 
 
-def easing_in_words(experiment: Experiment) -> str:
+def easing_words(experiment: Experiment) -> list[str]:
     words = {"init": "identity weights", "activation": "ELU"}
-    return " and ".join(words[name] for name in easing(experiment))
+    return [words[name] for name in easing(experiment)]
+
+
+def easing_in_words(experiment: Experiment) -> str:
+    return " and ".join(easing_words(experiment))
+
+
+def training_in_words(experiment: Experiment) -> str:
+    rate, epochs = experiment["learning_rate"], experiment["epochs"]
+    return f"a learning rate of {rate:g} for {epochs:,} epochs"
 
 
 def depth_controls(experiment: Experiment, layers: int) -> dict[str, Change]:
@@ -86,8 +95,9 @@ def depth_controls(experiment: Experiment, layers: int) -> dict[str, Change]:
         return {}
     found, easy = {"few": Change("few hops", few)}, easing(experiment)
     if not experiment.architecture.is_opaque:
-        found["easy-few"] = Change("easy to train, with few hops", few.change(**easy))
-        found["easy"] = Change("easy to train", experiment.change(**easy))
+        eased = f", with {easing_in_words(experiment)}" if easy else ""
+        found["easy-few"] = Change(f"few hops{eased}", few.change(**easy))
+        found["easy"] = Change(f"all hops{eased}", experiment.change(**easy))
     return found
 
 

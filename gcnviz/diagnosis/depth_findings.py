@@ -17,21 +17,23 @@ def position(e: Evidence) -> str:
         best = f"it scores {own}, but {phrases.at_depth(curve.rival)}, and {tried} is {at}"
     side = "too shallow" if curve.rival.depth > e.run.depth else "too deep"
     if e.better_depth:
-        more = " for its training" if e.cure else ", and no depth is enough" * bool(e.bottleneck)
-        agreed = " Two other seeds agree." if e.is_lead_repeated else ""
+        more = ", and no depth is enough" * bool(e.bottleneck)
+        more = " for the way it is trained" if e.cure else more
+        agreed = " Two other random seeds agree." if e.is_lead_repeated else ""
         return f"This network is {side}{more}: {best}.{agreed}"
     if e.bottleneck:
         return f"No depth is enough for this network: {best}."
     if curve.is_near_chance:
         return f"No depth clearly helps this network: {best}."
     if e.has_doubtful_lead:
-        return f"This network may be {side}: {best}. That lead could be luck."
+        return f"This network may be {side}: {best}. That difference could be luck."
     if 2 * curve.enough.depth < e.run.depth:
         fewer = f" Even {phrases.at_depth(curve.enough)}." * (curve.enough is not curve.best)
-        return f"This network has more layers than it needs, at no clear cost: {best}.{fewer}"
+        lead = ", which is no clear lead" * (curve.best is not e.run)
+        return f"This network has more layers than it needs: {best}{lead}.{fewer}"
     if curve.best is e.run:
         return f"This network's depth is about right: {best}."
-    return f"This network's depth is about right: {best}, which is no clear lead."
+    return f"This network's depth is about right: {best}, which is not clearly better."
 
 
 def bottleneck(e: Evidence) -> str:

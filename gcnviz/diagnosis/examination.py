@@ -112,7 +112,7 @@ class _Examination:
     def confirm_over_smoothing(self) -> Iterator[Any]:
         if self.e.easy_control_works and hops_do_harm(self.e):
             gentle = controls.gently(self.e.controls["easy"].experiment)
-            words = "easy to train, and trained gently"
+            words = f"{self.e.words['easy']}, trained more slowly"
             yield from self.add("controls", {"easy-gentle": Change(words, gentle)})
         if "over-smoothed" in faults(self.e) and self.experiment.propagation.smooths:
             self.note(probe=(yield from _probe_after_hops(self.experiment)))
@@ -130,7 +130,7 @@ class _Examination:
         if name := self.e.best_shortcuts:
             depth = self.e.shortcuts[name].depth
             gentle = controls.gently(self.experiment.change(depth=depth))
-            words = f"Train more gently at depth {depth}"
+            words = f"Train more slowly at depth {depth}"
             yield from self.add("controls", {"uncut-gentle": Change(words, gentle)})
 
     def try_other_networks(self) -> Iterator[Any]:

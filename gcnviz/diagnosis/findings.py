@@ -9,11 +9,11 @@ from math import isnan
 from typing import NamedTuple, Self
 
 from gcnviz.diagnosis import advice, depth_findings, own_model_findings, phrases
-from gcnviz.diagnosis.controls import easing_in_words, few_hops
+from gcnviz.diagnosis.controls import easing_in_words, easing_words, few_hops, training_in_words
 from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.remedies import Remedy
 from gcnviz.diagnosis.trials import CLEAR_NODES, GROWTH
-from gcnviz.graph import counted
+from gcnviz.graph import counted, joined
 
 HEALTHY = "no fault found"
 CITATION = re.compile(r"\[(.+?)\]\((.+?)\)")
@@ -79,13 +79,14 @@ def all_clear(e: Evidence) -> tuple[str, str]:
     guess = f"{phrases.shown(e, e.guess)} of guessing the commonest class"
     scores, nodes = phrases.own_score(e), counted(e.run.nodes, "node")
     if e.run.nodes < CLEAR_NODES:
-        few = f"On {nodes} no gap can be clear, so no other run was tried."
+        few = f"With only {nodes}, no other run could be clearly better, so we tried none."
         return "uncertain", f"{scores}, against the {guess}. {few}"
     position = depth_findings.position(e)
     if e.run.score - e.guess < e.run.gap:
-        kind, said = "near chance", f"{scores}, not clearly above the {guess}."
+        kind, said = "near chance", f"{scores}, which is not clearly above the {guess}."
     elif e.run.is_near(e.guess):
-        kind, said = "uncertain", f"{scores}, but {nodes} cannot tell that from the {guess}."
+        doubt = f"with only {nodes} that is not clearly above the {guess}"
+        kind, said = "uncertain", f"{scores}, but {doubt}."
     else:
         kind = "partly checked" if e.left_out or e.not_run else HEALTHY
         kind = "uncertain" if e.has_doubtful_lead else kind
@@ -128,7 +129,7 @@ def _exploding(e: Evidence) -> str:
     if e.run.overflow is not None:
         return (
             f"The numbers overflowed at epoch {e.run.overflow}, so training stopped. "
-            "The picture is the last finite one."
+            "The pictures show the last values that were still finite."
         )
     if e.run.signal < GROWTH or e.cure or not (better := phrases.better_network(e)):
         return ""
@@ -149,23 +150,23 @@ def _faults_of_depth(e: Evidence) -> dict[str, str]:
 
 def _fails_to_train(e: Evidence) -> str:
     few, easy = e.controls["few"], e.controls["easy-few"]
-    cure = f"[with {easing_in_words(e.run.experiment)}"
+    easing = easing_in_words(e.run.experiment)
     if few.hops == e.run.hops:
         return (
             f"These layers are hard to train. They score {e.run.shown}, "
-            f"but {cure} they score {easy.shown}](easy-few)."
+            f"but [with {easing} they score {easy.shown}](easy-few)."
         )
     return (
         f"These layers are hard to train. "
-        f"[With all {few.depth} layers but only {few.reach} it scores {few.shown}](few), "
-        f"but {cure} as well it scores {easy.shown}](easy-few)."
+        f"[With all {few.depth} layers but only {few.reach}, the network scores {few.shown}](few). "
+        f"It [scores {easy.shown} if it also has {easing}](easy-few)."
     )
 
 
 def _fails_with_all_hops(e: Evidence) -> str:
     return (
-        f"These layers are hard to train with all their hops. They score {e.run.shown}, but "
-        f"[with {easing_in_words(e.run.experiment)} the same hops score "
+        f"These layers are hard to train when all of them use the graph. They score {e.run.shown}, "
+        f"but [with {easing_in_words(e.run.experiment)} they score "
         f"{e.controls['easy'].shown}](easy)."
     )
 
@@ -173,11 +174,12 @@ def _fails_with_all_hops(e: Evidence) -> str:
 def _symptoms(e: Evidence, name: str) -> dict[str, str]:
     """What is wrong inside the layers, and is not in the easier control that beats them."""
     found, easy = {}, e.controls[name]
-    control = f"Made easy, with {easy.reach},"
+    control = f"With {joined([easy.reach, *easing_words(e.run.experiment)])},"
     if phrases.dead_units(e) and not easy.dead.units:
-        found["dead-units"] = f"{phrases.dead_units(e)} [{control} it has none]({name})."
+        found["dead-units"] = f"{phrases.dead_units(e)} [{control} no unit is dead]({name})."
     if e.run.signal <= 1 / GROWTH < easy.signal:
-        found["vanishing"] = f"{phrases.signal(e)} [{control} that is {easy.signal:.2g}]({name})."
+        ratio = f"that ratio is {easy.signal:.2g}"
+        found["vanishing"] = f"{phrases.signal(e)} [{control} {ratio}]({name})."
     return found
 
 
@@ -187,20 +189,23 @@ def _over_smoothed(e: Evidence) -> str:
     few, every, gentle = (e.controls[name] for name in ("easy-few", "easy", "easy-gentle"))
     if gentle.wins_back(every, few):
         return ""
-    still = f", and [{gentle.shown} with a gentler training](easy-gentle)" * (gentle is not every)
-    subject = "Made easy to train, it" if easing_in_words(e.run.experiment) else "It"
+    slowly = f"[Trained with {training_in_words(gentle.experiment)}, it scores {gentle.shown}]"
+    still = f" {slowly}(easy-gentle)." * (gentle is not every)
+    easing = easing_in_words(e.run.experiment)
+    subject = f"With {easing}, it" if easing else "It"
     return (
         f"{phrases.SMOOTHED} {subject} scores [{few.shown} with {few.reach}](easy-few) but "
-        f"[{every.shown} with all {every.hops}](easy){still}.{_probed(e)}"
+        f"[{every.shown} with all {every.hops}](easy).{still}{_probed(e)}"
     )
 
 
 def _probed(e: Evidence) -> str:
     if e.probe is None or isnan(e.probe):
         return ""
-    probe = f"[a linear probe after the hops alone scores {phrases.shown(e, e.probe)}](probe)"
+    score = phrases.shown(e, e.probe)
+    probe = f"[a linear classifier (the probe) scores {score} on the smoothed features](probe)"
     if e.probe - e.guess < e.run.gap:
-        return f" The classes are erased: even {probe}."
+        return f" The classes are erased: {probe}, which is near chance."
     return f" The classes can still be read: {probe}."
 
 
@@ -215,9 +220,10 @@ def _low_pass_hurts(e: Evidence) -> str:
     if (remedy := e.bottleneck or e.deeper) and not e.beats("mlp", remedy):
         return ""  # The edges help once there are enough hops along them.
     return (
-        f"Averaging over these edges does harm. [An MLP that ignores them scores {mlp.shown}](mlp)"
-        f", and [a two-layer GCN {gcn.shown}](gcn)."
-        + (" With two other seeds its lead is clear." if is_repeated else "")
+        "Averaging over these edges does harm. "
+        f"[An MLP, a network that ignores them, scores {mlp.shown}](mlp), "
+        f"and [a two-layer GCN scores {gcn.shown}](gcn)."
+        + (" With two other random seeds, the MLP is clearly better." if is_repeated else "")
     )
 
 
@@ -229,20 +235,21 @@ def _fault_of_training(e: Evidence) -> dict[str, str]:
     cure = f"{e.words[name]}, and it scores {other.shown}"
     if e.run.loss < other.loss and e.run.train_score > other.score:
         fit = f"It scores {phrases.shown(e, e.run.train_score)} on its training nodes"
-        return {"overfit": f"{fit}, at the cost of the others. [{cure}]({name})."}
-    opening = "The same layers can do better." if e.better_depth else "Its training falls short."
+        return {"overfit": f"{fit}, but less on held-out nodes. [{cure}]({name})."}
+    opening = "The same layers can do better." if e.better_depth else "It is not trained well."
     return {"fails-to-train": f"{opening} [{cure}]({name})."}
 
 
 def _underpowered(e: Evidence) -> str:
     for name, other in e.helpful.items():
         is_replaced = e.is_own_module and not other.experiment.architecture.is_opaque
-        subject = "A built-in network of this depth" if is_replaced else "With a cheap change, it"
+        subject = "A built-in network of this depth" if is_replaced else "With a simple change, it"
         return f"[{subject} scores {other.shown}]({name}), against {e.run.shown} now."
     if e.beats("gcn") and not e.is_too_deep:
         return f"{phrases.own_score(e)}, but {phrases.default_gcn(e)}."
     if e.beats("mlp") and not e.is_too_deep:
-        return f"{phrases.own_score(e)}, but [an MLP scores {e.controls['mlp'].shown}](mlp)."
+        mlp = f"an MLP, which ignores the edges, scores {e.controls['mlp'].shown}"
+        return f"{phrases.own_score(e)}, but [{mlp}](mlp)."
     return ""
 
 
@@ -251,11 +258,12 @@ def _why_no_cause(e: Evidence) -> str:
     if e.stage < Stage.REMEDIES or not e.needs_cause:
         return ""
     if easy and not e.easy_control_works:
-        return f"No cause is named, since [even the easiest control scores {easy.shown}](easy-few)."
+        control = f"with {joined([easy.reach, *easing_words(e.run.experiment)])}"
+        return f"We found no cause: [even {control}, it scores only {easy.shown}](easy-few)."
     if "few" in e.not_run:
-        return "No cause is named, since the control with few hops could not be run."
+        return "We found no cause, because the control run with few hops could not be made."
     if few_hops(e.run.experiment, 2) is None:
-        return "No cause is named, since this model cannot keep its layers with fewer hops."
+        return "We found no cause, because this model cannot keep its layers with fewer hops."
     if {"gentle", "few", "easy-few", "easy", "easy-gentle"} & {*e.left_out}:
-        return "No cause is named, since some of its controls were left out."
-    return "The controls single out no cause."
+        return "We found no cause, because some control runs were left out."
+    return "The control runs, which each change one thing, do not point to a single cause."

@@ -1,6 +1,6 @@
 """Measures of every layer of a run at one epoch. Index 0 is the input, and NaN means none."""
 
-from itertools import islice
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -40,11 +40,29 @@ def distance_from_collapse(run: LiveRun, h: Matrix) -> tuple[float, float]:
     return distance, distance / (smoothness.norm(h) or 1)
 
 
+class Signal(NamedTuple):
+    """A layer's `size` is its root mean square. Its `dead` units are zero for every node."""
+
+    width: int
+    size: float
+    dead: int
+
+
+def signals(run: LiveRun, epoch: int) -> list[Signal]:
+    """One for each layer after the input. Class scores are no units, so they cannot be dead."""
+    hidden, found = 0 if run.counts_steps else run.output - 1, []
+    with run.rewound(epoch) as network, torch.no_grad():
+        for number, h in enumerate(network.stages()):
+            units = torch.linalg.vector_norm(h, dim=0, dtype=torch.float64)
+            dead = int((units == 0).sum()) if number < hidden else 0
+            found.append(Signal(h.shape[1], float(units.norm()) / sqrt(h.numel()), dead))
+    return found
+
+
 def dead_units(run: LiveRun, epoch: int) -> list[tuple[int, int]]:
     """For each hidden layer, the units that are zero for every node, and the width."""
-    with run.rewound(epoch) as network, torch.no_grad():
-        hidden = islice(network.stages(), 0 if run.counts_steps else run.output - 1)
-        return [(int((h == 0).all(dim=0).sum()), h.shape[1]) for h in hidden]
+    hidden = [] if run.counts_steps else signals(run, epoch)[:-1]
+    return [(layer.dead, layer.width) for layer in hidden]
 
 
 def measure_layers(run: LiveRun, epoch: int) -> Layers:

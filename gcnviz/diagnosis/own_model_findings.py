@@ -13,7 +13,7 @@ def faults(e: Evidence) -> dict[str, str]:
     found, few = {}, e.controls.get("few")
     shallow = e.curve.rival
     if e.is_too_deep and e.depth_adds_only_hops and e.run.has_aligned(shallow):
-        found["over-smoothed"] = f"{phrases.SMOOTHED} Depth adds hops and no weights here."
+        found["over-smoothed"] = f"{phrases.SMOOTHED} Here depth adds hops, but no weights."
     if few and e.beats("few") and e.wins_back("few") and e.run.has_aligned(few):
         found["over-smoothed"] = (
             f"{phrases.SMOOTHED} It scores {e.run.shown} with {e.run.reach}, but "
@@ -22,11 +22,11 @@ def faults(e: Evidence) -> dict[str, str]:
     if few and shallow.beats(few) and not e.wins_back("few"):
         found["fails-to-train"] = (
             "These layers are hard to train, even with few hops. "
-            f"[With all of them kept, and {few.reach}, it scores {few.shown}](few)."
+            f"[With all its layers and {few.reach}, it scores {few.shown}](few)."
         )
         if max(e.run.signal, few.signal) <= 1 / GROWTH:
             found["vanishing"] = (
-                f"{phrases.signal(e)} [With {few.reach} that is {few.signal:.2g}](few)."
+                f"{phrases.signal(e)} [With {few.reach}, that ratio is {few.signal:.2g}](few)."
             )
     if phrases.dead_units(e) and (better := phrases.better_network(e)):
         found["dead-units"] = f"{phrases.dead_units(e)} It scores {e.run.shown}, and {better}."

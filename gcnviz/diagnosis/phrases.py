@@ -3,23 +3,33 @@
 from gcnviz.diagnosis.controls import DEFAULT_GCN, depth_name
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.trials import Trial
+from gcnviz.experiment import Experiment
 from gcnviz.graph import two_digits
 from gcnviz.nn.metrics import show_score
 
 SMOOTHED = (
-    "The hops shrink the nodes' differences until, beside what the nodes share, they are too "
-    "small for this network."
+    "Each hop averages a node with its neighbours. After so many, the differences between nodes "
+    "are too small for this network, compared with what all nodes share."
 )
 
 
+def epoch_in_words(experiment: Experiment) -> str:
+    """The epoch whose scores count. The GCN paper's early stopping takes the one it ends at."""
+    return "last epoch" if experiment["stopping"] == "paper" else "best epoch"
+
+
 def own_score(e: Evidence) -> str:
-    when = f"At epoch {e.run.epoch} it" if e.run.experiment.architecture.trains else "It"
+    own = e.run.experiment
+    when = f"At its {epoch_in_words(own)}, {e.run.epoch}, it" if own.architecture.trains else "It"
     return f"{when} scores {e.run.shown} on the validation nodes"
 
 
 def signal(e: Evidence) -> str:
     times = two_digits(e.run.signal)
-    return f"Before training, the last hidden layer is {times} times the size of the first."
+    return (
+        f"Before training, the signal in the last hidden layer is {times} times as large as in "
+        "the first."
+    )
 
 
 def dead_units(e: Evidence) -> str:
@@ -28,7 +38,7 @@ def dead_units(e: Evidence) -> str:
         return ""
     return (
         f"By the last epoch, {units} of the {width} units in layer {layer} are dead: "
-        "zero for every node."
+        "they are zero for every node."
     )
 
 

@@ -40,7 +40,8 @@ def flaw_of_features(run: LiveRun, own: Trial, guess: float) -> str:
     return (
         f"Its features are on very different scales: {graph.feature_name(int(large))} varies "
         f"{two_digits(ratio)} times as much as {graph.feature_name(int(small))}. With "
-        f"each one standardised, a linear probe scores {show_score(probe, run.settings.metric)}."
+        f"each one standardised, a linear classifier scores "
+        f"{show_score(probe, run.settings.metric)}."
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gcnviz.diagnosis.controls import Change, easing, easing_in_words, gently
+from gcnviz.diagnosis.controls import Change, easing, easing_in_words, gently, training_in_words
 from gcnviz.experiment import Experiment
 from gcnviz.nn.parts import PART_WORDS
 
@@ -36,7 +36,7 @@ def other_training(experiment: Experiment, with_gentle: bool) -> dict[str, Chang
     ]
     found, gentle = _applied(experiment, ideas), gently(experiment)
     if with_gentle and gentle.digest != experiment.digest:
-        words = f"Train at a rate of {gentle['learning_rate']:g} for {gentle['epochs']:,} epochs"
+        words = f"Use {training_in_words(gentle)}"
         others = {name: c for name, c in found.items() if c.experiment.digest != gentle.digest}
         return {**others, "gentle": Change(words, gentle)}
     return found
@@ -47,12 +47,12 @@ def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Chang
     width = experiment.default("hidden")
     ideas = list(_for_depth(experiment)) if is_too_deep else []
     if experiment.propagation.amplifies and experiment.propagation.smooths:
-        ideas.append(("Normalise the rule", {"rule": "renormalized"}))
+        ideas.append(("Use the GCN's normalised layer", {"rule": "renormalized"}))
     if _reach(experiment) and not experiment.architecture.is_opaque:
         ideas.append(("Add root weights", {"root": True}))
         # GPR has two layers of weights, so it would only make a deep stack shallow.
         if experiment.architecture.counts_steps or experiment["depth"] == 2:
-            ideas.append(("Use GPR", {"model": "gpr"}))
+            ideas.append(("Use learned hops (GPR)", {"model": "gpr"}))
     if experiment["hidden"] < width:
         ideas.append((f"Widen to {width} units", {"hidden": None}))
     return _applied(experiment, ideas)
@@ -61,7 +61,7 @@ def other_networks(experiment: Experiment, is_too_deep: bool) -> dict[str, Chang
 def _for_depth(experiment: Experiment) -> Iterator[Idea]:
     batch, residual = {"norm": "batch"}, {"skip": "residual"}
     if experiment.architecture.counts_steps:
-        yield "Use APPNP", {"model": "appnp", "alpha": None}
+        yield "Use PageRank (APPNP)", {"model": "appnp", "alpha": None}
     elif not experiment.applies("norm"):
         which = "built-in GCN" if experiment.architecture.is_opaque else "GCN"
         yield f"Use the {which} with BatchNorm", {"model": "gcn", **batch}

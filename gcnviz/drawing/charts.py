@@ -47,6 +47,17 @@ def chart(
     return {"kind": "chart", "title": title, "help": help, "size": size, **parts}
 
 
+def plain(panel: Panel, variable: str) -> Panel:
+    """Marks a chart that the player draws without Plotly, and lays out for a small card.
+
+    It may have one plot or two side by side, whose axes all have limits and are linear or log, with
+    solid lines, which join across gaps, dots, and evenly spaced bars. One dot may have a `text`.
+    The legend has a trace's `meta["full"]` for its name where there is room, and the readout under
+    the pointer calls x the `variable`.
+    """
+    return panel | {"plain": True, "variable": variable}
+
+
 def axis(title: str, *limits: float, log: bool = False, **more: Any) -> dict[str, Any]:
     """Give `limits` to an axis that must not move between frames."""
     style = {"gridcolor": GRID, "zerolinecolor": palette.SPECTRUM, "automargin": True}

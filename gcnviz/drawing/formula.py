@@ -3,7 +3,6 @@
 from string import Template
 from typing import Any
 
-from gcnviz.choice import plain
 from gcnviz.experiment import OPTIONS, Experiment, Option
 from gcnviz.nn.parts import NORMS, SKIPS
 
@@ -43,7 +42,7 @@ def formula(experiment: Experiment, with_model: bool = True) -> list[str]:
 
 
 def in_words(experiment: Experiment) -> str:
-    """In Markdown, what sets the network apart from the plain GCN. It is empty if nothing does."""
+    """What sets the network apart from the plain GCN. It is empty if nothing does."""
     parts, chosen = experiment.architecture.parts_in_force(experiment.settings), experiment.chosen
     entries: dict[str, Any] = {"model": experiment.architecture, "rule": experiment.propagation}
     said = [
@@ -54,7 +53,5 @@ def in_words(experiment: Experiment) -> str:
     for name, value in parts.items():
         part = NORMS[value] if name == "norm" else SKIPS[value]
         said.append((part.title, part.about))
-    if experiment.architecture.is_opaque:
-        said = [(plain(title), plain(about)) for title, about in said]
     # More would push the pictures down the page, and the formula shows them all.
-    return " ".join(f"**{title}.** {about}" for title, about in said[:2])
+    return " ".join(f"{title}: {about}" for title, about in said[:2])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gcnviz.drawing import charts, panels
 from gcnviz.nn.metrics import show_score
-from gcnviz.runs.statistics import Cell, interval
+from gcnviz.runs.statistics import Cell
 
 _CELLS = {"type": "heatmap", "showscale": False, "xgap": 3, "ygap": 3}
 
@@ -40,7 +40,7 @@ def _scores(
         "zmin": low,
         "zmax": max(known),
         "text": [list(map(words, row)) for row in rows],
-        "hovertext": [[interval(cell.validation, metric) for cell in row] for row in rows],
+        "hovertext": [[cell.tooltip for cell in row] for row in rows],
         "hoverinfo": "text",
         "texttemplate": "%{text}",
         "textfont": {"color": "#101418"},

@@ -16,10 +16,10 @@ from gcnviz.runs.run import THUMBNAIL_NODES, LiveRun
 STRIP = 8
 MAGNIFIED = 0.15
 TSNE_HELP = (
-    "Each mark is a node. t-SNE places nodes close together when their activations in this layer "
-    "are alike. Its axes mean nothing, and it enlarges even tiny differences, so read it beside "
-    "the fixed-scale view. It is drawn smaller as the rows align, and as one spot once only "
-    "rounding parts them."
+    "Each mark is a node. t-SNE places nodes close together when their embeddings, the numbers "
+    "that this layer gives them, are alike. Its axes mean nothing, and it enlarges even tiny "
+    "differences, so read it beside the PCA at true scale. It is drawn smaller as the nodes grow "
+    "alike, and as one spot once only rounding parts them."
 )
 
 
@@ -34,9 +34,12 @@ class LayerPictures:
         self.layer = self.asked
         self.ids = drawn_nodes(run.graph, MAX_DRAWN)
         self.nodes = panels.drawn(run.graph, run.split.train, MAX_DRAWN)
+        self._fixed_nodes = _without_edges(self.nodes)
         self.activations: dict[int, Matrix] = {}
         self.frame: runs.Frame | None = None
         self.fixed = like
+        self.remarks = "", ""
+        """Which nodes and layer the latest t-SNE shows, and its `warning`."""
 
     def draw(
         self, epoch: int, also: list[int], leader: "LayerPictures | None" = None
@@ -59,7 +62,7 @@ class LayerPictures:
         shared: dict[str, Any] = {"knob": "node", "epoch": epoch}
         if scores is not None:
             shared["predicted"] = panels.answers(scores[self.ids])
-        title, more = f"{name.capitalize()}: alike nodes lie together (t-SNE)", {}
+        title, more = f"{tsne_title(name)}: similar nodes lie together", {}
         if rows.shape[1] == 2:
             title, more = f"{name.capitalize()}, drawn directly", {"axes": ["unit 1", "unit 2"]}
         instead = (
@@ -67,24 +70,37 @@ class LayerPictures:
         )
         xy = self.frame.points
         sample = panels.sampling(run.graph, MAX_DRAWN)
-        caption = f"Epoch {epoch}. {sample}{instead}{warning(rows, xy)}"
+        self.remarks = f"{sample}{instead}", warning(rows, xy)
+        caption = f"Epoch {epoch}. {''.join(self.remarks)}"
         if leader and leader.frame and not more:
             xy = turned_towards(xy, leader.frame.points)
         about = f"{TSNE_HELP} Click a node to inspect it."
         embedding = panels.points(
             title, self.nodes, xy, help=about, size="main", caption=caption, zoom=zoom(rows)
         )
-        return embedding | shared | more, panels.fixed(self.nodes, self.fixed, rows, **shared)
+        fixed = panels.fixed(self._fixed_nodes, self.fixed, rows, **shared)
+        return embedding | shared | more, fixed
+
+
+def _without_edges(nodes: dict[str, Any]) -> dict[str, Any]:
+    """A picture at true scale draws none, and they would be a quarter of a trained run's bytes."""
+    return nodes | {"edges": nodes["edges"][:0]}
+
+
+def tsne_title(layer_name: str) -> str:
+    return f"t-SNE of {'the ' * layer_name.isalpha()}{layer_name}"
 
 
 def warning(rows: Matrix, points: np.ndarray) -> str:
     """What a viewer could not tell from the t-SNE `points` of these rows."""
     if not np.ptp(points, axis=0).any():
         if has_collapsed(rows) and abs(rows).max() > 0:
-            return "Collapsed to one spot: all rows point the same way, but for rounding."
+            return "Collapsed to one spot: the nodes differ only in size and by rounding."
         return "Collapsed to one spot: every node has the same activations."
     if rows.shape[1] > 2 and spread(rows) < MAGNIFIED:
         return "The nodes are almost alike. t-SNE magnifies what is left."
+    if 2 * (pile := np.unique(points, axis=0, return_counts=True)[1].max()) > len(points):
+        return f"{pile:,} nodes look the same to this layer, and hide each other in one spot."
     return ""
 
 
@@ -95,31 +111,49 @@ def zoom(rows: Matrix) -> float:
     return float(np.interp(np.log(spread(rows) or ROUNDING), np.log([ROUNDING, MAGNIFIED]), [0, 1]))
 
 
-class Strip:
-    """Small fixed-scale pictures of a few layers, from the input to the output."""
+class Thumbnails:
+    """Small pictures of a few layers at true scale, which turn little between epochs."""
 
-    def __init__(self, run: LiveRun, chosen: int | None) -> None:
-        self.run, self.layers = run, spaced_layers(run.output, chosen or 0)
+    def __init__(self, run: LiveRun, layers: list[int]) -> None:
+        self.layers = layers
         self.ids = drawn_nodes(run.graph, THUMBNAIL_NODES)
-        self.nodes = panels.describe(run.graph, self.ids)
+        self.nodes = _without_edges(panels.describe(run.graph, self.ids))
+        self._among_the_drawn = np.searchsorted(drawn_nodes(run.graph, MAX_DRAWN), self.ids)
         self._pictures: dict[int, np.ndarray] = {}
 
-    def panel(self, activations: dict[int, Matrix], pictures: LayerPictures | None = None) -> Panel:
-        """With `pictures`, a click chooses their layer. Otherwise it opens the playground."""
-        views, like = [], None
+    def draw(
+        self, activations: dict[int, Matrix], drawn: dict[int, np.ndarray] | None = None
+    ) -> dict[int, np.ndarray]:
+        """Layers that are already `drawn` large keep that picture. Overflowed ones have none."""
+        like = None
         for layer in self.layers:
-            chosen = pictures is not None and layer == pictures.layer
-            if pictures and chosen and pictures.fixed is not None:
-                like = self._pictures[layer] = pictures.fixed[
-                    np.searchsorted(pictures.ids, self.ids)
-                ]
+            if drawn and layer in drawn:
+                like = self._pictures[layer] = drawn[layer][self._among_the_drawn]
             elif layer in activations and (layer or not self._pictures):
                 rows = activations[layer][self.ids]
                 like = self._pictures[layer] = fixed_scale(rows, self._pictures.get(layer, like))
-            picture = self._pictures[layer] if layer in activations else "overflow"
-            action = panels.set_knobs(layer=layer) | ({} if pictures else {"page": "playground"})
-            views.append(panels.thumbnail(self.run.layer_name(layer), picture, action, chosen))
-        return panels.strip("True classes, layer by layer, at one fixed scale", self.nodes, views)
+        return {layer: self._pictures[layer] for layer in self.layers if layer in activations}
+
+
+class Strip:
+    """A row of thumbnails from the input to the output. Each opens its layer in the playground."""
+
+    def __init__(self, run: LiveRun) -> None:
+        self.run, self.thumbnails = run, Thumbnails(run, spaced_layers(run.output, 0))
+
+    def panel(self, epoch: int) -> Panel:
+        run, layers = self.run, self.thumbnails.layers
+        pictures = self.thumbnails.draw(run.layers(epoch, layers))
+        views = [
+            panels.thumbnail(
+                run.layer_name(layer),
+                pictures.get(layer, "overflow"),
+                panels.set_knobs(layer=layer, epoch=epoch) | {"page": "playground"},
+            )
+            for layer in layers
+        ]
+        title = "The true classes, layer by layer, in a PCA at true scale"
+        return panels.strip(title, self.thumbnails.nodes, views)
 
 
 def spaced_layers(last: int, chosen: int) -> list[int]:

@@ -21,9 +21,9 @@ from gcnviz.runs.statistics import Cell
 MAX_DRAWN_EDGES = 12_000
 NO_ANSWER = -1
 FIXED_HELP = (
-    "Each node's row is scaled to length 1 and projected on the first two principal components. "
-    "The axes never zoom, so rows that have aligned are drawn as one spot. The spread is the rows' "
-    "root mean square distance from their mean."
+    "Each node's embedding is scaled to length 1 and projected on the first two principal "
+    "components (PCA). The axes never zoom, so nodes that have become alike are drawn as one spot. "
+    "They differ by their root mean square distance from their mean, which is at most 1."
 )
 
 
@@ -148,9 +148,10 @@ def fixed(
     nodes: dict[str, Any], xy: np.ndarray, h: Matrix, *, size: str = "side", **more: Any
 ) -> Panel:
     """The picture `xy` that `fixed_scale` made of `h`."""
-    parts = {"kind": "points", "title": "At a fixed scale", "help": FIXED_HELP, "size": size}
-    caption = f"spread {spread(h):.2g}"
-    return {**parts, "nodes": nodes, "xy": packed(xy), "fixed": True, "caption": caption, **more}
+    parts = {"kind": "points", "title": "PCA at true scale", "help": FIXED_HELP, "size": size}
+    caption = f"The nodes differ by {spread(h):.2g}"
+    points = {"nodes": nodes, "xy": packed(xy, 64), "fixed": True}
+    return {**parts, **points, "caption": caption, **more}
 
 
 def strip(title: str, nodes: dict[str, Any], views: Sequence[dict[str, Any]]) -> Panel:
@@ -215,7 +216,10 @@ def cell(words: str, shade: float = 0.0, action: Action | None = None) -> dict[s
     return {"text": words, "shade": shade, "action": action}
 
 
-def packed(xy: np.ndarray) -> np.ndarray:
-    """As 16-bit numbers. A lopsided picture is moved, never shrunk, to lie within ±1."""
+def packed(xy: np.ndarray, step: int = 1) -> np.ndarray:
+    """As 16-bit numbers. A lopsided picture is moved, never shrunk, to lie within ±1.
+
+    A picture that cannot be zoomed needs only every `step`-th number, and then compresses better.
+    """
     overhang = np.maximum(xy.max(axis=0) - 1, 0) + np.minimum(xy.min(axis=0) + 1, 0)
-    return np.rint((xy - overhang) * 16000).astype(np.int16)
+    return step * np.rint((xy - overhang) * 16000 / step).astype(np.int16)

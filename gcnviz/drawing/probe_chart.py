@@ -12,8 +12,9 @@ from gcnviz.drawing.reel import Panel
 
 HELP = (
     f"The probe is a logistic regression (C = {probe.C}) on the training nodes' embeddings, each "
-    "scaled to length 1. It is scored on the validation nodes, and it can read differences that "
-    f"are too small for a network to use. It has no reading where {probe.NO_READING}."
+    "scaled to length 1. It is scored on the held-out validation nodes, and it can read "
+    "differences that are too small for a network to use. "
+    f"It has no reading where {probe.NO_READING}."
 )
 
 
@@ -37,5 +38,5 @@ def probe_chart(
     if len(missing):
         quiet: dict[str, Any] = {"width": 1, "showlegend": False, "hoverinfo": "skip"}
         traces.append(charts.bars(missing, np.ones(len(missing)), "", charts.GRID, **quiet))
-        more["caption"] = "Shaded: only rounding is left to read."
+        more["caption"] = "Shaded: only rounding errors are left."
     return charts.chart(title, traces, x, y, help=f"{HELP} {help}".strip(), **more)

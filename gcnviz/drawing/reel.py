@@ -20,6 +20,25 @@ Action: TypeAlias = dict[str, Any]
 
 
 @dataclass(frozen=True)
+class Task:
+    """The words above a run: the `question`, `about` the network, and what its `score` is."""
+
+    question: str
+    about: str
+    advice: str
+    score: str
+    measured: str
+
+
+@dataclass(frozen=True)
+class Score:
+    """A finished run's one score, from 0 to 1 and as it is printed."""
+
+    share: float
+    text: str
+
+
+@dataclass(frozen=True)
 class Header:
     """With a `clock`, there is a frame for each of `stops`, and a slider that answers as it moves.
     Without one, each frame replaces the last, which suits a still picture or one that fills in.
@@ -27,7 +46,7 @@ class Header:
     story       reels with the same story keep the slider's place when one replaces another
     start       the index of the stop to rest at; None plays from the beginning
     menu        a choice in the toolbar: {"knob", "label", "value", "options": {value: words}}
-    bar         for a stop of the depth slider, its score on the track: {"share", "text"}
+    task        the playground's heading. With it, a Score stands in for the frames' status.
     chosen      for the inspector, its node: what the main picture marks, and what can be done to it
     """
 
@@ -36,7 +55,7 @@ class Header:
     start: int | None = None
     story: str = ""
     menu: dict[str, Any] | None = None
-    bar: dict[str, Any] | None = None
+    task: Task | None = None
     chosen: dict[str, Any] | None = None
 
 
@@ -45,8 +64,8 @@ class Frame:
     """Panels at one stop of the clock. `progress`, from 0 to 1, shows a bar.
 
     button     {"text", "action"}, for the toolbar
-    landmark   with these words, the frame comes last and is no stop of the clock. The slider has a
-               mark at its place, and a button with the words shows it.
+    landmark   with these words, the frame comes last and is no stop of the clock. Playing comes to
+               rest on it. The slider has a mark at its place, and a button with the words shows it.
     device     where the run was computed, to follow the status
     """
 
@@ -132,6 +151,8 @@ class Reel:
             )
         elif isinstance(item, Notes):
             self._log.append(_json(item))
+        elif isinstance(item, Score):
+            self._log.append(_json({"score": item}))
         elif isinstance(item, Frame):
             own = {k: v for k, v in vars(item).items() if k not in ("panels", "device")}
             facts = _json(own | {"status": " · ".join(filter(None, (item.status, item.device)))})

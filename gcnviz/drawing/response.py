@@ -13,10 +13,11 @@ from gcnviz.spectral.laplacians import Laplacian, reciprocal
 
 Titled = tuple[str, list[charts.Trace]]
 
+_ESTIMATED = "spectrum (est.)", "spectrum (estimated)"
 SPECTRUM_HELP = (
     "An eigenvalue λ is a frequency: at the end of the axis marked smooth, neighbours agree. "
     "Grey bars count the eigenvalues. Orange bars are √energy of the real activations. Each set of "
-    "bars is scaled to its own peak."
+    "bars is scaled to its own peak. On a large graph, both are estimates."
 )
 HELP = (
     f"{SPECTRUM_HELP} The line is the gain at each λ of the propagation alone, without weights or "
@@ -46,17 +47,18 @@ def spectrum_chart(
     exact = bands.is_instant(laplacian)
     density = bands.density(laplacian, exact)
     low, high = bands.axis(laplacian)
-    title += "" if exact else " (spectra estimated)"
+    spectrum, full = ("spectrum", "graph's spectrum") if exact else _ESTIMATED
     own = _peaked(amplitude(laplacian, h))
     traces = [
-        charts.bars(density.centres, _peaked(density.share), "spectrum", palette.SPECTRUM),
+        charts.bars(density.centres, _peaked(density.share), spectrum, palette.SPECTRUM)
+        | {"meta": {"full": full}},
         charts.bars(density.centres, own, name, palette.SIGNAL, width=(high - low) / 90),
         *response,
     ]
     dips = response and np.nanmin(response[0]["y"], initial=0) < -0.02
     x = charts.frequency_axis(laplacian)
-    y = charts.axis("relative size", -1.05 if dips else 0, 1.05)
-    return charts.chart(title, traces, x, y, help=SPECTRUM_HELP)
+    y = charts.axis("relative size", -1.05 if dips else 0, 1.05, hoverformat=".2f")
+    return charts.plain(charts.chart(title, traces, x, y, help=SPECTRUM_HELP), "λ")
 
 
 def support(laplacian: Laplacian) -> tuple[float, float]:
@@ -79,25 +81,28 @@ def _response(run: LiveRun, laplacian: Laplacian, epoch: int, output: Matrix | N
     if rule.has_fixed_response and (gain := run.network.model.response(g, settings)) is not None:
         hops = settings.hops
         is_power = np.array_equal(gain, g**hops) and rule.gain != "1"
-        name = f"({rule.gain}){charts.raised(hops)}" if is_power else "response"
+        base = rule.gain if len(rule.gain) == 1 else f"({rule.gain})"
+        formula = f"{base}{charts.raised(hops)}" if is_power else ""
         peak = np.abs(gain).max()
         if not np.isfinite(peak):
             return "The response overflows", []
-        title = "Which frequencies pass"
+        title = "Spectrum and filter response"
         if "skip" in run.network.model.parts_in_force(settings):
-            title, gain = f"{title}, with identity weights", _peaked(gain)
+            title, gain = "Response with identity weights", _peaked(gain)
         elif not 0.2 < peak <= 1.001:
-            gain, name = _peaked(gain), f"{name} ÷ {peak:.3g}"
-        return title, [charts.line(at, gain, name, palette.RESPONSE)]
+            gain, formula = _peaked(gain), f"{formula} ÷ {peak:.3g}"
+        full = " ".join(["response", *formula.split()])
+        name = formula if is_power else full
+        return title, [charts.line(at, gain, name, palette.RESPONSE, meta={"full": full})]
     if len(at) * max(settings.hidden, run.graph.classes) ** 2 < 4_000_000:
         with run.rewound(epoch) as network:
             gain = network.model.learned_response(g)
         if gain is not None:
-            name = "learned response" if network.model.learns_filter else "‖learned response‖"
+            name = "response" if network.model.learns_filter else "‖response‖"
             trace = charts.line(at, _peaked(gain), name, palette.RESPONSE)
             if free:  # Inside a repeated eigenvalue the basis is arbitrary, so no curve joins them.
                 trace = charts.dots(at, _peaked(gain), name, palette.RESPONSE, 3)
-            return "The filter being learned", [trace]
+            return "Spectrum and learned filter", [trace]
     return _measured(run, laplacian, output)
 
 
@@ -109,7 +114,7 @@ def _measured(run: LiveRun, laplacian: Laplacian, output: Matrix | None) -> Titl
     gain = np.where(before > 0.02, amplitude(laplacian, output) * reciprocal(before), np.nan)
     centres = np.linspace(*bands.axis(laplacian), bands.BANDS)
     trace = charts.line(centres, _peaked(gain), "gain", palette.RESPONSE, connectgaps=True)
-    return "No fixed response, so it is measured", [trace]
+    return "Spectrum and measured gain", [trace]
 
 
 def amplitude(laplacian: Laplacian, h: Matrix) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The Experiment, its settings and its presets."""
 
-from gcnviz.experiment.experiment import Experiment, saved_columns, setting_name, spelled
+from gcnviz.experiment.experiment import Experiment, in_titles, saved_columns, setting_name, spelled
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 
@@ -9,6 +9,7 @@ __all__ = [
     "OPTIONS",
     "Experiment",
     "Option",
+    "in_titles",
     "saved_columns",
     "setting_name",
     "spelled",

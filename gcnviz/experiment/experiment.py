@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from gcnviz.nn.rules import Rule
 
 FORMAT, FORMAT_VERSION = "gcnviz-experiment", 1
+_TITLE_SUFFICES = ("graph", "rule", "model", "norm", "activation")
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -239,6 +240,11 @@ class Experiment(SettingFields):
         """What a person calls the graph. For a user's own, `graph` is only a digest."""
         return self.data.name if self.data else str(self.graph)
 
+    @property
+    def graph_title(self) -> str:
+        """The same, with a built-in graph's title in place of its name."""
+        return self.data.name if self.data else OPTIONS["graph"].words(self.graph)
+
     def load_graph(self) -> Graph:
         graph = edited_graph(self.given_graph(), self.edits)
         return with_shortcuts(graph, self["shortcuts"], self.seed)
@@ -279,6 +285,24 @@ def saved_columns(content: str | bytes) -> dict[str, Any]:
     if not isinstance(columns, dict) or not all(fits(*pair) for pair in columns.items()):
         raise UserError('Its "columns" must give names, under the keywords of gcnviz.load.')
     return {key: tuple(value) if key == "features" else value for key, value in columns.items()}
+
+
+def in_titles(values: Mapping[str, Any]) -> str:
+    """Settings as people read them.
+
+    >>> in_titles({"rule": "random-walk", "depth": 8, "norm": "none", "skip": "residual"})
+    'Mean, depth 8, no norm, skip: Residual'
+    """
+
+    def phrase(name: str, value: Any) -> str:
+        noun, words = OPTIONS[name].noun, OPTIONS[name].words(value)
+        if value == "none":
+            return f"no {noun}"
+        if name in _TITLE_SUFFICES:
+            return words
+        return f"{noun}{':' * isinstance(value, str | bool)} {words}"
+
+    return ", ".join(phrase(*pair) for pair in values.items())
 
 
 def setting_name(text: str) -> str:

@@ -19,6 +19,7 @@ OLD_MODELS: dict[str, dict[str, Any]] = {
     "residual": {"model": "gcn", "skip": "residual", "bottleneck": None},
     "pairnorm": {"model": "gcn", "norm": "pair", "bottleneck": None},
 }
+_TITLES = {"residual": "Residual GCN", "pairnorm": "GCN with PairNorm"}
 _PARTS = {"residual": "skip:residual", "pairnorm": "norm:pair"}
 
 
@@ -31,6 +32,10 @@ def model_settings(model: object) -> dict[str, Any]:
 def is_old_choice(text: str, choices: Collection[str]) -> bool:
     """An old name is valid wherever the model that replaced it is, as on a sweep's axis."""
     return text in OLD_MODELS and OLD_MODELS[text]["model"] in choices
+
+
+def old_title(choice: str, choices: Collection[str]) -> str:
+    return _TITLES[choice] if choice not in choices and is_old_choice(choice, choices) else ""
 
 
 def graph_name(name: Any, graphs: Iterable[Graph]) -> Any:

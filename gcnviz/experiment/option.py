@@ -8,6 +8,7 @@ from typing import Any
 from gcnviz.choice import Choice
 from gcnviz.errors import UserError
 from gcnviz.experiment import migration
+from gcnviz.experiment.tables import Table
 
 _SWITCH = {"true": True, "yes": True, "on": True, "1": True}
 _SWITCH |= {"false": False, "no": False, "off": False, "0": False}
@@ -44,10 +45,10 @@ class Option:
         return f"a {whole}number from {self.format(self.low)} to {self.format(self.high)}"
 
     def parse(self, name: str, value: Any) -> Any:
-        """The checked value, from text or from Python."""
+        """The checked value, from text or from Python. A choice can be given by its title."""
         text = str(value).strip().lower()
-        if text in self.choices or migration.is_old_choice(text, self.choices):
-            return text
+        if (choice := self.find(text)) is not None:
+            return choice
         if not self.choices and self.low is None and text in _SWITCH:
             return _SWITCH[text]
         if self.low is not None and self.high is not None:
@@ -57,6 +58,44 @@ class Option:
                     return type(self.low)(number)
         name = name.replace("_", "-")
         raise UserError(f"{name} must be {self.allowed}, not {str(value)[:40]!r}.")
+
+    def find(self, text: str) -> str | None:
+        """The choice with this name, or else with this title, in any letter case."""
+        text = " ".join(text.lower().split())
+        if text in self.choices or migration.is_old_choice(text, self.choices):
+            return text
+        if isinstance(self.choices, Table) and not self.choices.may_have_title(text):
+            return None
+        return next((name for name in self.choices if self.words(name).lower() == text), None)
+
+    def split(self, text: str) -> list[str]:
+        """The values in a comma list. A title may have a comma of its own.
+
+        >>> Option(choices={"a": "One, two", "b": "Three"}).split("one, two,b, ")
+        ['one, two', 'b']
+        """
+        parts: list[str] = []
+        for part in filter(None, map(str.strip, text.split(","))):
+            if parts and self.find(joined := f"{parts[-1]}, {part}"):
+                parts[-1] = joined
+            else:
+                parts.append(part)
+        return parts
+
+    def words(self, value: Any) -> str:
+        """A value as people read it. `format` spells it for programs."""
+        if isinstance(value, tuple):
+            return ", ".join(map(self.words, value))
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        if value is None or value == "":
+            return "none"
+        return self.describe(value).title if self.choices else self.format(value)
+
+    @property
+    def noun(self) -> str:
+        """The label, as it stands inside a sentence."""
+        return self.label[:1].lower() + self.label[1:]
 
     def offered(self) -> list[str]:
         """The choices for a menu, in its order."""
@@ -78,7 +117,8 @@ class Option:
         return bool(self._declared(choice, "needs_download"))
 
     def _title(self, choice: str) -> str:
-        return self.titles.get(choice) or self._text(choice, "title") or choice
+        title = self.titles.get(choice) or self._text(choice, "title")
+        return title or migration.old_title(choice, self.choices) or choice
 
     def _text(self, choice: str, attribute: str) -> str:
         return self._declared(choice, attribute) or ""

@@ -37,22 +37,22 @@ PRESETS: dict[str, Preset] = {
     "paper": Preset(
         "The paper's GCN",
         "Kipf and Welling's two layers of 16 units on Cora's public split. Training stops early "
-        "by their rule, and the last epoch is reported.",
+        "as in their paper, and the last epoch is reported.",
         f"graph=cora&{urlencode(PROTOCOL)}",
     ),
     "pygcn": Preset(
         "pygcn's variant",
-        "The plain mean over neighbours, a bias, uniform weights and decay on all parameters. "
-        "Three things differ from pygcn itself: it has a split of its own (nodes 0-139, 200-499 "
-        "and 500-1499 of cora.content) where this uses the public one, it has no dropout on the "
-        "input, and it reports the last epoch where this reports the best by validation.",
+        "It has the Mean layer, a bias, uniform starting weights and weight decay on all "
+        "parameters. pygcn itself differs in three ways. It has its own split (nodes 0-139, "
+        "200-499 and 500-1499 of cora.content), it has no dropout on the input, and it reports the "
+        "last epoch in place of the best one.",
         "graph=cora&rule=random-walk&bias=true&init=uniform&decay-on=all",
     ),
     "karate": Preset(
         "The paper's karate club demo",
         "Three tanh layers of 4, 4 and 2 units, then a classifier that ignores the graph. It "
         "learns four detected communities from one label each, and the two-unit layer is drawn "
-        "as it is.",
+        "directly.",
         "graph=karate&classes=detected&split=per-class&labels=1&depth=4&propagating=3&hidden=4&"
         "bottleneck=true&activation=tanh&dropout=0&weight-decay=0&epochs=300",
     ),
@@ -73,8 +73,8 @@ PRESETS: dict[str, Preset] = {
     "over-smoothing": Preset(
         "Over-smoothing alone",
         "32 layers with identity weights and ELU, so no signal vanishes and no unit dies. It still "
-        "fails, even when trained gently. Set Layers that propagate to 2 and it recovers, so the "
-        "hops are to blame.",
+        "fails, even with a lower learning rate and more epochs. Set Layers that propagate to 2 "
+        "and it recovers, so the cause is too much averaging.",
         "depth=32&init=identity&activation=elu",
     ),
 }

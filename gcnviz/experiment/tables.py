@@ -45,6 +45,11 @@ class Table(MutableMapping[str, Any]):
                     keys.append(node.slice)
         return list(dict.fromkeys(map(ast.literal_eval, keys)))
 
+    def may_have_title(self, text: str) -> bool:
+        """False only if no entry can have this lower-case title, so a typo is refused fast."""
+        sources = (file for file in files("gcnviz.nn").iterdir() if file.name.endswith(".py"))
+        return self.is_loaded or any(f'"{text}"' in s.read_text("utf-8").lower() for s in sources)
+
     def __contains__(self, name: object) -> bool:
         return name in (self.entries if self.is_loaded else self.written_names)
 

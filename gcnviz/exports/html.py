@@ -7,8 +7,8 @@ from html import escape
 from itertools import chain
 from string import Template
 
-from gcnviz.drawing import Reel
-from gcnviz.player import PLAYER, PLOTLY
+from gcnviz.drawing import Frame, Reel
+from gcnviz.player import PLAYER, PLOTLY, STYLE
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps, finish
 from gcnviz.views.playground import PLAYGROUND, training_frames
@@ -30,9 +30,11 @@ def writing_html(run: LiveRun, layer: int | None) -> Steps[str]:
 
 def page(source: str, depth: int, items: Iterable[object]) -> str:
     """The player with a view's items, as one file. `source` is its heading."""
-    reel = Reel(depth, source)
+    reel, needs_plotly = Reel(depth, source), False
     for item in items:
         reel.add(item)
+        for panel in item.panels if isinstance(item, Frame) else ():
+            needs_plotly |= panel["kind"] == "chart" and not panel.get("plain")
     # A module in a data URL has no folder, so its imports go by name, through an import map.
     modules = {
         f"gcnviz/{path.name}": "data:text/javascript;base64,"
@@ -41,8 +43,8 @@ def page(source: str, depth: int, items: Iterable[object]) -> str:
     }
     return Template((PLAYER / "page.html").read_text(encoding="utf-8")).substitute(
         title=escape(source.encode(errors="replace").decode()),  # UTF-8 has no lone surrogates.
-        style=(PLAYER / "player.css").read_text(encoding="utf-8"),
-        plotly=PLOTLY.read_text(encoding="utf-8"),
+        style=STYLE,
+        plotly=PLOTLY.read_text(encoding="utf-8") if needs_plotly else "",
         imports=json.dumps({"imports": modules}),
         reel=reel.since(0)[0].replace("<", "\\u003c"),
     )

@@ -49,13 +49,15 @@ def read_data(data: Any, rows: int | None = None) -> Given:
         weights = as_array(weights)
         if weights.shape != ends.shape[1:] or (weights < 0).any():
             weights = None
-            notes.append("The measures leave out edge_weight, as it is not one weight ≥ 0 an edge.")
+            notes.append(
+                "The measures leave out edge_weight, as it is not one weight ≥ 0 per edge."
+            )
     graph = Graph.from_edges(
         "the data", nodes, ends[0], ends[1], weights, features=np.ones((nodes, 1)), labels=labels
     )
     given = sp.csr_array((np.ones(ends.shape[1]), ends), (nodes, nodes)) > 0
     if (given != given.T).nnz:
-        notes.append("The model got the edges as they are. The measures take each in both ways.")
+        notes.append("The model got the edges as they are. The measures ignore their direction.")
     return Given(graph, None if labels is None else _split(data, graph, notes), data, notes)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes
 from gcnviz.analysis.projection import fixed_scale, flat_picture
 from gcnviz.analysis.smoothness import fitting_axis
+from gcnviz.diagnosis import headline
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.layer_pictures import TSNE_HELP, spaced_layers, warning, zoom
 from gcnviz.drawing.response import spectrum_chart
@@ -18,21 +19,26 @@ if TYPE_CHECKING:
 
 MEASURES = {
     "size": "The root mean square of the layer's entries.",
-    "distance": "‖H − ΠH‖ / ‖H‖, where ΠH is the nearest layer whose rows are parallel within "
-    "each component. 0 is collapsed.",
+    "distance": "‖H − ΠH‖ / ‖H‖, where ΠH is the nearest layer in which all the embeddings of a "
+    "connected component are parallel. At 0, the layer has collapsed.",
     "dirichlet_energy": "tr(Hᵀ(I − Â)H). It also falls when H merely shrinks.",
     "mean_average_distance": "The cosine distance from a node to its neighbours, averaged over "
     "them and then over the nodes.",
-    "effective_rank": "The exponential of the entropy of the singular values.",
+    "effective_rank": "About how many directions the embeddings use: the exponential of the "
+    "entropy of the singular values.",
     "dead_units": "The share of units that are zero for every node.",
     "gradient": "‖∂loss/∂H‖, for the cross-entropy of the training nodes.",
-    "probe": "The validation accuracy of a logistic regression on the layer's unit rows.",
+    "probe": "The accuracy, on held-out validation nodes, of a logistic regression on the layer's "
+    "embeddings, each scaled to length 1.",
 }
 WORDS = {name: name.replace("_", " ") for name in MEASURES}
 WORDS |= {"distance": "distance from collapse", "dirichlet_energy": "Dirichlet energy"}
 SHARES = ("distance", "dead_units", "probe")
 LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
-_HEALTHY = "No sign of dead layers, of a signal that vanishes or explodes, or of aligned rows."
+_HEALTHY = (
+    "There is no sign of dead layers, of a signal that vanishes or explodes, or of nodes that have "
+    "become alike."
+)
 _NO_CAUSE = (
     "These are symptoms. To find their cause with control runs, train the network as "
     "gcnviz.Experiment(model=build)."
@@ -55,7 +61,7 @@ def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
         h, xy = rows[number], flat_picture(rows[number], start=xy)
         is_direct = h.shape[1] == 2
         main = panels.points(
-            f"{name}, drawn directly" if is_direct else f"{name}: alike nodes lie together (t-SNE)",
+            f"{name}, drawn directly" if is_direct else f"t-SNE of {name}: similar nodes are close",
             nodes,
             xy,
             help=TSNE_HELP,
@@ -79,8 +85,8 @@ def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
         yield Frame(shown, number, name)
     if not layers:
         yield Frame([table])
-    found = [Note(evidence, kind, "bad") for kind, evidence in report.findings]
-    verdict = [*found, Note(_NO_CAUSE)] if found else [Note(_HEALTHY, "no symptom", "good")]
+    found = [Note(evidence, headline.title(kind), "bad") for kind, evidence in report.findings]
+    verdict = [*found, Note(_NO_CAUSE)] if found else [Note(_HEALTHY, "No symptom found", "good")]
     yield Notes([*verdict, *map(Note, report.notes)])
 
 
@@ -123,7 +129,7 @@ def _strip(
         panels.thumbnail(layers[n], fixed[n][places], {"seek": n - 1}, n == chosen)
         for n in spaced_layers(len(layers), 1)[1:]
     ]
-    title = "Layer by layer, at one fixed scale"
+    title = "Layer by layer, in a PCA at true scale"
     return panels.strip(title, panels.describe(report.graph, ids), views)
 
 

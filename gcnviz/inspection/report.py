@@ -12,7 +12,7 @@ from torch import nn
 
 from gcnviz.analysis import smoothness
 from gcnviz.analysis.probe import NO_READING, probe_scores
-from gcnviz.diagnosis import layer_measures
+from gcnviz.diagnosis import headline, layer_measures
 from gcnviz.errors import UserError
 from gcnviz.exports import html
 from gcnviz.graph import Graph, Split
@@ -94,7 +94,7 @@ class Report:
 
     def __repr__(self) -> str:
         table = self.layers.to_string(index=False, float_format="{:.3g}".format)
-        found = [f"{kind}: {evidence}" for kind, evidence in self.findings]
+        found = [f"{headline.title(kind)}: {evidence}" for kind, evidence in self.findings]
         return "\n".join([table, "", *(found or ["No symptom found."]), *self.notes])
 
 

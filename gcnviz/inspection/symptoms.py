@@ -87,7 +87,7 @@ def _dead(layers: pd.DataFrame, activations: Mapping[str, np.ndarray]) -> str:
     width, others = activations[name].shape[1], int((shares >= 0.5).sum()) - 1
     more = f" In {counted(others, 'other layer')}, at least half are dead too." if others else ""
     dead = round(shares.max() * width)
-    return f"{dead} of the {width} units in {name} are dead: zero for every node.{more}"
+    return f"{dead} of the {width} units in {name} are dead: they are zero for every node.{more}"
 
 
 def _aligned(layers: pd.DataFrame, activations: Mapping[str, np.ndarray], graph: Graph) -> str:
@@ -102,4 +102,7 @@ def _aligned(layers: pd.DataFrame, activations: Mapping[str, np.ndarray], graph:
         return ""
     where = " in the largest component" if nodes is largest and graph.components > 1 else ""
     before = f", against {start:.2g} in {first}" if first != last else ""
-    return f"The rows of {last} point almost one way. Their spread{where} is {end:.2g}{before}."
+    return (
+        f"The embeddings in {last} point almost the same way. Scaled to length 1, they differ"
+        f"{where} by {end:.2g}{before}."
+    )

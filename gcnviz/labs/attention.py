@@ -187,7 +187,7 @@ def _mistaken_layers(z: Tensor, a: Tensor, A: Tensor) -> dict[str, Tensor]:
     alphas |= _mistaken_shares(e, A)
     activated = "It applies {}. Leave that to the network, whose last layer has none."
     return {message: wrong @ z for message, wrong in alphas.items()} | {
-        "Each node gets its own row back. A message holds its source's row.": z,
+        "Each node gets its own features back. A message holds its source's features.": z,
         activated.format("an ELU"): elu(alpha @ z),
         activated.format("a ReLU"): (alpha @ z).relu(),
     }

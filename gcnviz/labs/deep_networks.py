@@ -86,7 +86,7 @@ def spread(answer: Answer) -> str:
     h[0] = 0
     if_nan = "Such a row has no length to divide by, and should stay zero."
     compare(result(answer, h), _spread(h), "With a row of zeros", {}, if_nan)
-    return "It is the spread that gcnviz shows beside its fixed-scale view."
+    return "It is the spread that gcnviz shows beside its PCA at true scale."
 
 
 @check
@@ -201,7 +201,8 @@ def _symptom(run: Run) -> str:
         )
     if variety < 0.5:
         return (
-            f"Its rows line up: untrained, the last layer has {variety:.0%} of the first's spread."
+            "Its nodes grow alike. "
+            f"Untrained, the last layer has {variety:.0%} of the first layer's spread."
         )
     return "Untrained, it shows no symptom. Look at its curves, and try your control on it."
 

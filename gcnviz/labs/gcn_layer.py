@@ -73,7 +73,7 @@ def propagate(answer: Answer) -> str:
         own = right.diag().diag()
         operators = _mistaken_operators(graph) | {
             "The degrees count the self-loops, but no node gets its own message.": right - own,
-            "A node's own row is added whole. Its loop has a weight like any other edge.": (
+            "A node's own features are not scaled. Its loop has a weight like any other edge.": (
                 right - own + torch.eye(graph.nodes)
             ),
             "Each node sends messages to itself. Read the rows at one end of the edges, and add "
@@ -146,7 +146,7 @@ def _mistaken_operators(graph: Graph) -> dict[str, Tensor]:
     return {
         "It uses A as it is, with no self-loops and no scaling.": A,
         "The self-loops are there, but nothing is scaled by the degrees.": looped,
-        "There are no self-loops, so a node forgets its own row.": scaled(A, A, -0.5, -0.5),
+        "There are no self-loops, so a node forgets its own features.": scaled(A, A, -0.5, -0.5),
         "The degrees are taken before the self-loops are added.": scaled(looped, A, -0.5, -0.5),
         "The self-loops are added after the scaling.": scaled(A, A, -0.5, -0.5) + identity,
         "The degrees count the self-loops, but the matrix that they scale has none.": (

@@ -17,7 +17,7 @@ def option_of(scene: Scene, name: str) -> tuple[Option, Any]:
     view, experiment, values = scene
     name = name.replace("-", "_")
     if name in view.knobs:
-        return view.knobs_for(experiment)[name], values[name]
+        return view.knobs_for(experiment, values)[name], values[name]
     value = experiment[name]
     return OPTIONS[name], min(value, experiment["depth"]) if name == "propagating" else value
 
@@ -28,16 +28,6 @@ def has_effect(scene: Scene, name: str) -> bool:
     if knob := view.knobs.get(name):
         return knob.needs(experiment) and knob.when(values)
     return name in view.remembered or (name in view.uses(values) and experiment.applies(name))
-
-
-def in_words(option: Option, value: Any) -> str:
-    if isinstance(value, tuple):
-        return ", ".join(option.describe(choice).title for choice in value)
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    if option.choices:
-        return option.describe(value).title
-    return "none" if value in (None, "") else option.format(value)
 
 
 def describe(scene: Scene, name: str, stops: Sequence[str] | None = None) -> dict[str, Any]:
@@ -57,7 +47,7 @@ def describe(scene: Scene, name: str, stops: Sequence[str] | None = None) -> dic
     is_several = stops is None and isinstance(value, tuple)
     choices = option.offered() if stops is None else stops
     options = {
-        each: in_words(option, option.parse(name, each)) if each else "none"
+        each: option.words(option.parse(name, each)) if each else "none"
         for each in ([*value, *choices] if is_several else [*choices, text])
     }
     return control | {"kind": "several" if is_several else "menu", "options": [*options.items()]}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any
 
-from gcnviz.drawing import Frame, Header, Notes, Panel, Recording, Reel, picture_cache
+from gcnviz.drawing import Frame, Header, Note, Notes, Panel, Recording, Reel, picture_cache
 from gcnviz.experiment import Experiment
 from gcnviz.serving.steps import Pace
 from gcnviz.views.view import View
@@ -47,7 +47,7 @@ def _cropping(items: Generator, view: View, pictures: Sequence[str], is_still: b
         wants_notes = VERDICT in pictures or is_empty
         if isinstance(item, Header):
             has_clock = bool(item.clock)
-            yield replace(item, menu=None, clock="" if is_still else item.clock)
+            yield replace(item, menu=None, task=None, clock="" if is_still else item.clock)
         elif isinstance(item, Frame):
             names, is_empty = names_in(item), not item.panels
             found = [name for name in pictures if name in names]
@@ -61,15 +61,20 @@ def _cropping(items: Generator, view: View, pictures: Sequence[str], is_still: b
             yield _with(item, found or _first(item))
         elif isinstance(item, Notes):
             if wants_notes:
-                yield Notes(
-                    [replace(note, button="") for note in item.notes[:1]], is_busy=item.is_busy
-                )
+                yield Notes([*map(_without_buttons, item.notes[:1])], is_busy=item.is_busy)
         elif item is Pace.BACKGROUND and not wants_notes and not view.batch:
             items.close()  # Only the diagnosis is left.
         else:
             yield item
     if other and not is_shown:
         yield other
+
+
+def _without_buttons(note: Note) -> Note:
+    """A remedy would lead away from the slide."""
+    parts = [note.text] if isinstance(note.text, str) else note.text
+    kept = [part for part in parts if isinstance(part, str) or not part.is_button]
+    return replace(note, text=kept, button="")
 
 
 def _first(frame: Frame) -> list[str]:

@@ -102,7 +102,7 @@ def _check(view: View, params: Mapping[str, str]) -> None:
     check_combination(experiment.settings)
     for name, knob in {**view.remembered, **view.knobs}.items():
         if spelled(name) in params:
-            limited = knob.within(experiment) if at_hand(str(experiment.graph)) else knob
+            limited = knob.within(experiment, params) if at_hand(str(experiment.graph)) else knob
             limited.parse(name, params[spelled(name)])
 
 

@@ -134,7 +134,7 @@ def _controls(now: Shot, stops: Mapping[str, Sequence[str]] | None) -> dict[str,
     # A remedy or a click can change settings for which this step has no control.
     changed = _differing(step.scene(now.revealed), scene, migration.names(now.settings))
     options = {n: controls.option_of(scene, n) for n in changed if n not in step.controls}
-    unseen = [f"{n} {option.format(value) or 'none'}" for n, (option, value) in options.items()]
+    unseen = [f"{option.noun} {option.words(value)}" for option, value in options.values()]
     return {"controls": shown, "undo": ", ".join(unseen), "isWhole": WHOLE in now.changes}
 
 
@@ -171,6 +171,6 @@ def _differences(before: Scene, now: Scene, names: Sequence[str]) -> tuple[str, 
             option, value = controls.option_of(scene, name)
             is_unseen = isinstance(option, Knob) and (option.hidden or option.seeks)
             if controls.has_effect(scene, name) and not is_unseen:
-                yield f"{option.label}: {controls.in_words(option, value)}"
+                yield f"{option.label}: {option.words(value)}"
 
     return " · ".join(words(before)), " · ".join(words(now))

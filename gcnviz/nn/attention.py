@@ -49,6 +49,9 @@ class Attention(Layer):
         own, other = (dot(z, torch.block_diag(*a[:, :, None])).ravel() for a in self.a.unbind(1))
         return leaky_relu(own.index_select(0, i) + other.index_select(0, j), SLOPE)
 
+    def steps(self, settings: Settings) -> list[str]:
+        return ["weights", "attention"]
+
     @staticmethod
     def heads(settings: Settings) -> int:
         return settings.heads

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.fast.products import Factor, dot
 from gcnviz.nn.model import Model, Shape
+from gcnviz.nn.outline import Outline, Stage
 from gcnviz.nn.settings import Settings
 from gcnviz.nn.step_sums import Step, Sum, Term
 
@@ -70,7 +71,7 @@ class GCNII(_Teleporting):
 
     def step_sums(self, x: Factor, step: Step) -> list[Sum]:
         h0 = self.activation(self.layers[0](None, x))[step.node]
-        s = self.teleport(step.mix, "H₀", h0, "its row after the first, dense layer")
+        s = self.teleport(step.mix, "H₀", h0, "its embedding after the first, dense layer")
         beta, W = self.beta(step.number), self.layers[step.number].W[0]
         z = Sum(
             "stay near the identity",
@@ -80,6 +81,11 @@ class GCNII(_Teleporting):
             activated=True,
         )
         return [s._replace(name="s"), z]
+
+    def outline(self) -> Outline:
+        dense = ["weights", *self.activation_step]
+        hidden = [Stage(["mix", *dense], [0])] * self.settings.depth
+        return Outline([*hidden, Stage(["weights"])], dense, self.settings.hidden)
 
     def decay(self) -> list[tuple[list[Tensor], float]]:
         first, *hidden, output = self.layers
@@ -114,10 +120,13 @@ class SGC(Model):
 
     def step_sums(self, x: Factor, step: Step) -> list[Sum]:
         bias, mix = self.layers[0].bias, Term("mix", step.mix)
-        about = "The weights were used once, before step 1, whose inputs are the rows of X W."
+        about = "The weights were used once, before step 1, whose input is X W."
         if bias is None or step.number < self.settings.depth:
             return [Sum("keep the mix as it is", about, [mix])]
         return [Sum("add the bias", about, [mix, Term("the bias", bias)])]
+
+    def outline(self) -> Outline:
+        return Outline([Stage(["mix"])] * self.settings.depth, ["weights"], self.shape.classes)
 
     @classmethod
     def response(cls, g: np.ndarray, settings: Settings) -> np.ndarray:
@@ -151,6 +160,9 @@ class APPNP(_Teleporting):
     def step_sums(self, x: Factor, step: Step) -> list[Sum]:
         z0 = self.predict(x, Dropout())[step.node]
         return [self.teleport(step.mix, "Z₀", z0, "what the MLP makes of its own features")]
+
+    def outline(self) -> Outline:
+        return Outline([Stage(["mix"], [0])] * self.settings.depth, ["MLP"], self.shape.classes)
 
 
 class GPR(APPNP):
@@ -187,6 +199,11 @@ class GPR(APPNP):
         hop = Term("mix", step.mix, float(self.gamma[step.number]))
         return [Sum(f"add hop {step.number}, times its learned γ", about, [so_far, hop])]
 
+    def outline(self) -> Outline:
+        """Each stage is the sum so far, to which it adds the next hop."""
+        stages = [Stage(["mix", "× γ"], [before]) for before in range(self.settings.depth)]
+        return Outline(stages, ["MLP"], self.shape.classes)
+
     @classmethod
     def response(cls, g: np.ndarray, settings: Settings) -> None:
         return None
@@ -200,7 +217,7 @@ class LabelPropagation(Model):
 
     title = "Label propagation"
     summary = "Spreads the known labels, with no features or weights."
-    about = "No features or weights: labels spread, and the known ones are held (Zhu et al. 2003)."
+    about = "Spreads the known labels along the edges, and keeps them fixed (Zhu et al. 2003)."
     latex = r"Y' = P Y,\;\; Y'_{\text{known}} = Y_{\text{known}}"
     defaults: ClassVar = {"depth": 32}
     counts_steps = True
@@ -223,5 +240,8 @@ class LabelPropagation(Model):
         if known.any():
             terms = [Term("mix", step.mix, 0), Term("its label", known)]
             return [Sum("hold its label", "A training node ignores the mix.", terms)]
-        about = "It is no training node, so it has no label to hold."
+        about = "It is not a training node, so it has no label to hold."
         return [Sum("keep the mix as it is", about, [Term("mix", step.mix)])]
+
+    def outline(self) -> Outline:
+        return Outline([Stage(["mix", "hold labels"])] * self.settings.depth)

@@ -93,6 +93,12 @@ class Layer(nn.Module):
 
     # The rest takes a layer apart for the screens, as Σ_k f_k(operator) h W_k.
 
+    def steps(self, settings: Settings) -> list[str]:
+        """What it does, for the network's diagram."""
+        hops = self.hops(settings)
+        mix = [] if not hops else ["mix"] if hops == 1 else [f"mix {hops} hops"]
+        return [*mix, "weights"]
+
     @property
     def matrices(self) -> list[Tensor]:
         """Every W_k. The root's comes last."""
@@ -235,6 +241,9 @@ class Spectral(Layer):
     def hops(cls, settings: Settings) -> int:
         return 10**6  # An eigenvector spans its whole component.
 
+    def steps(self, settings: Settings) -> list[str]:
+        return ["filter", "weights"]
+
     def filter(self, U: Tensor, h: Factor) -> Tensor:
         return U @ (self.theta * (U.T @ dot(h, self.W[0])))
 
@@ -266,6 +275,9 @@ class Isomorphism(Layer):
 
     def factors(self, A: Any, x: Any) -> list[Any]:
         return [(1 + self.epsilon.item()) * x + A @ x]
+
+    def steps(self, settings: Settings) -> list[str]:
+        return ["sum", "MLP"]
 
     def after_sum(self) -> Layer:
         return self.second

@@ -36,7 +36,7 @@ METRICS: dict[str, TitledFunction[Tensor]] = {
         "Balanced accuracy", "Every class counts equally, however rare.", balanced_accuracy
     ),
     "roc-auc": TitledFunction(
-        "ROC AUC", "The chance that a class's member outranks a non-member.", roc_auc
+        "ROC AUC", "How often a member of a class scores above a non-member.", roc_auc
     ),
 }
 METRIC_NAMES = {
@@ -47,4 +47,4 @@ METRIC_NAMES = {
 
 
 def show_score(score: float, metric: str, decimals: int = 0) -> str:
-    return f"{score:.{decimals + 2}f}" if metric == "roc-auc" else f"{score:.{decimals}%}"
+    return f"{score:z.{decimals + 2}f}" if metric == "roc-auc" else f"{score:z.{decimals}%}"

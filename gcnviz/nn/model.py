@@ -21,6 +21,7 @@ from gcnviz.nn.device import choose_device
 from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.fast.products import Factor
 from gcnviz.nn.layers import Dense, Layer, Slot
+from gcnviz.nn.outline import Outline, Stage
 from gcnviz.nn.parts import Norm, Skip
 from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import Settings
@@ -42,7 +43,7 @@ INITS: dict[str, Callable[[int, int], float]] = {
         lambda inputs, _: sqrt(6 / inputs),
     ),
     "identity": TitledFunction(
-        "Identity", "Square matrices start as I, and the others as Glorot's.", glorot
+        "Identity", "Square matrices start as the identity, and the others as in Glorot.", glorot
     ),
     "uniform": TitledFunction(
         "Uniform", "Random within ±1/√outputs, as in pygcn.", lambda _, outputs: sqrt(1 / outputs)
@@ -210,6 +211,16 @@ class Model(nn.Module):
         The inspector prints them, if they give the row that `forward` gave.
         """
         return []
+
+    def outline(self) -> Outline:
+        """Its parts, for the diagram. Without them, that shows only what it measures."""
+        return Outline([Stage(())] * self.stage_count)
+
+    @property
+    def activation_step(self) -> list[str]:
+        """The activation's name, unless it does nothing."""
+        name = self.settings.activation
+        return [] if name == "linear" else [getattr(self.activation, "title", name)]
 
     def hops(self) -> int:
         """How far it reaches along the edges."""

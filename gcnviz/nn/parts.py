@@ -31,7 +31,7 @@ class Norm(nn.Module):
     """No norm. One that `joins_nodes` makes each row depend on all the others."""
 
     title: ClassVar[str] = ""
-    about: ClassVar[str] = "The layer's sums go to the activation as they are."
+    about: ClassVar[str] = "The layer's values are not rescaled."
     joins_nodes: ClassVar[bool] = False
 
     def __init__(self, width: int) -> None:
@@ -92,7 +92,7 @@ class PairNorm(Norm):
     """(z − the mean row) / the root mean square length of those rows (Zhao and Akoglu 2020)."""
 
     title = "PairNorm"
-    about = "Subtracts the mean row, and rescales the rows to a mean squared length of 1."
+    about = "Subtracts the mean embedding, and rescales all to a mean squared length of 1."
     joins_nodes = True
 
     def forward(self, z: Tensor) -> Tensor:
@@ -104,7 +104,7 @@ class PairNorm(Norm):
             z.mean(dim=0),
             (z.var(dim=0, correction=0).sum() + 1e-12).sqrt(),
             "The mean is over all nodes, for each unit. "
-            "The deviation is the root mean square length of their centred rows.",
+            "The deviation is the root mean square length of the centred embeddings.",
         )
 
 
@@ -123,6 +123,12 @@ class Skip(NamedTuple):
     about: str
     latex: str = ""
     source: Callable[[Tensor, Tensor], Tensor] | None = None
+
+    def uses(self) -> list[bool]:
+        """Whether `source` takes from the layer's input, and whether from the first layer."""
+        if self.source is None:
+            return [False, False]
+        return (self.source(*torch.eye(2)[:, None]) != 0).ravel().tolist()
 
 
 SKIPS: dict[str, Skip] = {

@@ -114,7 +114,8 @@ RULES: dict[str, Rule] = {
         "Add self-loops, then average over neighbours, scaled by both ends' degrees.",
         r"\hat A H W,\;\; \hat A = \tilde D^{-\frac12} \tilde A \tilde D^{-\frac12}",
         lambda _: (1, -1), gain="1 − λ", amplifies=False, options=("self_loop",),
-        title="GCN", family=Family.FIXED, summary="Symmetric, with self-loops.",
+        title="GCN", family=Family.FIXED,
+        summary="Averages a node and its neighbours, scaled by degree.",
     ),
     "random-walk": Rule(
         "The plain mean over a node and its neighbours.",
@@ -125,7 +126,7 @@ RULES: dict[str, Rule] = {
         summary="The plain average of a node and its neighbours.",
     ),
     "symmetric": Rule(
-        "No self-loops. Not a low-pass filter: |1 − λ| returns to 1 at λ = 2.",
+        "It has no self-loops. It is not a low-pass filter, since |1 − λ| returns to 1 at λ = 2.",
         r"S H W,\;\; S = D^{-\frac12} A D^{-\frac12}",
         lambda _: (1, -1), gain="1 − λ", amplifies=False,
         title="Symmetric, no loops", family=Family.FIXED,
@@ -136,14 +137,14 @@ RULES: dict[str, Rule] = {
         r"(I + S) H W",
         lambda _: (2, -1), gain="2 − λ",
         title="Node plus neighbours", family=Family.DERIVATION,
-        summary="For the derivation: one set of weights.",
+        summary="A step towards the GCN, with one weight matrix.",
     ),
     "first-order": Rule(
         "One set of weights for the node itself, and another for its neighbours.",
         r"H W_0 + S H W_1",
         lambda _: (1, -1), layer=layers.FirstOrder,
         title="First-order filter", family=Family.DERIVATION,
-        summary="For the derivation: one hop, two sets of weights.",
+        summary="A step towards the GCN, with two weight matrices.",
     ),
     "chebyshev": Rule(
         "A learned filter that reaches K hops, in Chebyshev polynomials (Defferrard et al. 2016).",
@@ -154,11 +155,12 @@ RULES: dict[str, Rule] = {
         summary="A learned filter that reaches K hops.",
     ),
     "sum": Rule(
-        "Add up the neighbours with no normalisation. Hubs grow at every layer.",
+        "Add up the neighbours with no normalisation. The values of nodes with many neighbours "
+        "grow at every layer.",
         r"\tilde A H W,\;\; \tilde A = A + wI",
         lambda _: (0, 1), gain="λ", axis="adjacency", options=("self_loop",),
         title="Sum", family=Family.FIXED,
-        summary="Adds up a node and its neighbours, so hubs grow.",
+        summary="Adds up a node and its neighbours, with no division.",
     ),
     "mlp": Rule(
         "Ignore the edges: a multilayer perceptron on each node's own features.",
@@ -171,7 +173,7 @@ RULES: dict[str, Rule] = {
         r"\textstyle\sum_{k=0}^{K} L^k H W_k",
         lambda _: (0, 1), layer=layers.Polynomial, options=("order",),
         title="Polynomial filter", family=Family.DERIVATION,
-        summary="For the derivation: powers of the Laplacian.",
+        summary="A step towards the GCN: powers of the Laplacian.",
     ),
     "spectral": Rule(
         "A free filter, with one parameter for each eigenvector (Bruna et al. 2014).",
@@ -179,7 +181,7 @@ RULES: dict[str, Rule] = {
         matrix=lambda graph, _: eigen.basis(Laplacian(graph)).vectors,
         filter=lambda eigenvalues: eigenvalues, layer=layers.Spectral, max_nodes=3500,
         title="Free spectral filter", family=Family.DERIVATION,
-        summary="For the derivation: a gain for every eigenvector.",
+        summary="A step towards the GCN: learns every frequency's gain.",
     ),
     "degree-power": Rule(
         "Divide by a power of each end's degree. The powers (0, 0) give the sum, (0.5, 0.5) "
@@ -204,10 +206,11 @@ RULES: dict[str, Rule] = {
         r"\operatorname{MLP}((1{+}\epsilon) H + A H)",
         matrix=lambda graph, _: graph.adjacency, layer=layers.Isomorphism,
         title="Isomorphism (GIN)", family=Family.LEARNED,
-        summary="Adds up a node and its neighbours, then a small MLP.",
+        summary="Sums a node and its neighbours, then applies an MLP.",
     ),
     "gat": Rule(
-        "A mean over a node and its neighbours, with learned shares α (Veličković et al. 2018).",
+        "A mean over a node and its neighbours, with learned attention coefficients α "
+        "(Veličković et al. 2018).",
         r"\alpha H W,\;\; \alpha_{ij} = \operatorname{softmax}_j e_{ij},\;\; "
         r"e_{ij} = \operatorname{LeakyReLU}(a^{\!\top} [h_i W, h_j W])",
         matrix=lambda graph, _: with_loops(graph.adjacency, 1).sign(), axis="random-walk",

@@ -1,6 +1,7 @@
 """Models that stack the rule's layers, with the parts that the settings choose around each."""
 
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,7 +10,9 @@ from torch import Tensor
 
 from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.fast.products import Factor
+from gcnviz.nn.layers import Layer
 from gcnviz.nn.model import Block, Model, Shape
+from gcnviz.nn.outline import Outline, Stage
 from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.settings import Settings
 
@@ -58,6 +61,21 @@ class Stack(Model):
             self.blocks.append(Block(layer, norm, SKIPS[settings.skip if fits else "none"]))
             self.add_module(f"norm{len(self.blocks)}", norm)
 
+    def outline(self) -> Outline:
+        def steps(layer: Layer) -> list[str]:
+            return layer.steps(self.settings) + ["+ root"] * (layer.root is not None)
+
+        first, stages = int(not self.settings.dense_ends), []
+        for before, (layer, norm, skip) in enumerate(self.blocks):
+            named = [norm.title or self.settings.norm] * (self.settings.norm != "none")
+            sources = sorted({*compress((before, first), skip.uses())})
+            stages.append(Stage([*steps(layer), *named, *self.activation_step], sources))
+        joined = range(1, len(stages)) if self.reads_every_layer else ()
+        stages.append(Stage(["join"] * bool(joined) + steps(self.layers[-1]), joined))
+        if not self.settings.dense_ends:
+            return Outline(stages)
+        return Outline(stages, ["weights", *self.activation_step], self.width(self.settings))
+
     @classmethod
     def hidden_widths(cls, settings: Settings) -> list[int]:
         widths = [cls.width(settings)] * (cls.stages(settings) - 1)
@@ -79,7 +97,7 @@ class Stack(Model):
 
 class GCN(Stack):
     title = "GCN-style stack"
-    summary = "The rule's layers, one after another."
+    summary = "Layers of the chosen type, one after another."
     about = "Layers, one after another (Kipf and Welling 2017)."
     latex = "H' = BLOCK"
     options: ClassVar[tuple[str, ...]] = (*Stack.options, "bottleneck")
@@ -129,7 +147,7 @@ class GCN(Stack):
 
 class DropEdge(GCN):
     title = "DropEdge"
-    summary = "Leaves out other random edges in each epoch."
+    summary = "Leaves out different random edges in each epoch."
     about = "Trains on a new random subset of the edges each epoch (Rong et al. 2020)."
     latex = r"H' = BLOCK,\;\; \text{edges resampled}"
     options = (*GCN.options, "edge_dropout")

@@ -39,7 +39,7 @@ class Sum(NamedTuple):
     title: str
     about: str
     terms: Sequence[Term]
-    name: str = "new row"
+    name: str = "new embedding"
     activated: bool = False
 
     @property

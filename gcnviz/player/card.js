@@ -3,6 +3,8 @@
 import { Chart } from "./chart.js";
 import { el, write } from "./dom.js";
 import { Key } from "./legend.js";
+import { Messages } from "./messages.js";
+import { Network } from "./network.js";
 import { Points, Strip } from "./points.js";
 import { save } from "./svg.js";
 import { Table } from "./table.js";
@@ -10,7 +12,7 @@ import { Table } from "./table.js";
 /** @typedef {import("./reel.js").Panel} Panel */
 
 /** @type {Record<string, any>} */
-const KINDS = { points: Points, strip: Strip, chart: Chart, key: Key, table: Table };
+const KINDS = { points: Points, strip: Strip, network: Network, chart: Chart, key: Key, messages: Messages, table: Table };
 
 /** A row of cards. They are kept while their kind stays, so a new reel remounts nothing. */
 export class Deck {
@@ -79,8 +81,9 @@ class Card {
     write(this.caption, panel.caption ?? "");
     this.head.hidden = !panel.title;
     this.more.hidden = !panel.help;
-    const tabs = this.content.label?.(panel);
-    if (tabs && !tabs.isConnected) this.head.prepend(tabs);
+    if (panel.testid) this.element.dataset.testid = panel.testid;
+    else delete this.element.dataset.testid;
+    this.content.label?.(panel);
   }
 
   close() {

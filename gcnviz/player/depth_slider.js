@@ -8,6 +8,7 @@ import { Reel, sourceAt } from "./reel.js";
  * @typedef {object} Description from app/depth_slider.py
  * @property {string} url where the stops are fetched from
  * @property {Record<number, string>} [recorded] in a published site, the file of each stop
+ * @property {Record<number, Record<string, any>>} [verdicts] there too, the notes under each stop
  * @property {number[]} stops
  * @property {number} most the greatest depth
  * @property {number} depth the link's
@@ -31,7 +32,7 @@ export class Depths {
     /** @type {Set<number>} those that would be slow, and wait to be asked for */
     this.declined = new Set();
     this.depth = this.sent = this.timer = this.training = 0;
-    this.fetching = this.drawn = "";
+    this.fetching = this.drawn = this.awaited = "";
     /** Whether the picture is the chosen depth's trained network, and not a moment of its training. */
     this.showsStop = this.held = false;
     this.feed = new Feed(() => player.wake(), () => player.look.act({ again: true }));
@@ -116,7 +117,9 @@ export class Depths {
 
   /** Fetch all the stops that are ready, in one request. @param {string} url @param {Depths["fetched"]} fetched */
   async fetchKept(url, fetched) {
+    this.awaited = url;
     const answer = await fetch(url).then((response) => response.json()).catch(() => null);
+    if (this.awaited === url) this.awaited = "";
     for (const [depth, items] of answer?.items ?? []) {
       if (fetched.has(depth)) continue;
       const reel = new Reel();
@@ -128,6 +131,7 @@ export class Depths {
 
   /** The others come one at a time: that which is wanted now, or else the nearest that is missing. */
   async fetchNext() {
+    if (this.awaited) return; // The ready ones would come twice.
     const isTrained = this.player.isCurrent && this.player.feed.reel.complete;
     const isAsked = !this.stop && (this.showsStop || isTrained);
     const distance = (/** @type {number} */ depth) => Math.abs(this.stops.indexOf(depth) - this.stops.indexOf(this.depth));
@@ -137,7 +141,7 @@ export class Depths {
     if (url === this.fetching) return;
     [this.fetching, this.training] = [url, depth ?? 0];
     if (!url) return this.feed.close();
-    if (!(await this.feed.follow(sourceAt(url, "The depth slider's stops")))) return;
+    if (!(await this.feed.follow(sourceAt(url, "The depth slider's networks")))) return;
     const { reel, error } = this.feed;
     if (reel.frames.length || error) this.fetched.set(depth, { reel, error });
     else this.declined.add(depth);
@@ -148,7 +152,7 @@ export class Depths {
     const columns = this.stops.map((depth) => {
       const { reel, error } = this.fetched.get(depth) ?? {};
       const waiting = error ? "refused" : this.declined.has(depth) && depth !== this.training ? "not run" : "…";
-      return { depth, share: 0, text: waiting, ...reel?.header.bar, ready: Boolean(reel?.header.bar), chosen: depth === this.depth };
+      return { depth, share: 0, text: waiting, ...reel?.score, ready: Boolean(reel?.score), chosen: depth === this.depth };
     });
     const drawn = JSON.stringify(columns);
     if (drawn === this.drawn) return;

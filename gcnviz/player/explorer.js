@@ -1,4 +1,4 @@
-/** Moving about in the main picture: graph or t-SNE, zoom, pan, and finding a node by its name. */
+/** Moving about in the graph or the t-SNE: zoom, pan, and finding a node by its name. */
 
 import { el } from "./dom.js";
 
@@ -20,10 +20,6 @@ export class Explorer {
     this.named = null;
     /** Whether the next chosen node was typed, and so may lie outside the zoomed picture. */
     this.seeking = false;
-    this.tabs = Object.entries({ graph: "Graph", tsne: "t-SNE" }).map(([picture, words]) => {
-      return el("button", { onclick: () => ((this.zoom = WHOLE), look.choose({ picture })) }, words);
-    });
-    this.switch = el("span", { class: "gv-tabs", role: "group", "aria-label": "Picture" }, ...this.tabs);
     this.names = el("datalist", { id: `gv-names-${lists++}` });
     const facts = { type: "search", placeholder: "Find a node", "aria-label": "Find a node", list: this.names.id };
     this.search = el("input", { ...facts, onfocus: () => this.suggest(), onchange: () => this.find() });
@@ -41,9 +37,8 @@ export class Explorer {
 
   /** @param {import("./reel.js").Panel} panel */
   draw({ places, onGraph, nodes, chosen }) {
-    this.switch.hidden = this.tools.hidden = !places;
+    [this.tools.hidden, this.search.hidden] = [!places, !onGraph];
     if (!places) this.zoom = WHOLE;
-    this.tabs.forEach((tab, i) => tab.setAttribute("aria-pressed", String(Boolean(onGraph) === !i)));
     const index = this.seeking && chosen !== this.chosen ? nodes.ids.indexOf(chosen?.id) : -1;
     if (index >= 0 && this.points.scene) {
       const [{ at }, { clientWidth, clientHeight }] = [this.points.scene, this.points.canvas];

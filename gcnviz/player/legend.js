@@ -32,7 +32,7 @@ export function legend(panel, look, most = MOST_CLASSES) {
     [colouring === "confidence", grey, `a guess: the greyer, the nearer to ${Math.round(100 / classes.length)}%`],
     [predicted && ["class", "predicted"].includes(colouring), { ...grey, hollow: true }, mistake],
     [lacksAnswers && ["predicted", "confidence"].includes(colouring), noAnswer(look), "no answer"],
-    [colouring === "class" && nodes.labels.includes(-1), grey, "no label"],
+    [(colouring === "class" || panel.isPaired) && nodes.labels.includes(-1), grey, "no label"],
     [showsBeacons(panel), { ...grey, large: true }, "beacon"],
     [hasRings(nodes), { ...grey, ringed: true }, "training node"],
     [changed, { ...grey, boxed: true }, "changed by the edits"],
@@ -62,7 +62,8 @@ export class Key {
     this.confusion = new Confusion(look);
     this.showsMatrix = false;
     const options = Object.entries(COLOURS).map(([value, words]) => el("option", { value }, words));
-    this.colour = el("select", { "aria-label": "Colour", onchange: () => look.choose({ colour: this.colour.value }) }, ...options);
+    const both = el("option", { value: "" }, "automatic");
+    this.colour = el("select", { "aria-label": "Colour", onchange: () => look.choose(this.colour.value) }, both, ...options);
     this.edges = this.switch("Edges", look.edges, (on) => (look.edges = on));
     const matrix = this.switch("Confusion matrix", false, (on) => ([this.showsMatrix, look.selected] = [on, null]));
     this.switches = el("div", { class: "gv-switches" }, this.edges, el("label", {}, "Colour", this.colour), matrix);
@@ -80,8 +81,9 @@ export class Key {
   label({ subject }) {
     if (!subject) return;
     [this.switches.hidden, this.edges.hidden] = [!subject.predicted, Boolean(subject.edges)];
-    for (const option of this.colour.options) option.hidden = !subject.offered?.includes(option.value);
-    if (this.colour.value !== subject.colouring) this.colour.value = subject.colouring;
+    for (const option of this.colour.options) option.hidden = !(option.value ? subject.offered?.includes(option.value) : subject.isPaired);
+    const colour = subject.isPaired && !this.look.colour ? "" : subject.colouring;
+    if (this.colour.value !== colour) this.colour.value = colour;
     this.confusion.element.hidden = !(this.showsMatrix && subject.predicted);
     if (!this.confusion.element.hidden) this.confusion.draw(subject);
     const entries = legend(subject, this.look);

@@ -10,15 +10,18 @@ import { el } from "./dom.js";
  * @property {string} paper the colour behind it
  * @property {string} source the settings and the moment that are drawn
  * @property {number} font the text's size in pixels
- * @property {string} picture "graph" or "tsne"
+ * @property {string} picture "graph" or "tsne", where there is room for only one
+ * @property {number | null} pointed the node under the pointer
+ * @property {(node: number | null) => void} point
  * @property {string} colour what the nodes' colours show, if the viewer has chosen
  * @property {boolean} edges
  * @property {[number, number] | null} selected a true and a predicted class
  * @property {Record<string, any> | null} picking the control that waits for a click on a node
  * @property {{share: number}} glide how far the nodes have come. Each glide is a new object.
  * @property {boolean} live whether there is a server to act on clicks
+ * @property {boolean} [isRecorded] whether it is a published playground, where no node or layer can be chosen
  * @property {(action: Record<string, any>) => void} act
- * @property {(looks: Record<string, string>) => void} choose sets `picture` or `colour`
+ * @property {(colour: string) => void} choose sets `colour`
  * @property {() => void} redraw
  */
 

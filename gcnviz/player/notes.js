@@ -1,4 +1,4 @@
-/** The sentences under the pictures, with their links, their small bars and what folds away. */
+/** The sentences under the pictures, with their links, and the evidence that folds away. */
 
 import { el } from "./dom.js";
 
@@ -13,12 +13,14 @@ export class Notes {
     this.lines = el("div");
     this.summary = el("summary");
     this.folded = el("div");
-    this.details = el("details", { hidden: "" }, this.summary, this.folded);
     this.scores = el("table", { class: "gv-scores", hidden: "" });
-    this.element = el("div", { class: "gv-notes", "aria-live": "polite" }, el("div", {}, this.lines, this.details), this.scores);
+    const ontoggle = () => this.details.open && this.folded.scrollIntoView({ block: "nearest" });
+    /** @type {HTMLDetailsElement} */
+    this.details = el("details", { hidden: "", ontoggle }, this.summary, this.scores, this.folded);
+    this.element = el("div", { class: "gv-notes", "aria-live": "polite" }, this.lines, this.details);
   }
 
-  /** @param {Record<string, any> | null} given none, while they are another picture's @param {string} story */
+  /** @param {Record<string, any> | null} given none, while they are another picture's @param {string} story that of a playground's run */
   draw(given, story) {
     if (given === this.drawn) return;
     /** @type {unknown} */

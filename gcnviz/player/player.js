@@ -12,6 +12,7 @@ import { Link } from "./link.js";
 import { Notes } from "./notes.js";
 import { depicted } from "./picture.js";
 import { Reel, sourceAt } from "./reel.js";
+import { Task } from "./task.js";
 import { Toolbar } from "./toolbar.js";
 
 /**
@@ -49,11 +50,13 @@ export class Player {
     /** @type {import("./marks.js").Look} */
     this.look = {
       palette: {}, ink: "", paper: "", source: "", font: 16, picture: "graph", colour: "", edges: false, selected: null,
-      picking: null, glide: { share: 1 }, live: Boolean(send),
+      pointed: null, picking: null, glide: { share: 1 }, live: Boolean(send),
       act: (action) => this.act(action),
-      choose: (looks) => this.choose(looks),
+      choose: (colour) => this.choose(colour),
+      point: (node) => this.point(node),
       redraw: () => this.wake(true),
     };
+    this.task = new Task(this.look);
     this.depths = new Depths(this);
     this.toolbar = new Toolbar(this);
     this.inspector = new Inspector(this);
@@ -62,7 +65,7 @@ export class Player {
     this.message = el("div", { class: "gv-message", role: "status", hidden: "" }, this.news, this.bar);
     this.deck = new Deck(el("div", { class: "gv-grid" }, this.inspector.element), this.look);
     this.notes = new Notes(this.look);
-    const parts = [this.depths, this.toolbar, { element: this.message }, this.deck, this.notes].map(({ element }) => element);
+    const parts = [this.task, this.depths, this.toolbar, { element: this.message }, this.deck, this.notes].map(({ element }) => element);
     this.root = el("div", { class: "gv-player", "data-testid": "player", "data-state": "waiting" }, ...parts);
     parent.append(this.root);
     this.resizes = new ResizeObserver(() => this.wake(true));
@@ -86,11 +89,14 @@ export class Player {
     if (showing.depths) {
       // The verdict follows the slider for the Tab key. The style sheet draws it last.
       if (!before.depths) this.depths.element.after(this.notes.element);
+      this.look.isRecorded = Boolean(showing.depths.recorded);
       this.depths.describe(showing.depths, at !== null);
     }
     const hasMoved = at !== (before.remembered[showing.place] ?? null) || showing.start !== before.start;
     if (hasMoved && this.rest !== null) [this.clock.at, this.depths.showsStop] = [this.rest, false];
-    if ("picture" in showing.remembered) this.setLooks({ picture, colour });
+    if (picture && picture !== this.look.picture) this.glide();
+    if (picture) Object.assign(this.look, { picture, colour });
+    this.root.classList.toggle("gv-inspecting", Boolean(showing.inspector));
     this.inspector.open(showing.inspector ?? "");
     this.wake(true);
   }
@@ -104,22 +110,20 @@ export class Player {
   act(action) {
     if (action.step) return this.step(action.step);
     if ("seek" in action) return this.seek(action.seek);
-    // On the graph, only this colour shows a layer.
-    if (action.set?.layer && this.drawn.panels[0]?.onGraph) this.choose({ colour: "activations" });
     this.link?.act(action);
   }
 
-  /** @param {Record<string, string>} looks */
-  choose(looks) {
-    this.setLooks(looks);
-    if ("picture" in this.showing.remembered) this.link?.remember(looks);
+  /** @param {string} colour or "" for the usual ones */
+  choose(colour) {
+    this.look.colour = colour;
+    if ("colour" in this.showing.remembered) this.link?.remember({ colour: colour || null });
     this.wake(true);
   }
 
-  /** @param {Record<string, string>} looks */
-  setLooks(looks) {
-    if (looks.picture && looks.picture !== this.look.picture) this.glide();
-    Object.assign(this.look, looks);
+  /** @param {number | null} node */
+  point(node) {
+    this.look.pointed = node;
+    for (const { content } of this.deck.cards) content.mark?.();
   }
 
   /** Let the nodes glide from where they are to wherever they are drawn next. */
@@ -142,7 +146,8 @@ export class Player {
     if (this.clock.playing && !this.depths.showsStop) return this.pause(this.at);
     const { reel } = this.drawn;
     const place = Math.floor(reel.place(this.at));
-    this.clock.play(place < reel.times.length - 1 ? place : 0);
+    const hasEnded = this.depths.showsStop || this.clock.at === END || place >= reel.times.length - 1;
+    this.clock.play(hasEnded ? 0 : place);
     this.leaveStop(null);
   }
 
@@ -162,6 +167,12 @@ export class Player {
   pause(at) {
     this.clock.at = at;
     this.leaveStop(at);
+  }
+
+  /** Where playing ends, which is the best epoch if the reel has one. */
+  restAtTheEnd() {
+    this.clock.at = END;
+    this.leaveStop(null);
   }
 
   /** @param {number | null} at */
@@ -244,9 +255,11 @@ export class Player {
     const { look, feed, deck } = this;
     const { header } = reel;
     const hasVerdict = reel === feed.reel || header.story === feed.reel.header.story;
-    this.notes.draw(hasVerdict ? feed.reel.notes : null, header.story);
+    this.notes.draw(this.depths.given?.verdicts?.[header.depth] ?? (hasVerdict ? feed.reel.notes : null), header.task ? header.story : "");
+    const { reel: trained } = this.depths.stop ?? {};
+    this.task.draw(header.task, reel.score ?? (trained?.header.story === header.story ? trained?.score : undefined), Boolean(this.depths.given));
+    if (frame && frame === reel.landmark && frame !== this.drawn.frame) this.glide();
     if (reel !== this.drawn.reel) {
-      if (this.depths.showsStop) this.glide();
       look.palette = header;
       this.toolbar.set(header, look.live);
     }
@@ -281,11 +294,11 @@ export class Player {
     this.room = [this.deck.element.clientWidth, innerHeight, this.look.font, ...panels.map(({ size }) => size)].join();
   }
 
-  /** With a depth slider the room for a verdict is always kept, so that dragging moves no card. */
+  /** The room for a verdict is always kept, so that dragging moves no card. */
   fit() {
-    const hasScores = Boolean(this.depths.given || this.feed.reel.notes.scores);
-    const fitted = [this.room, hasScores, this.showing.url, this.feed.pending].join();
-    if (fitted !== this.fitted) fit(this.deck.element, this.look.font, hasScores, !this.depths.given?.recorded);
+    const { task } = this.drawn.reel.header;
+    const fitted = [this.room, task?.question, task?.about, this.showing.url, this.feed.pending].join();
+    if (fitted !== this.fitted) fit(this.deck.element, this.look.font, Boolean(task));
     this.fitted = fitted;
   }
 

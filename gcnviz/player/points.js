@@ -13,6 +13,8 @@ import { toSvg } from "./svg.js";
  * @typedef {import("./reel.js").Panel} Panel
  */
 
+/** @typedef {{offsetX: number, offsetY: number}} Pointer */
+
 export class Points {
   /** @param {HTMLElement} body @param {Look} look */
   constructor(body, look) {
@@ -27,21 +29,23 @@ export class Points {
     this.explorer = undefined;
     /** @type {{glide?: object, from?: Float32Array}} where the nodes were when this glide began */
     this.start = {};
+    /** @type {Pointer | null} */
+    this.pointer = null;
     this.tip = el("div", { class: "gv-tip", hidden: "" });
     this.canvas = el("canvas", {
       role: "img",
-      onpointermove: (/** @type {MouseEvent} */ event) => this.hover(event),
-      onpointerleave: () => (this.tip.hidden = true),
+      onpointermove: (/** @type {MouseEvent} */ { offsetX, offsetY }) => this.hover({ offsetX, offsetY }),
+      onpointerleave: () => this.hover(null),
       onclick: (/** @type {MouseEvent} */ event) => this.click(event),
     });
-    body.append(this.canvas, this.tip);
+    this.ring = el("div", { class: "gv-pointed", hidden: "" });
+    body.append(this.canvas, this.ring, this.tip);
   }
 
-  /** A picture of the whole graph can be explored. Its tabs go in the card's head. @param {Panel} panel */
+  /** A picture of the whole graph can be explored. @param {Panel} panel */
   label(panel) {
     if (panel.places && !this.explorer) this.canvas.after((this.explorer = new Explorer(this)).tools);
     this.explorer?.draw(panel);
-    return this.explorer?.switch;
   }
 
   /** @param {Panel} panel @param {Panel} next @param {number} share @param {boolean} fresh @param {boolean} isGliding */
@@ -66,9 +70,26 @@ export class Points {
       this.image = new ImageData((this.canvas.width = across), (this.canvas.height = down));
     }
     paint(this, this.scene);
+    if (this.pointer) this.hover(this.pointer); // The nodes and their numbers change under it.
+    this.mark();
   }
 
-  /** @param {MouseEvent} event */
+  /** @param {number} i the place of the node under the pointer, or -1 */
+  point(i) {
+    if (this.panel.isPaired) this.look.point(this.panel.nodes.ids[i] ?? null);
+  }
+
+  /** Ring the node that is under the pointer, in this picture or in the other of its pair. */
+  mark() {
+    const { panel, look, ring, canvas } = this;
+    const i = panel.isPaired && look.pointed !== null ? panel.nodes.ids.indexOf(look.pointed) : -1;
+    if (i < 0 && ring.hidden) return;
+    const [x, y] = i < 0 ? [-1, -1] : (this.scene?.at.subarray(2 * i) ?? []);
+    ring.hidden = !(x >= 0 && y >= 0 && x <= canvas.clientWidth && y <= canvas.clientHeight);
+    [ring.style.translate, ring.dataset.node] = [`${x}px ${y}px`, String(look.pointed)];
+  }
+
+  /** @param {Pointer} pointer */
   nearest({ offsetX, offsetY }) {
     const at = this.scene?.at ?? [];
     let [best, least] = [-1, (8 + (this.scene?.radius ?? 0)) ** 2];
@@ -79,13 +100,15 @@ export class Points {
     return best;
   }
 
-  /** @param {MouseEvent} event */
-  hover(event) {
+  /** @param {Pointer | null} pointer */
+  hover(pointer) {
     const { nodes, predicted, confidence, paint, limit, knob, title } = this.panel;
-    const i = title ? this.nearest(event) : -1;
+    this.pointer = pointer;
+    const i = title && pointer ? this.nearest(pointer) : -1;
     this.tip.hidden = i < 0;
+    this.point(i);
     this.canvas.style.cursor = i >= 0 && knob && this.look.live ? "pointer" : "";
-    if (i < 0) return;
+    if (!pointer || i < 0) return;
     const lines = [nodes.names?.[i] ?? `node ${nodes.ids[i]}`];
     if (paint) lines.push(`value: ${short(paint[i] * limit)}`);
     if (nodes.classes.length) lines.push(nodes.labels[i] < 0 ? "no label" : `class: ${nodes.classes[nodes.labels[i]]}`);
@@ -93,8 +116,8 @@ export class Points {
     if (predicted?.[i] >= 0 && confidence) lines[lines.length - 1] += ` (${Math.round(confidence[i] / 2.5)}% sure)`;
     if (nodes.train?.[i]) lines.push("a training node");
     write(this.tip, lines.join("\n"));
-    const left = Math.min(event.offsetX + 12, this.canvas.clientWidth - this.tip.offsetWidth);
-    this.tip.style.translate = `${left}px ${event.offsetY + 14}px`;
+    const left = Math.min(pointer.offsetX + 12, this.canvas.clientWidth - this.tip.offsetWidth);
+    this.tip.style.translate = `${left}px ${pointer.offsetY + 14}px`;
   }
 
   /** @param {MouseEvent} event */

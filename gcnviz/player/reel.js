@@ -53,6 +53,8 @@ export class Reel {
   landmark = null;
   /** @type {Record<string, any>} */
   notes = {};
+  /** @type {{share: number, text: string} | undefined} */
+  score;
   complete = false;
 
   /** @param {Answer} answer */
@@ -60,11 +62,12 @@ export class Reel {
     for (const item of answer.items) {
       if (item.header) this.header = decoded(item.header);
       if (item.notes) [this.notes, this.complete] = [item, true];
+      this.score = item.score ?? this.score;
       if (!item.frame) continue;
-      if (!this.header.clock) this.frames = [];
+      if (!this.header.clock && !item.frame.landmark) this.frames = [];
       const before = this.frames.at(-1)?.panels ?? [];
       const panels = item.panels.map((/** @type {Panel} */ changes, /** @type {number} */ i) => {
-        // Plotly decodes a chart's arrays itself.
+        // A chart's arrays are decoded by whatever draws it.
         const kind = changes.kind ?? before[i].kind;
         return { ...before[i], ...(kind === "chart" ? changes : decoded(changes)) };
       });
@@ -88,16 +91,16 @@ export class Reel {
     return next - (times[next] - at) / (times[next] - times[next - 1]);
   }
 
-  /** The frame of an epoch or a hop, or else the next one. @param {number} at @returns {import("./clock.js").Moment} */
+  /** The frame of an epoch or a hop, or else the next one. At its end, a reel rests on its landmark. @param {number} at @returns {import("./clock.js").Moment} */
   nearest(at) {
-    const exact = [...this.frames, this.landmark].find((frame) => frame?.at === at);
+    const exact = at === Infinity ? this.landmark : [...this.frames, this.landmark].find((frame) => frame?.at === at);
     const frame = exact ?? this.frames.find((each) => each.at > at) ?? this.frames.at(-1);
     return { frame, share: 0, late: !exact && !this.complete && Boolean(this.header.clock) };
   }
 }
 
 /** @param {any} value @returns {any} */
-function decoded(value) {
+export function decoded(value) {
   if (Array.isArray(value)) return value.map(decoded);
   if (value === null || typeof value !== "object") return value;
   if (!("bdata" in value)) {

@@ -2,9 +2,9 @@
 
 import { short } from "./dom.js";
 import { SHORTCUT_DASH, markedBridges, showsEdges } from "./edges.js";
-import { clearOf, onPixels } from "./fitting.js";
-import { nodeLabels } from "./labels.js";
-import { BOX_COLOUR, LARGE_LATTICE, UNIT, markOf, showsBeacons, signalColour } from "./marks.js";
+import { clearOf, onPixels, spreadOut } from "./fitting.js";
+import { NAMED, hasLongNames, nodeLabels } from "./labels.js";
+import { BOX_COLOUR, LARGE_LATTICE, UNIT, hasRings, markOf, showsBeacons, signalColour } from "./marks.js";
 
 /**
  * @typedef {import("./marks.js").Look} Look
@@ -42,14 +42,17 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   const count = panel.xy.length / 2;
   const font = 0.78 * look.font;
   const [left, foot] = panel.axes ? [3.4 * font, 2.6 * font] : [0, panel.paint ? 1.7 * font : 0];
-  const side = Math.min(width - left, height - foot);
-  const room = panel.fixed ? 9 : panel.tiles ? 1.85 : panel.paint || panel.rgb || (panel.edges && panel.nodes.lattice) ? 3.3 : panel.places ? 4.6 : 5.2;
-  const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15) * zoom.scale ** 0.6;
+  const isSmallGraph = panel.edges && count <= NAMED && !(panel.nodes.lattice || panel.values || panel.widths);
+  const side = isSmallGraph ? Math.sqrt(width * Math.max(height - foot, 0)) : Math.min(width - left, height - foot);
+  const room = panel.fixed ? 9 : panel.tiles ? 1.85 : panel.paint || panel.rgb || (panel.edges && panel.nodes.lattice) ? 3.3 : panel.places || isSmallGraph ? 4.6 : 5.2;
+  const fitting = (side / Math.sqrt(count) / room) * Math.sqrt(look.font / 15);
   // A long, flat drawing such as a path may use the whole width, and must leave room for its edges.
   const tall = panel.fixed || panel.axes ? 1 : extent(panel.xy, towards, share);
-  const large = panel.values ? Math.min(2.6 * font, width / 13, height / 13) : 0.8 * font;
+  // A small graph's nodes grow to hold short names, and shrink to leave room for long ones.
+  const bulk = !isSmallGraph ? 0.8 : hasLongNames(panel.nodes) ? Math.max(0.4, Math.min(side / 600, 0.7)) : 1.1;
+  const large = panel.values ? Math.min(2.6 * font, width / 13, height / 13) : bulk * font;
   const most = panel.fixed ? 4 : Math.min(large, panel.edges && tall < 0.01 ? width / count / 3 : Infinity);
-  const radius = Math.round(4 * Math.max(Math.min(fitting, most), 1.25)) / 4;
+  const [unzoomed, radius] = [1, zoom.scale].map((scale) => Math.round(4 * Math.max(Math.min(fitting * scale ** 0.6, most), 1.25)) / 4);
   const [x0, y0] = [(width + left) / 2, (height - foot) / 2];
   // Centred unit rows can lie a little outside the unit circle.
   const margin = panel.fixed ? 0.07 * side : (panel.values ? 1.3 : 2) * radius + 2 + (panel.edges && count <= 40 ? font : 0);
@@ -61,11 +64,14 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
   const { reach } = fit;
   // Nodes that hold numbers are large, and their places mean nothing, so they spread over a tall card.
   const stretch = panel.values ? Math.min(down / reach, 1.8) : 1;
+  const box = [2, 2, width - 2, height - foot - 2];
+  const spread = isSmallGraph && spreadOut(panel.xy, roomOf(panel.nodes, unzoomed), box, corners);
   const at = new Float32Array(2 * count);
   const behind = (1 - look.glide.share) ** 3;
   for (let i = 0; i < 2 * count; i++) {
     const value = ((panel.xy[i] + share * (towards[i] - panel.xy[i])) * reach * zoom.scale) / UNIT;
     at[i] = i % 2 ? y0 + zoom.y + fit.y * zoom.scale - stretch * value : x0 + zoom.x + fit.x * zoom.scale + value;
+    if (spread) at[i] = i % 2 ? y0 + zoom.y + (spread[i] - y0) * zoom.scale : x0 + zoom.x + (spread[i] - x0) * zoom.scale;
     if (zoom.scale === 1) at[i] = Math.max(radius, Math.min(at[i], (i % 2 ? height : width) - radius));
     if (from?.length === at.length) at[i] += behind * (from[i] - at[i]);
   }
@@ -113,8 +119,13 @@ export function layOut(panel, look, width, height, { towards = panel.xy, share =
       { x: x0 + 7 * size, y, text: (above ? "≥ " : "") + short(panel.limit), align: "left" },
     );
   }
-  scene.labels.push(...nodeLabels(panel, scene, font, width, height));
+  scene.labels.push(...nodeLabels(panel, scene, font, width, height, corners));
   return scene;
+}
+
+/** The radius that holds each node's shape, and its ring. @param {Record<string, any>} nodes @param {number} radius @returns {number[]} */
+function roomOf(nodes, radius) {
+  return Array.from(nodes.ids, (_, i) => radius * (hasRings(nodes) && nodes.train[i] ? 2.05 : 1.35));
 }
 
 /** @param {Record<string, any>} panel @param {Scene} scene @param {Look} look @returns {Scene["accents"]} */

@@ -63,10 +63,10 @@ class Lessons {
 
 class Playground {
   /** @param {Contents} contents @param {(action: Action) => void} send */
-  constructor({ playground }, send) {
-    this.contents = playground;
+  constructor({ playground, verdicts }, send) {
+    this.contents = { ...playground, verdicts };
     this.controls = new Controls((name, value) => this.player.act({ set: { [name]: value } }));
-    const lead = el("p", {}, el("b", {}, "Drag Depth."), " Each stop is a real network, shown after its last epoch.");
+    const lead = el("p", {}, "Each depth is a real network, recorded at its best epoch.");
     this.choices = main.appendChild(el("div", { class: "gv-player gv-choices" }, this.controls.element, lead));
     this.player = new Player(main, send);
     this.inTheApp = "/";
@@ -74,25 +74,26 @@ class Playground {
 
   /** Returns the link of what it shows. @param {Query} link @param {number} turn */
   show(link, turn) {
-    const { controls, showing, sliders } = this.contents;
+    const { controls, showing, sliders, verdicts } = this.contents;
     const chosen = controls.map((/** @type {any} */ control) => {
       const values = control.options.map((/** @type {string[]} */ [value]) => value);
       return { ...control, value: values.includes(link[control.name]) ? link[control.name] : values[0] };
     });
     this.controls.draw(chosen);
-    const slider = sliders[chosen.map((/** @type {any} */ { value }) => value).join()];
+    const choice = chosen.map((/** @type {any} */ { value }) => value).join();
+    const slider = sliders[choice];
     const depth = slider.stops.includes(Number(link.depth)) ? Number(link.depth) : 2;
     const recorded = Object.fromEntries(slider.stops.map((/** @type {number} */ stop) => [stop, run(slider.recorded[stop])]));
-    const looks = { picture: link.picture ?? showing.remembered.picture, colour: link.colour };
-    const depths = { ...slider, depth, recorded };
-    this.player.show({ ...showing, url: recorded[depth], remembered: { ...showing.remembered, ...looks }, depths, turn });
+    const depths = { ...slider, depth, recorded, verdicts: verdicts[choice] };
+    this.player.show({ ...showing, url: recorded[depth], remembered: { ...showing.remembered, colour: link.colour }, depths, turn });
     this.inTheApp = `/?${new URLSearchParams({ ...JSON.parse(slider.network), depth })}`;
     return { graph: chosen[0].value, remedy: chosen[1].value, depth };
   }
 
   /** @param {Action} action @returns {Query | undefined} */
-  answer({ set }) {
-    if (set && Object.keys(set).every((name) => ["graph", "remedy", "depth"].includes(name))) return { ...query(), ...set };
+  answer({ set, page }) {
+    if (page === "lessons") return set;
+    if (set && Object.keys(set).every((name) => ["page", "graph", "remedy", "depth"].includes(name))) return { ...query(), ...set };
   }
 
   close() {
@@ -135,9 +136,9 @@ function start(contents) {
   function hear(action) {
     turn = action.turn;
     dialog.close();
-    const { picture, colour } = page instanceof Playground ? action.remember : { picture: "", colour: "" };
     const link = action.amends ? query() : page?.answer(action);
-    const search = `?${new URLSearchParams({ ...link, ...(picture && { picture }), ...(colour && { colour }) })}`;
+    const whole = Object.entries({ ...link, ...(page instanceof Playground && action.remember) });
+    const search = `?${new URLSearchParams(whole.filter(([, value]) => value !== null))}`;
     if (!link) explain("This needs the live app");
     else if (search !== location.search) history[action.amends ? "replaceState" : "pushState"](null, "", search);
     queueMicrotask(show);

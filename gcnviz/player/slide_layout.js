@@ -11,6 +11,8 @@ export function shapeOf({ kind, fixed, edges, xy, paint, caption, layout, matrix
   const lines = 3 + (caption ? 1.5 : 0) + (paint ? 1.3 : 0);
   if (kind === "chart") return { drawing: [layout.xaxis2 ? 20 : 13, 6], words: [5, lines + 3] };
   if (kind === "strip") return { drawing: [30, 4], words: [1, lines + 1] };
+  if (kind === "network") return { drawing: [34, 5], words: [1, lines] };
+  if (kind === "messages") return { drawing: [7, 10], words: [7, lines + 3] };
   if (kind === "table") return { drawing: matrix ? [17, 12] : [6 * columns.length, 1.3 * (rows.length + 1)], words: [1, lines] };
   // A drawing of the graph keeps its outline. An embedding changes as it trains.
   const [across, down] = [0, 1].map((axis) => Math.max(1, ...xy.filter((/** @type {number} */ _, /** @type {number} */ i) => i % 2 === axis).map(Math.abs)));

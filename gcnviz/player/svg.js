@@ -42,37 +42,38 @@ export function sheet(title, { svg, width, height }, captions) {
  */
 export function toSvg(title, caption, panels, look) {
   const side = panels.length > 1 ? 200 : 640;
-  /** @type {string[]} */
-  const parts = [];
-  panels.forEach((panel, number) => {
-    const scene = layOut(panel, { ...look, font: 17, ink: INK }, side, side);
-    const place = (/** @type {number} */ i) => `${scene.at[2 * i].toFixed(1)} ${scene.at[2 * i + 1].toFixed(1)}`;
-    const lines = linesOf(scene, look).flatMap(({ ends, colour, opacity, width, dash, widths }) => {
-      const steps = Array.from(ends, (end, i) => (i % 2 ? "L" : "M") + place(end));
-      const style = `fill="none" stroke="${colour}" stroke-opacity="${opacity.toFixed(2)}" stroke-dasharray="${dash.join(" ") || "none"}"`;
-      const paths = widths?.map((own, i) => [steps[2 * i] + steps[2 * i + 1], own]) ?? [[steps.join(""), width]];
-      return paths.map(([path, own]) => `<path d="${path}" ${style} stroke-width="${own}"/>`);
-    });
-    parts.push(
-      `<g transform="translate(${number * side} 0)">`,
-      `<path d="${scene.guides}" fill="none" stroke="${look.palette.neutral}" opacity=".35"/>`,
-      ...lines,
-      ...scene.accents.map(({ path, colour, width: own, dash }) => {
-        return `<path d="${path}" fill="none" stroke="${colour}" stroke-width="${own}" stroke-dasharray="${dash.join(" ") || "none"}"/>`;
-      }),
-      ...scene.nodes.map(({ index, mark, faint }) => markAsSvg(mark, place(index), scene.radius, INK, faint)),
-      ...scene.swatches.map(({ x, y, size, colour }) => markAsSvg({ shape: 1, colour }, `${x} ${y}`, size * 0.6, INK)),
-      ...scene.labels.map(({ x, y, text, align, size, colour }) => {
-        return words(x, y, text, align === "left" ? "start" : align === "right" ? "end" : "middle", size, colour);
-      }),
-      words(side / 2, side + 12, panel.label ?? "", "middle"),
-      "</g>",
-    );
+  const parts = panels.map((panel, number) => {
+    const label = words(side / 2, side + 12, panel.label ?? "", "middle");
+    return `<g transform="translate(${number * side} 0)">${nodesAsSvg(panel, look, side)}${label}</g>`;
   });
   const entries = panels[0].paint || panels[0].rgb ? edgeLegend(panels[0], look) : legend(panels[0], look, Infinity);
   const key = inColumns(entries, panels.length * side + 2 * MARGIN);
   const drawing = { svg: parts.join("") + key.svg, width: key.width, height: Math.max(side + 24, key.height) };
-  return sheet(title, drawing, [caption, look.source]);
+  return sheet(title, drawing, [caption, panels[0].source ?? look.source]);
+}
+
+/** One picture of nodes, in a square. @param {Record<string, any>} panel @param {import("./marks.js").Look} look @param {number} side */
+export function nodesAsSvg(panel, look, side) {
+  const scene = layOut(panel, { ...look, font: 17, ink: INK }, side, side);
+  const place = (/** @type {number} */ i) => `${scene.at[2 * i].toFixed(1)} ${scene.at[2 * i + 1].toFixed(1)}`;
+  const lines = linesOf(scene, look).flatMap(({ ends, colour, opacity, width, dash, widths }) => {
+    const steps = Array.from(ends, (end, i) => (i % 2 ? "L" : "M") + place(end));
+    const style = `fill="none" stroke="${colour}" stroke-opacity="${opacity.toFixed(2)}" stroke-dasharray="${dash.join(" ") || "none"}"`;
+    const paths = widths?.map((own, i) => [steps[2 * i] + steps[2 * i + 1], own]) ?? [[steps.join(""), width]];
+    return paths.map(([path, own]) => `<path d="${path}" ${style} stroke-width="${own}"/>`);
+  });
+  return [
+    `<path d="${scene.guides}" fill="none" stroke="${look.palette.neutral}" opacity=".35"/>`,
+    ...lines,
+    ...scene.accents.map(({ path, colour, width: own, dash }) => {
+      return `<path d="${path}" fill="none" stroke="${colour}" stroke-width="${own}" stroke-dasharray="${dash.join(" ") || "none"}"/>`;
+    }),
+    ...scene.nodes.map(({ index, mark, faint }) => markAsSvg(mark, place(index), scene.radius, INK, faint)),
+    ...scene.swatches.map(({ x, y, size, colour }) => markAsSvg({ shape: 1, colour }, `${x} ${y}`, size * 0.6, INK)),
+    ...scene.labels.map(({ x, y, text, align, size, colour }) => {
+      return words(x, y, text, align === "left" ? "start" : align === "right" ? "end" : "middle", size, colour);
+    }),
+  ].join("");
 }
 
 /**

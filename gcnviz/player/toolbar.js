@@ -33,8 +33,8 @@ export class Toolbar {
     /** @type {import("./reel.js").Action} */
     this.action = {};
     this.button = el("button", { class: "gv-go", onclick: () => player.look.act(this.action) });
-    const onclick = () => player.pause(player.drawn.reel.landmark?.at ?? 0);
-    this.landmark = el("button", { class: "gv-landmark", onclick, title: "The validation nodes chose this epoch, for the verdict's scores and the exported tables. Press to see it." });
+    const onclick = () => player.restAtTheEnd();
+    this.landmark = el("button", { class: "gv-landmark", onclick, title: "An epoch is one step of training. The score is that of this epoch. Press to see it." });
     this.mark = el("button", { class: "gv-mark", onclick, tabindex: -1, "aria-hidden": true }, "▲");
     this.clock = el(
       "div",
@@ -54,6 +54,7 @@ export class Toolbar {
   set({ clock, menu }, live) {
     this.clock.hidden = !clock;
     this.slider.setAttribute("aria-label", clock);
+    this.slider.title = clock === "epoch" ? "The early epochs get more room, since most changes then." : "";
     this.menu.hidden = !(menu && live);
     if (!menu) return;
     this.knob = menu.knob;
@@ -70,17 +71,17 @@ export class Toolbar {
     this.shown = shown;
     if (!frame) return void (this.element.hidden = true);
     const { at, status, progress, button } = frame;
-    const [{ clock }, { times }] = [reel.header, reel];
-    this.element.hidden = !clock && !status && progress === null;
-    write(this.status, status);
+    const [{ clock, task }, { times }] = [reel.header, reel];
+    write(this.status, task ? "" : status);
+    this.element.hidden = !clock && !this.status.textContent && progress === null;
     [this.button.hidden, this.action] = [!button, button?.action];
     write(this.button, button?.text ?? "");
     this.progress.hidden = progress === null;
     this.progress.value = progress ?? 0;
     this.landmark.hidden = this.mark.hidden = !reel.landmark;
     write(this.landmark, (this.mark.title = reel.landmark?.landmark ?? ""));
-    this.landmark.setAttribute("aria-pressed", String(at === reel.landmark?.at));
-    this.mark.style.setProperty("--place", String(reel.place(reel.landmark?.at ?? 0) / (times.length - 1 || 1)));
+    this.landmark.setAttribute("aria-pressed", String(frame === reel.landmark));
+    this.mark.style.setProperty("--place", String(Math.floor(reel.place(reel.landmark?.at ?? 0)) / (times.length - 1 || 1)));
     if (!clock) return;
     const name = playing ? "Pause" : "Play";
     if (this.play.title !== name) {

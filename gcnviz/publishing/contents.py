@@ -6,6 +6,7 @@ from typing import Any
 
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
 from gcnviz.lessons import Step, controls, slides
 from gcnviz.lessons.lesson import on_the_cpu
 from gcnviz.lessons.slides import WHOLE, Lessons, Place, Shot
@@ -80,15 +81,23 @@ def playground_graphs() -> list[str]:
     return ["communities", "karate", "cora" if at_hand("cora") else "digits"]
 
 
+def playground_runs() -> dict[tuple[str, str], dict[int, Experiment]]:
+    """For each graph and remedy, the experiment at each depth."""
+    return {
+        (graph, remedy): {n: network.change(depth=n) for n in depth_stops.STOPS}
+        for graph in playground_graphs()
+        for remedy, (_, settings) in REMEDIES.items()
+        for network in [on_the_cpu({"graph": graph, **settings})]
+    }
+
+
 def of_the_playground(recordings: Recordings) -> dict[str, Any]:
     """Its two menus, and under "graph,remedy" what the player needs for the depth slider."""
     graphs, sliders = playground_graphs(), {}
-    for graph in graphs:
-        for remedy, (_, settings) in REMEDIES.items():
-            experiment = on_the_cpu({"graph": graph, **settings})
-            files = {n: recordings.of_stop(experiment.change(depth=n)) for n in depth_stops.STOPS}
-            slider = depth_stops.describe(experiment, experiment.digest)
-            sliders[f"{graph},{remedy}"] = slider | {"recorded": files}
+    for choice, runs in playground_runs().items():
+        files = {depth: recordings.of_stop(experiment) for depth, experiment in runs.items()}
+        slider = depth_stops.describe(runs[2], runs[2].digest)
+        sliders[",".join(choice)] = slider | {"recorded": files}
     menus = {
         "graph": ("Graph", [(name, GRAPHS[name].title) for name in graphs]),
         "remedy": ("Remedy", [(name, words) for name, (words, _) in REMEDIES.items()]),

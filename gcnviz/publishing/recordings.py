@@ -9,8 +9,10 @@ from concurrent.futures import as_completed
 from contextlib import closing
 from typing import Any
 
+import numpy as np
 from loky.process_executor import BrokenProcessPool
 
+from gcnviz.diagnosis.trials import Dead, Trial, training
 from gcnviz.drawing import Reel, picture_cache
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -20,7 +22,8 @@ from gcnviz.serving.steps import NAP, Pace, finish
 from gcnviz.views import depth_stops
 from gcnviz.views.view import View
 
-Task = tuple[Callable[..., bytes], tuple]
+Recorded = tuple[bytes, Trial | None]
+Task = tuple[Callable[..., Recorded], tuple]
 
 
 def zipped(content: Any) -> bytes:
@@ -39,6 +42,8 @@ class Recordings:
     def __init__(self) -> None:
         self._in_the_pool: dict[str, Task] = {}
         self._here: dict[str, Task] = {}
+        self.trials: dict[str, Trial] = {}
+        """By their digests, the runs of the depth sliders whose files are made."""
 
     def __len__(self) -> int:
         return len(self._in_the_pool) + len(self._here)
@@ -62,9 +67,11 @@ class Recordings:
         names = {POOL.call(task, *given): name for name, (task, given) in self._in_the_pool.items()}
         try:
             for future in as_completed(names):
-                yield names[future], future.result()
+                content, trial = future.result()
+                self.trials |= {trial.experiment.digest: trial} if trial else {}
+                yield names[future], content
             for name, (record, arguments) in self._here.items():
-                yield name, record(*arguments)
+                yield name, record(*arguments)[0]
         except (BrokenProcessPool, MemoryError) as error:
             raise UserError("A recording was ended, probably for lack of memory.") from error
         finally:
@@ -75,7 +82,7 @@ def _name(subject: tuple) -> str:
     return f"{picture_cache.key(subject)}.bin"
 
 
-def _record_shot(shot: Shot, is_still: bool) -> bytes:
+def _record_shot(shot: Shot, is_still: bool) -> Recorded:
     """A refusal is recorded too, and shown as the app would show it."""
     view, experiment, values = shot.scene(is_still)
     subject, values = view.subject(experiment, values), view.reel_values(values)
@@ -85,8 +92,8 @@ def _record_shot(shot: Shot, is_still: bool) -> bytes:
         if view.batch and buttons[-1]:  # Nobody can press Start in a recording.
             items = _items(view, subject, values | buttons[-1]["action"]["set"])
     except UserError as error:
-        return _answer([], str(error))
-    return _answer(items)
+        return _answer([], str(error)), None
+    return _answer(items), None
 
 
 def _items(view: View, subject: Experiment, values: dict[str, Any]) -> list[dict]:
@@ -99,11 +106,21 @@ def _items(view: View, subject: Experiment, values: dict[str, Any]) -> list[dict
     return list(json.loads(reel.since(0)[0]))
 
 
-def _record_stop(experiment: Experiment) -> bytes:
-    """Only the last epoch is recorded, so it has no clock, and no other layer to choose."""
-    header, frame, *_ = json.loads(finish(depth_stops.items(experiment, None)))
-    header["header"] |= {"clock": "", "menu": None}
-    return _answer([header, frame])
+def _record_stop(experiment: Experiment) -> Recorded:
+    """Only the best epoch is recorded, so it has no clock."""
+    header, *rest = json.loads(finish(depth_stops.items(experiment, None)))
+    header["header"]["clock"] = ""
+    return _answer([header, *rest]), _trial(experiment)
+
+
+def _trial(experiment: Experiment) -> Trial:
+    """It is kept beside the run's reel, so that publishing again trains nothing."""
+    if (kept := picture_cache.recall(key := ("trial", experiment.digest))) is None:
+        kept = json.dumps([finish(training(experiment))], default=np.ndarray.tolist)
+        picture_cache.keep(key, kept)
+    (measures,) = json.loads(kept)
+    typed = {"resampled": np.array(measures["resampled"]), "dead": Dead(*measures["dead"])}
+    return Trial(experiment, **measures | typed)
 
 
 def _answer(items: list, error: str = "") -> bytes:

@@ -11,7 +11,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import OPTIONS, spelled
 from gcnviz.lessons.slides import Lessons
 from gcnviz.player import PLAYER, PLOTLY
-from gcnviz.publishing import contents
+from gcnviz.publishing import contents, verdicts
 from gcnviz.publishing.recordings import Recordings, zipped
 
 FILES = "gcnviz-files"
@@ -50,6 +50,7 @@ def publish(
         for done, (name, content) in enumerate(recordings.files(), start=1):
             (draft / "runs" / name).write_bytes(content)
             progress(done, len(recordings))
+        index["verdicts"] = verdicts.of_the_playground(recordings.trials)
         edition = _write_player(draft, zipped(index))
         shutil.rmtree(folder / FILES, ignore_errors=True)
         draft.rename(folder / FILES)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gcnviz.cache import MB
 from gcnviz.errors import UserError
+from gcnviz.experiment import OPTIONS
 from gcnviz.graph import Graph, Matrix
 from gcnviz.nn.device import choose_device
 from gcnviz.nn.fast.kernels import LANES
@@ -115,13 +116,14 @@ def _seconds(s: _Sizes) -> float:
 
 
 def check_combination(settings: Settings) -> None:
-    model = settings.architecture
+    model, title = settings.architecture, OPTIONS["rule"].words
     if not model.takes(settings.propagation):
-        working = ", ".join(name for name, rule in RULES.items() if model.takes(rule))
+        working = "; ".join(title(name) for name, rule in RULES.items() if model.takes(rule))
         again = " that it can rebuild from a sample of the edges" if model.samples_edges else ""
         raise UserError(
-            f"The model {settings.model} cannot be combined with the rule {settings.rule}, because "
-            f"it needs one fixed operator{again}. These rules work: {working}."
+            f"The model {OPTIONS['model'].words(settings.model)} cannot be combined with the layer "
+            f"type {title(settings.rule)}, because it needs one fixed operator{again}. "
+            f"These layer types work: {working}."
         )
 
 
@@ -130,8 +132,9 @@ def check(graph: Graph | GraphSize, settings: Settings) -> None:
     check_combination(settings)
     if graph.nodes > (most := settings.propagation.max_nodes or graph.nodes):
         raise UserError(
-            f"The rule {settings.rule} has a dense operator, so it takes up to {most:,} nodes, and "
-            f"{graph.name} has {graph.nodes:,}. The rule chebyshev has a sparse one."
+            f"The layer type {OPTIONS['rule'].words(settings.rule)} has a dense operator, so it "
+            f"takes up to {most:,} nodes, and {graph.name} has {graph.nodes:,}. "
+            "The Chebyshev filter has a sparse one."
         )
     choose_device(settings.device)
     needed, available = estimate(graph, settings).memory, available_memory()

@@ -28,7 +28,22 @@ class Estimate:
     mean: float
     std: float
     margin: float | None
-    runs: int
+    values: tuple[float, ...]
+
+    @property
+    def runs(self) -> int:
+        return len(self.values)
+
+    @property
+    def has_interval(self) -> bool:
+        """Whether it is worth printing. That of two values is 13 times as wide as their gap, and
+        one that is wider than the whole scale says nothing."""
+        return self.runs > 2 and self.high - self.low <= 1
+
+    @property
+    def bar(self) -> float:
+        """Half the length of its error bar, which for two values runs from one to the other."""
+        return abs(self.values[0] - self.mean) if self.runs == 2 else self.margin or 0
 
     @property
     def low(self) -> float:
@@ -42,19 +57,28 @@ class Estimate:
 def estimate(values: Sequence[float]) -> Estimate | None:
     runs = len(values)
     if runs < 2:
-        return Estimate(values[0], 0.0, None, 1) if runs else None
+        return Estimate(values[0], 0.0, None, (*values,)) if runs else None
     std = stdev(values)
-    return Estimate(fmean(values), std, float(stdtrit(runs - 1, 0.975)) * std / sqrt(runs), runs)
+    margin = float(stdtrit(runs - 1, 0.975)) * std / sqrt(runs)
+    return Estimate(fmean(values), std, margin, (*values,))
 
 
 def interval(score: Estimate | None, metric: str) -> str:
-    """'81.5% ± 0.4', or for ROC AUC '0.815 ± 0.004'."""
+    """'81.5% ± 0.4', for ROC AUC '0.815 ± 0.004', or else '90.0% (seeds: 80.0, 100.0)'."""
     if score is None:
         return ""
     mean = show_score(score.mean, metric, 1)
     if score.margin is None:
         return mean
-    return f"{mean} ± {show_score(score.margin, metric, 1).rstrip('%')}"
+    parts = [score.margin] if score.has_interval else score.values
+    numbers = ", ".join(show_score(part, metric, 1).rstrip("%") for part in parts)
+    return f"{mean} ± {numbers}" if score.has_interval else f"{mean} (seeds: {numbers})"
+
+
+def over_seeds(seeds: int) -> str:
+    """What `interval` and the error bars show, for a caption."""
+    few = {1: "one seed", 2: "mean of 2 seeds, and both seeds' own scores"}
+    return few.get(seeds, f"mean and 95% interval over {seeds} seeds")
 
 
 @dataclass(frozen=True)
@@ -105,6 +129,20 @@ class Cell:
     @property
     def error(self) -> str:
         return next((result.error for result in self.results if result and result.error), "")
+
+    @property
+    def first_score(self) -> str:
+        """The score that the playground shows for `experiment`, once that run has finished."""
+        first = self.scored.get(0)
+        return show_score(first.validation, self.experiment["metric"]) if first else ""
+
+    @property
+    def tooltip(self) -> str:
+        """Its validation score, and that of the run which a click on it opens."""
+        words = interval(self.validation, self.experiment["metric"])
+        if len(self.results) == 1 or not self.first_score:
+            return words
+        return f"Mean {words}. A click opens the first seed: {self.first_score}"
 
     def gap_to(self, best: "Cell") -> Estimate | None:
         """How far validation falls short of `best`'s, from runs paired by split and seed."""

@@ -8,7 +8,7 @@ from math import prod
 from typing import Any, TypeAlias
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, setting_name, spelled
+from gcnviz.experiment import Experiment, in_titles, setting_name, spelled
 from gcnviz.experiment.definitions import Definition, define
 from gcnviz.experiment.settings import EDITS, GRAPH, OPTIONS
 from gcnviz.graph import counted
@@ -26,6 +26,8 @@ TASK = (
     *(n for n, option in OPTIONS.items() if option.group in (GRAPH, EDITS) and n != "shortcuts"),
 )
 _MOST_NAMED = 5
+_SIGN_TEST_SEEDS = 6
+"""The fewest seeds that all agree by luck less than one time in twenty."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,14 @@ class Rank:
 
     @property
     def within_noise(self) -> bool | None:
-        """Whether the gap's 95% interval reaches zero. None for the best, or too few pairs."""
-        return None if self.gap is None or self.gap.margin is None else self.gap.low <= 0
+        """Whether luck could explain the gap. None for the best, or too few pairs.
+
+        Scores move in steps of one node, so a few gaps can be equal by chance. Their interval then
+        has no width, and only a sign test is left.
+        """
+        if self.gap is None or self.gap.margin is None:
+            return None
+        return self.gap.low <= 1e-9 or (self.gap.std < 1e-6 and self.gap.runs < _SIGN_TEST_SEEDS)
 
     def gap_in_words(self) -> str:
         if self.place == 1:
@@ -68,16 +76,20 @@ class Sweep:
         for name in self.axes:
             if not any(first.applies(name) for first in self._firsts):
                 raise UserError(
-                    f"{spelled(name)} has no effect on any cell of this sweep: "
-                    "its graph, rules, models and other settings do not use it."
+                    f"The {OPTIONS[name].noun} has no effect on any cell of this sweep: "
+                    "its graph, layer types, models and other settings do not use it."
                 )
 
     @property
     def title(self) -> str:
-        """'rule (2) × depth (4) on cora, 5 seeds', and any setting that was changed."""
-        axes = " × ".join(f"{spelled(name)} ({len(values)})" for name, values in self.axes.items())
+        """'layer type (2) × depth (4) on Cora, 5 seeds', and any setting that was changed."""
+        axes = " × ".join(f"{OPTIONS[name].noun} ({len(own)})" for name, own in self.axes.items())
         changed = {name: value for name, value in self.base.chosen.items() if name != "graph"}
-        words = f"{axes} on {self.base.graph_name}", counted(self.seeds, "seed"), describe(changed)
+        words = (
+            f"{axes} on {self.base.graph_title}",
+            counted(self.seeds, "seed"),
+            in_titles(changed),
+        )
         return ", ".join(filter(None, words))
 
     @cached_property
@@ -151,11 +163,6 @@ class Sweep:
         return contests
 
 
-def describe(values: Mapping[str, Any]) -> str:
-    """'rule sum, depth 8'."""
-    return ", ".join(f"{spelled(name)} {OPTIONS[name].format(v)}" for name, v in values.items())
-
-
 def _axis(name: str, values: Any, models: dict[str, Definition]) -> tuple[str, tuple]:
     """A user's function on the axis of models is given a name, and entered in `models`."""
     name = setting_name(name)
@@ -167,7 +174,7 @@ def _axis(name: str, values: Any, models: dict[str, Definition]) -> tuple[str, t
             named.append(value := defined.name)
         return value if name == "model" and value in models else OPTIONS[name].parse(name, value)
 
-    listed = values.split(",") if isinstance(values, str) else values
+    listed = OPTIONS[name].split(values) if isinstance(values, str) else values
     listed = list(listed) if isinstance(listed, Iterable) else [listed]
     named = [value for value in listed if isinstance(value, str)]
     if not (parsed := tuple(dict.fromkeys(map(parse, listed)))):
@@ -190,7 +197,7 @@ def _part(cell: Cell, task: bool) -> dict[str, Any]:
 
 def _named(cells: Sequence[Cell], task: bool = True) -> str:
     names = [
-        describe((_part(cell, task=True) if task else {}) | _part(cell, task=False)) or "this cell"
+        in_titles((_part(cell, task=True) if task else {}) | _part(cell, task=False)) or "this cell"
         for cell in cells[:_MOST_NAMED]
     ]
     more = len(cells) - _MOST_NAMED
@@ -199,13 +206,13 @@ def _named(cells: Sequence[Cell], task: bool = True) -> str:
 
 def _verdict(ranks: list[Rank]) -> list[str]:
     best, rest = ranks[0].cell, ranks[1:]
-    where = f"With {task}, the" if (task := describe(_part(best, task=True))) else "The"
+    where = f"With {task}, the" if (task := in_titles(_part(best, task=True))) else "The"
     metric = best.experiment["metric"]
     test = interval(best.test, metric)
     scores = f"{interval(best.validation, metric)}, and {test} on the test set"
     score = f"validation {METRIC_NAMES[metric]}"
     if not rest:
-        alone = describe(_part(best, task=False))
+        alone = in_titles(_part(best, task=False))
         return [f"{where} {score}{f' of {alone}' if alone else ''} is {scores}."]
     sentences = [f"{where} best {score} comes from {_named([best], task=False)}: {scores}."]
     for verdict, opening in (

@@ -63,6 +63,31 @@ def lowest(laplacian: Laplacian, count: int, components: int = 4) -> Basis:
 
 
 @memoize
+def lowest_above_zero(laplacian: Laplacian, count: int) -> Basis:
+    """Those of `lowest` that are not 0, as far as the whole graph has no other at or below them.
+
+    One that was not found may lie in a smaller component, or repeat the last eigenvalue.
+    """
+    values, vectors = lowest(laplacian, count)
+    matrix, nodes = laplacian.matrix, laplacian.graph.nodes
+    top = abs(matrix).sum(axis=1).max()
+
+    def others(signal: np.ndarray) -> np.ndarray:
+        rest = off_limit(laplacian, signal - vectors @ (vectors.T @ signal))
+        return matrix @ rest + top * (signal - rest)
+
+    operator = LinearOperator(matrix.shape, others, matmat=others, dtype=np.float64)
+    missed = _few(operator, 1, "SA").values[0]
+    kept = (values > 0) & (values < missed - _tolerance(nodes))
+    return Basis(values[kept], vectors[:, kept])
+
+
+def zero_count(laplacian: Laplacian) -> int:
+    """How often the eigenvalue 0 occurs: once for each component that has a limit."""
+    return len(np.unique(laplacian.graph.component_of[limit_vector(laplacian) != 0]))
+
+
+@memoize
 def extremes(laplacian: Laplacian) -> tuple[float, float]:
     """The smallest and the largest eigenvalue."""
     matrix = laplacian.matrix

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from gcnviz.experiment import Experiment
+from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.experiment.presets import PAPER_GRAPHS, PAPER_SEEDS, PROTOCOL, paper_graphs
 from gcnviz.graph import counted
 from gcnviz.runs.result import Result
@@ -97,7 +97,7 @@ class Reproduction:
 
     @property
     def title(self) -> str:
-        return f"{', '.join(self.graphs)}, {counted(self.seeds, 'seed')}"
+        return f"{OPTIONS['graph'].words(tuple(self.graphs))}, {counted(self.seeds, 'seed')}"
 
     @cached_property
     def experiments(self) -> list[Experiment]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Option, setting_name, spelled
+from gcnviz.experiment import OPTIONS, Option, in_titles, setting_name
 from gcnviz.nn.metrics import METRIC_NAMES
-from gcnviz.runs.statistics import Cell, interval
+from gcnviz.runs.statistics import Cell, interval, over_seeds
 from gcnviz.runs.sweep import Results, Sweep
 
 PARTS = ("train", "validation", "test")
@@ -83,23 +83,23 @@ def to_latex(plan: Sweep, results: Results, x: str | None, score: str) -> str:
     unit = "" if all(cell.experiment["metric"] == "roc-auc" for cell in cells) else r" (\%)"
     caption = f"{table.words[0].upper()}{table.words[1:]}{unit}"
     if "graph" not in plan.axes:
-        caption += f" on {_escaped(plan.base.load_graph().name)}"
-    many = rf": mean and 95\% interval over {plan.seeds} seeds."
-    caption += many if plan.seeds > 1 else ", from one seed."
+        caption += f" on {_escaped(plan.base.graph_title)}"
+    caption += f": {_escaped(over_seeds(plan.seeds))}."
     caption += r" $\dagger$: some runs overflowed." * any(cell.diverged for cell in cells)
     caption += r" $\ast$: some runs failed." * any(cell.error and cell.scored for cell in cells)
     values = plan.axes[table.x]
-    heads = [f"{spelled(table.x)} {Option.format(value)}" for value in values]
+    others = [OPTIONS[name] for name in table.others]
+    heads = [*(option.label for option in others), *(in_titles({table.x: v}) for v in values)]
     lines = [
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{caption}}}",
         rf"\begin{{tabular}}{{{'l' * len(table.others)}{'c' * len(values)}}}",
         r"\toprule",
-        line(*map(_escaped, [*map(spelled, table.others), *heads])),
+        line(*map(_escaped, heads)),
         r"\midrule",
         *(
-            line(*(_escaped(Option.format(value)) for value in key), *map(entry, row))
+            line(*map(_escaped, map(Option.words, others, key)), *map(entry, row))
             for key, row in table.rows.items()
         ),
         r"\bottomrule",

@@ -15,6 +15,7 @@ from gcnviz.graph import Matrix
 from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.layers import Layer
 from gcnviz.nn.model import Model, Shape
+from gcnviz.nn.outline import Outline, Stage
 from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import MAX_DEPTH, Settings
 from gcnviz.tracing.capture import takes_one_argument
@@ -176,6 +177,11 @@ class OwnModule(Model):
     @classmethod
     def stages(cls, settings: Settings) -> int:
         return MAX_DEPTH + 1
+
+    def outline(self) -> Outline:
+        """The layers that were found, by their names in the module, and then any head."""
+        names = [*self.layer_names, "head"][: self.stage_count]
+        return Outline([Stage([name]) for name in names])
 
     def hops(self) -> int:
         """The layers that get the edges. How far each one reaches is not known."""

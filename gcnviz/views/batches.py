@@ -12,6 +12,7 @@ from gcnviz.runs import archive
 from gcnviz.runs.batch import Batch
 from gcnviz.runs.limits import LONG_SECONDS, duration
 from gcnviz.runs.result import Result
+from gcnviz.runs.statistics import Cell
 from gcnviz.runs.sweep import Sweep
 from gcnviz.serving.steps import Pace, PoolWork
 from gcnviz.sweeps.advice.search import Search
@@ -36,8 +37,27 @@ PRESSED = Knob(
 
 
 def seeds_knob(default: int, most: int = 100) -> Knob:
-    about = "Repeats. Each has other weights and, unless the split is public, another split."
+    about = (
+        "How many times each run is repeated. Each random seed gives other starting weights and, "
+        "unless the split is public, another split."
+    )
     return Knob("Seeds", about, low=1, high=most, default=default)
+
+
+def first_run(cell: Cell) -> dict:
+    """A table's link to the playground, which names the very score that it shows."""
+    words = f"validation {cell.first_score}" if cell.first_score else "open"
+    return panels.cell(words, action=panels.open_run(cell.experiment))
+
+
+def click_caption(seeds: int) -> str:
+    """For a chart of mean validation scores, since a click opens only one of their runs."""
+    if seeds == 1:
+        return "Each score is one run's. A click opens that run."
+    return (
+        f"Each score is a mean over {seeds} seeds. A click opens the first seed's run, whose own "
+        "score can differ."
+    )
 
 
 def batch_name(experiments: Sequence[Experiment]) -> str:

@@ -8,11 +8,11 @@ from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.drawing import Frame, Recording, Reel, picture_cache
 from gcnviz.experiment import Experiment
 from gcnviz.experiment.settings import MAX_DEPTH
-from gcnviz.nn.metrics import METRIC_NAMES, show_score
+from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs import cost
 from gcnviz.runs.run import shared_run
 from gcnviz.serving.steps import Pace, Steps
-from gcnviz.views.playground import PLAYGROUND, Screen, frame_of, scored
+from gcnviz.views.playground import PLAYGROUND, Screen, best_panels, landmark, score
 
 AHEAD_SECONDS = 60
 """The most training that all the stops may take, by the estimate for one core, to go unasked."""
@@ -49,7 +49,7 @@ def describe(experiment: Experiment, url: str) -> dict[str, Any]:
         "stops": STOPS,
         "most": MAX_DEPTH,
         "depth": experiment["depth"],
-        "score": f"best validation {METRIC_NAMES[experiment['metric']]}",
+        "score": f"validation {METRIC_NAMES[experiment['metric']]}",
         "run": experiment.digest,
         "network": experiment.change(depth=None).unedited().digest,
     }
@@ -83,15 +83,14 @@ def _may_be_saved(experiment: Experiment) -> bool:
 
 
 def _recorded(experiment: Experiment, layer: int | None) -> Steps[str]:
-    """The last epoch, at which playing ends. Its bar has the run's score, as a verdict has."""
+    """The best epoch, at which playing comes to rest, after an empty frame for the last."""
     run = yield from shared_run(experiment).training()
-    screen, epoch, metric = Screen(run, layer), run.last_kept, run.settings.metric
-    yield from screen.training_the_unedited(epoch)
-    reel = Reel(run.settings.depth, PLAYGROUND.source(experiment, {}))
-    score = run.score("validation")
-    bar = {"share": score, "text": show_score(score, metric) if run.history else "none"}
-    reel.add(screen.header(bar))
-    reel.add(frame_of(run, epoch, screen.panels(epoch)))
+    screen, reel = Screen(run, layer), Reel(run.settings.depth, PLAYGROUND.source(experiment, {}))
+    if screen.unedited:
+        yield from screen.unedited.training()
+    reel.add(screen.header())
+    reel.add(Frame([] if run.history else screen.panels(0), run.last_kept))
     if run.history:
-        reel.add(Frame([], run.reported, landmark=scored(run)))
+        reel.add(landmark(run, best_panels(run, layer)))
+    reel.add(score(run))
     return reel.since(0)[0]

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
 
 from gcnviz.analysis.smoothness import reach
-from gcnviz.arithmetic import node_tables, working
+from gcnviz.arithmetic import node_messages, node_tables, working
 from gcnviz.drawing import Frame, Header, Panel, charts, palette, panels
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -32,7 +32,7 @@ def inspector(
         if key is not None and epoch is not None and key >= epoch:
             break
         yield progress(run)
-    if epoch not in kept:  # It may be the scored epoch, which is known only at the end.
+    if epoch not in kept:  # It may be the best epoch, which is known only at the end.
         yield from trained(run)
     epoch = run.reported if epoch in (None, run.reported) else kept[-1]
     yield Header()
@@ -58,11 +58,13 @@ def sheet(
             attention=_attention(run, work, node, worked),
             softmax=node_tables.softmax(run, work, node),
         )
-    row = [speakers, *sums, chances]
+    (moving,) = panels.named(messages=node_messages.panel(run, work, node, worked))
+    row = [moving, *sums, speakers, chances]
     if is_alone:
         (around,) = panels.named(graph=_neighbourhood(run, node, scores, shares))
         attends = work.scores is not None
         row = [*sums, speakers, around, chances] if attends else [around, chances, *sums, speakers]
+        row.append(moving)
     return Frame(row, epoch, _answer(run, epoch, node, scores))
 
 
@@ -72,7 +74,7 @@ def _answer(run: LiveRun, epoch: int, node: int, scores: np.ndarray) -> str:
     truth = "it has no label" if true == UNLABELLED else f"its class is {names[true]}"
     truth += "" if given == true else f", it is taught as {names[given]}"
     name = graph.node_name(node) if graph.node_names else f"Node {node}"
-    answer = f"{names[scores.argmax()]} ({run.chances(scores[None]).max():.0%})"
+    answer = f"{names[scores.argmax()]} ({run.chances(scores[None]).max():.0%} sure)"
     is_tied = np.count_nonzero(scores == scores.max()) > 1
     says = f"a tie goes to {answer}" if is_tied else f"the network says {answer}"
     if not np.ptp(scores):
@@ -147,7 +149,7 @@ def _attention(run: LiveRun, work: working.Working, node: int, layer: int) -> Pa
         f"{node_tables.place(run, work, layer)}: whom it attends to",
         nodes,
         xy,
-        help="An edge's width is its attention α: the share of that neighbour's row in this "
+        help="An edge's width is its attention α: the share of that neighbour's embedding in this "
         "node's new one. The shares add up to 1. Attention ignores the graph's own edge weights.",
         size="medium gv-roomy",
         caption=f"A plain mean would give each {1 / count:.3g}.{rest}",
@@ -181,11 +183,11 @@ INSPECTOR = View(
         "node": replace(NODE, help="Its number, from 0. You can also click a node in a picture."),
         "worked": Knob(
             "Layer worked out",
-            "From 1 to the depth.",
+            "From 1 to the last layer.",
             low=1,
-            high=MAX_DEPTH,
+            high=MAX_DEPTH + 1,
             default=1,
-            most=lambda e: e["depth"],
+            most=lambda e: e.architecture.stages(e.settings),
         ),
         "head": Knob(
             "Head",
@@ -197,7 +199,7 @@ INSPECTOR = View(
             needs=lambda e: e.propagation.layer.attends,
         ),
         "epoch": Knob(
-            "Epoch", "By default, the reported one.", low=0, high=2000, default=None, hidden=True
+            "Epoch", "By default, the best epoch.", low=0, high=2000, default=None, hidden=True
         ),
     },
 )

@@ -10,24 +10,20 @@ from gcnviz.views.view import GRAPH_SETTINGS, View
 def preview(experiment: Experiment) -> Generator:
     graph = experiment.load_graph()
     homophily = "no labelled edge" if graph.homophily is None else f"{graph.homophily:.2f}"
-    counts = {
-        "nodes": graph.nodes,
-        "edges (undirected)": graph.edges,
-        "connected components": graph.components,
-        "features": graph.features.shape[1],
-        "classes": graph.classes,
-        "labelled nodes": graph.labelled,
-    }
-    rows = [[name, f"{count:,}"] for name, count in counts.items()]
-    rows.append(["homophily", homophily])
-    about = "Homophily is the share of edges that join two nodes of the same class."
+    rows = [
+        ["nodes", f"{graph.nodes:,}", "the things to classify"],
+        ["edges (undirected)", f"{graph.edges:,}", "links between two nodes"],
+        ["connected components", f"{graph.components:,}", "parts with no edge between them"],
+        ["features", f"{graph.features.shape[1]:,}", "numbers that describe each node"],
+        ["classes", f"{graph.classes:,}", "the possible answers"],
+        ["labelled nodes", f"{graph.labelled:,}", "nodes whose class is known"],
+        ["homophily", homophily, "the share of edges within a class"],
+    ]
     drawing = panels.drawing(
-        graph.name, graph, help="Nodes are placed by their edges alone.", size="medium"
+        experiment.graph_title, graph, help="Nodes are placed by their edges alone.", size="medium"
     )
     yield Header()
-    yield Frame(
-        [drawing, panels.table("What it holds", [], rows, help=about, size="medium"), panels.key()]
-    )
+    yield Frame([drawing, panels.table("What it holds", [], rows, size="medium"), panels.key()])
     yield Notes([Note(text, "note") for text in graph.notes])
 
 

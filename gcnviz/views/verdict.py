@@ -1,13 +1,13 @@
-"""A diagnosis on screen: the verdict, the four scores behind it, and the remedies that helped."""
+"""A diagnosis on screen: one sentence with the best remedy, and the evidence folded under it."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from gcnviz.diagnosis import advice, findings
-from gcnviz.diagnosis.controls import can_be_eased, easing
-from gcnviz.diagnosis.depth_findings import position
+from gcnviz.diagnosis import advice, findings, headline
+from gcnviz.diagnosis.controls import easing
 from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.examination import examining
+from gcnviz.diagnosis.phrases import epoch_in_words
 from gcnviz.diagnosis.trials import Trial
 from gcnviz.drawing import Action, Link, Note, Notes
 from gcnviz.drawing.panels import open_run, set_knobs
@@ -29,44 +29,62 @@ def diagnosis(run: LiveRun) -> Iterator[Any]:
     shown = Notes([Note(DOING[Stage.DEPTHS])], is_busy=True)
     yield shown
     yield Pace.BACKGROUND
+    yield from run.training()
+    details = _details(run)
     for item in examining(run):
         if not isinstance(item, Evidence):
             yield item
-        elif (latest := notes(item, _ending(run))) != shown:
+        elif (latest := notes(item, details)) != shown:
             yield (shown := latest)
             if latest.notes[0].label and not item.is_complete:
                 yield Pace.SPARE
 
 
-def _ending(run: LiveRun) -> str:
-    """The verdict is of the scored epoch, and playing stops at the last. This owns up to a gap."""
+def _details(run: LiveRun) -> str:
+    """The run's other scores, and where it was trained."""
     if not run.history:
         return ""
-    scored, last = (
-        show_score(run.history[epoch].validation_score, run.settings.metric)
-        for epoch in (run.reported, run.last_kept)
+    metric, device = run.settings.metric, run.network.device.type.upper()
+    test, when = show_score(run.score("test"), metric, 1), epoch_in_words(run.experiment)
+    last = show_score(run.history[run.last_kept].validation_score, metric)
+    ending = f" By epoch {run.last_kept}, validation is at {last}." * (run.reported < run.last_kept)
+    return (
+        f"At its {when}, {run.reported}, this run has test {METRIC_NAMES[metric]} {test}. "
+        f"The test nodes are held out from every choice.{ending} It ran on the {device}."
     )
-    if scored == last:
-        return ""
-    return f" This run ends at {last}, after {scored} at epoch {run.reported}."
 
 
-def notes(e: Evidence, ending: str = "") -> Notes:
-    faults = findings.faults(e)
+def notes(e: Evidence, details: str = "") -> Notes:
+    """One sentence with the best remedy. All else is folded away, but for flaws of the input."""
+    faults, shown = findings.faults(e), [in_a_sentence(e)]
     if not (faults or e.is_complete):
-        so_far = "" if e.stage is Stage.DEPTHS else position(e)
-        return Notes([Note(_linked(e, f"{so_far} {DOING[e.stage]}".strip()))], is_busy=True)
-    (label, sentence), *others = faults.items() or [findings.all_clear(e)]
-    tone = "bad" if faults else "good" if label == findings.HEALTHY else "plain"
-    verdict = _linked(e, sentence)
-    scores = _four_scores(e, ending)
-    shown = [Note(verdict if scores else [*verdict, ending], label, tone)]
-    if faults:
-        shown.append(Note([*_remedies(e), *_smoothing_alone(e, dict(others))]))
-    shown += map(Note, findings.caveats(e))
-    folded = [Note(_linked(e, text), kind, "bad") for kind, text in others]
-    summary = f"Also found: {', '.join(dict(others))}" if others else "What was tried"
-    return Notes(shown, summary, folded + _tried(e), scores, not e.is_complete)
+        return Notes(shown, is_busy=True)
+    (_, evidence), *others = faults.items() or [findings.all_clear(e)]
+    remedies = _remedies(e) if faults else []
+    folded = [Note(_linked(e, evidence))]
+    folded += [Note(_linked(e, text), headline.title(other), "bad") for other, text in others]
+    if faults and (more := [*_other_remedies(e, remedies), *_smoothing_alone(e, dict(others))]):
+        folded.append(Note(more))
+    for caveat in findings.caveats(e):
+        (shown if caveat in (e.flaw, e.remark) else folded).append(Note(caveat))
+    if e.flaw and not faults:
+        shown.append(Note(e.flaw))
+    folded += [*_tried(e), *([Note(details)] if details else [])]
+    summary = "Evidence and other remedies" if remedies[1:] else "Evidence and details"
+    return Notes(shown, summary, folded, _four_scores(e), not e.is_complete)
+
+
+def in_a_sentence(e: Evidence) -> Note:
+    """The verdict with its best remedy. It has no label until there is a verdict."""
+    faults = findings.faults(e)
+    kind = next(iter(faults), None) or findings.all_clear(e)[0]
+    gist = [*_linked(e, headline.sentence(e, kind)), " "]
+    if not (faults or e.is_complete):
+        return Note([*([] if e.stage is Stage.DEPTHS else gist), DOING[e.stage]])
+    tone = "bad" if faults else "good" if kind == findings.HEALTHY else "plain"
+    remedy = _remedies(e)[:1] if faults else []
+    ending = [] if e.is_complete or remedy else [DOING[e.stage]]
+    return Note([*gist, *remedy, *ending], headline.title(kind), tone)
 
 
 def _smoothing_alone(e: Evidence, also_found: Collection[str]) -> list[str | Link]:
@@ -101,19 +119,26 @@ def _opening_probe(e: Evidence) -> Action:
     return open_run(e.run.experiment, "depth") | knobs
 
 
-def _remedies(e: Evidence) -> list[str | Link]:
-    parts: list[str | Link] = []
+def _remedies(e: Evidence) -> list[Link]:
+    """Buttons, with the best first."""
+    buttons = []
     for name in advice.offers(e, OFFERED):
         trial = e.trials[name]
         before = Link(f"{e.run.shown} before", open_run(e.run.experiment, None))
         gain = Note(
-            [f"{e.advice(name)}: validation rose to {trial.shown}, from ", before, "."], "remedy"
+            [f"{e.advice(name)}: validation rose to {trial.shown}, from ", before, "."], "Remedy"
         )
         sequel = {"story": trial.experiment.digest, "note": gain}
-        parts += [Link(advice.gain(e, name), _opening(e, trial), True, sequel), " "]
+        buttons.append(Link(advice.gain(e, name), _opening(e, trial), True, sequel))
+    return buttons
+
+
+def _other_remedies(e: Evidence, remedies: list[Link]) -> list[str | Link]:
+    parts: list[str | Link] = [part for button in remedies[1:] for part in (button, " ")]
     if not e.is_complete:
         return [*parts, DOING[e.stage]]
-    return [*parts, "" if e.helpful else f"{advice.no_remedy(e)} ", *_linked(e, advice.afresh(e))]
+    closing = ["" if e.helpful else f"{advice.no_remedy(e)} ", *_linked(e, advice.afresh(e))]
+    return [*parts, *filter(None, closing)]
 
 
 def _tried(e: Evidence) -> list[Note]:
@@ -121,23 +146,21 @@ def _tried(e: Evidence) -> list[Note]:
     tried, depths = [], dict(sorted(e.depths.items(), key=lambda pair: pair[1].depth))
     tables = {"Depths": depths, "Controls": e.controls, "Changes": {**e.changes, **e.shortcuts}}
     for title, trials in tables.items():
-        others = {name: trial for name, trial in trials.items() if trial is not e.run}
-        links = [Link(f"{e.words[name]}: {t.shown}", _opening(e, t)) for name, t in others.items()]
+        others = {e.words[name]: trial for name, trial in trials.items() if trial is not e.run}
+        links = [Link(f"{words}: {t.shown}", _opening(e, t)) for words, t in others.items()]
         listed = [part for link in links for part in (" · ", link)][1:]
         tried += [Note([f"{title}, on the validation nodes. ", *listed])] if links else []
     return tried
 
 
-def _four_scores(e: Evidence, ending: str) -> dict[str, Any] | None:
-    """Few hops or all, as it is or made easy to train. Equal runs are shown once."""
+def _four_scores(e: Evidence) -> dict[str, Any] | None:
+    """Few hops or all, as it is or with identity weights and ELU. Equal runs are shown once."""
     if "few" not in e.controls:
         return None
     own = e.controls["few"], e.run
     rows: dict[str, tuple[Trial | None, ...]] = {"as it is": own}
     if easing(e.run.experiment):
-        rows["made easy"] = e.controls.get("easy-few"), e.controls.get("easy")
-    elif can_be_eased(e.run.experiment):
-        rows = {"already easy": own}
+        rows["with identity weights and ELU"] = e.controls.get("easy-few"), e.controls.get("easy")
     columns = [trial.reach for trial in own]
     start = int(columns[0] == columns[1])
 
@@ -150,7 +173,7 @@ def _four_scores(e: Evidence, ending: str) -> dict[str, Any] | None:
     kept = f" with {e.run.depth} layers" * (e.controls["few"].depth == e.run.depth)
     metric = METRIC_NAMES[e.run.experiment["metric"]]
     return {
-        "title": f"Best validation {metric}{kept}.{ending}",
+        "title": f"Validation {metric}{kept}",
         "columns": columns[start:],
         "rows": {name: [bar(trial) for trial in row[start:]] for name, row in rows.items()},
     }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, Option, spelled
+from gcnviz.experiment import Experiment, Option, in_titles, spelled
 from gcnviz.experiment.settings import EDIT_SETTINGS, GRAPH, OPTIONS
 
 MAX_TEXT = 2000
@@ -27,6 +27,7 @@ class Knob(Option):
     stepper  its choices stand in a row, in order
     resets   the knobs that go back to their defaults when it changes
     most     its upper limit for an experiment, where that is below `high`
+    widened  its upper limit, from an experiment and the other knobs, where that is above `high`
     usual    its default for an experiment, where that is not always `default`
     when     whether it applies, given the values of the view's knobs
     needs    whether it applies to an experiment. If not, it has no widget.
@@ -42,6 +43,7 @@ class Knob(Option):
     stepper: bool = False
     resets: tuple[str, ...] = ()
     most: Callable[[Experiment], int] | None = None
+    widened: Callable[[Experiment, Mapping[str, Any]], float] | None = None
     usual: Callable[[Experiment], Any] | None = None
     when: Callable[[Mapping[str, Any]], bool] = lambda _: True
     needs: Callable[[Experiment], bool] = lambda _: True
@@ -49,22 +51,21 @@ class Knob(Option):
     sticky: bool = False
     seeks: bool = False
 
-    def within(self, experiment: Experiment) -> "Knob":
+    def within(self, experiment: Experiment, given: Mapping[str, Any] | None = None) -> "Knob":
         if not self.needs(experiment):
             return replace(self, hidden=True)
         if self.usual:
             return replace(self, default=self.usual(experiment))
+        if self.widened:
+            return replace(self, high=max(self.widened(experiment, given or {}), self.high or 0))
         if self.most is None or self.high is None:
             return self
         high = min(self.most(experiment), self.high)
         return replace(self, high=high, default=self.default and min(self.default, high))
 
-    def words(self, choice: str) -> str:
-        return self.describe(choice).title
-
     def parse(self, name: str, value: Any) -> Any:
         if self.several:
-            parts = filter(None, self.format(value).split(","))
+            parts = self.split(self.format(value))
             return tuple(dict.fromkeys(Option.parse(self, name, part) for part in parts))
         if not self.text:
             return super().parse(name, value)
@@ -76,6 +77,14 @@ class Knob(Option):
         if isinstance(value, list | tuple):
             return ",".join(value)
         return str(value) if self.text else Option.format(value)
+
+
+def stamp(experiment: Experiment, used: Collection[str] = OPTIONS) -> str:
+    """For a saved picture: the main settings among those `used`, and any other that was changed."""
+    named = ("rule", "model", "depth", *experiment.chosen)
+    names = [n for n in used if n in named and n != "graph" and experiment.applies(n)]
+    graph = experiment.graph_title if "graph" in used else ""
+    return ", ".join(filter(None, (graph, in_titles({name: experiment[name] for name in names}))))
 
 
 PLACE = Knob("Place", "Where it is paused.", low=0.0, high=1e6, default=None)
@@ -143,14 +152,17 @@ class View:
         has_it = values.get(self.place) in self.stops
         return {**values, **({self.place: self.knobs[self.place].default} if has_it else {})}
 
-    def knobs_for(self, experiment: Experiment) -> dict[str, Knob]:
-        return {name: knob.within(experiment) for name, knob in self.knobs.items()}
+    def knobs_for(
+        self, experiment: Experiment, given: Mapping[str, Any] | None = None
+    ) -> dict[str, Knob]:
+        """`given` has knobs' values, checked or not, since one can decide another's range."""
+        return {name: knob.within(experiment, given) for name, knob in self.knobs.items()}
 
     def values(self, experiment: Experiment, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every knob's value: the checked one from `given`, or else its default."""
         return {
             name: knob.parse(name, given[spelled(name)]) if spelled(name) in given else knob.default
-            for name, knob in self.knobs_for(experiment).items()
+            for name, knob in self.knobs_for(experiment, given).items()
         }
 
     def settings(self, experiment: Experiment, values: Mapping[str, Any]) -> Collection[str]:
@@ -178,15 +190,7 @@ class View:
         return experiment.change(model=Experiment.model) if hides_rule else experiment
 
     def source(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
-        """The main settings that this view depends on, and any other that was changed."""
-        used = self.settings(experiment, values)
-        named = ("rule", "model", "depth", *experiment.chosen)
-        words = [
-            f"{spelled(name)} {OPTIONS[name].format(experiment[name])}"
-            for name in used
-            if name in named and name != "graph" and experiment.applies(name)
-        ]
-        return ", ".join([experiment.load_graph().name, *words] if "graph" in used else words)
+        return stamp(experiment, self.settings(experiment, values))
 
     def lead_for(self, experiment: Experiment, values: Mapping[str, Any]) -> str:
         if isinstance(self.lead, str):

@@ -11,7 +11,7 @@ def test_wrong_values_in_a_link_are_named_and_the_rest_is_used(visit):
         assert any(words in error for error in tab.says("error"))
     assert all("<b>" not in error.value for error in tab.app.error)
     assert tab.query == "graph=karate" and tab.is_playing
-    tab.set("Rule", "sum")
+    tab.set("Layer type", "sum")
     assert (tab.query, tab.says("error")) == ("graph=karate&rule=sum", [])
 
 
@@ -60,9 +60,9 @@ def test_a_link_is_rewritten_in_its_one_spelling(visit, given, written):
 
 def test_a_setting_that_does_not_apply_leaves_the_link_and_comes_back(visit):
     tab = visit("/?graph=karate&rule=chebyshev&order=5")
-    tab.set("Rule", "sum")
+    tab.set("Layer type", "sum")
     assert tab.query == "graph=karate&rule=sum"
-    tab.set("Rule", "chebyshev")
+    tab.set("Layer type", "chebyshev")
     assert tab.query == "graph=karate&rule=chebyshev&order=5"
 
 

@@ -15,10 +15,10 @@ def test_a_pinned_run_stays_in_the_link_while_the_settings_change(visit):
     tab.press("Pin for Compare")
     tab.press("Pin for Compare")
     assert "already pinned" in tab.says("toast")[0]
-    tab.set("Rule", "mlp")
+    tab.set("Layer type", "mlp")
     assert unquote(tab.query) == "graph=karate&rule=mlp&pins=rule:sum"
 
 
 def test_a_sweep_shows_the_parts_that_it_holds_fixed(visit):
     tab = visit("/compare?view=sweep&norm=batch")
-    assert tab.widget("Norm").value == "batch" and tab.widget("Rule") is None
+    assert tab.widget("Norm").value == "batch" and tab.widget("Layer type") is None

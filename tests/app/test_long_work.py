@@ -27,7 +27,7 @@ def test_a_start_counts_for_that_run_and_that_viewer_alone(visit):
     tab = visit(f"/?{LONG}")
     tab.press("Start")
     assert not visit(f"/?{LONG}").is_playing
-    tab.set("Rule", "random-walk")
+    tab.set("Layer type", "random-walk")
     assert not tab.is_playing and not jobs()
     tab.set("Depth", 2)
     assert tab.is_playing

@@ -40,10 +40,19 @@ def test_every_name_in_our_styles_and_scripts_is_in_streamlits_front_end():
     assert not missing, f"{CHANGED}: its front end has no {', '.join(missing)}."
 
 
-def test_our_script_comes_before_streamlits_own_which_are_under_its_static_path(internals):
-    first, *others = re.findall(r"<script[^>]*>", internals.index_page("depth"))
-    assert 'data-page="depth"' in first, f"{CHANGED}index_page."
-    assert any(f'src=".{internals.STATIC_PATH}' in tag for tag in others), f"{CHANGED}STATIC_PATH."
+def test_our_script_comes_before_streamlits_own_and_our_modules_after(internals):
+    tags = re.findall(
+        r"<(?:script|link rel=.modulep)[^>]*>", internals.index_page("depth", ["a.js"])
+    )
+    assert 'data-page="depth"' in tags[0] and 'href="a.js"' in tags[-1], f"{CHANGED}index_page."
+
+
+def test_the_page_loads_static_files_whose_names_have_a_hash(internals):
+    """Browsers are told to keep them for good."""
+    known = internals.static_files()
+    loaded = re.findall(r'"\.(/[^"]+\.(?:js|css|woff2))"', internals.index_page(""))
+    assert loaded and set(loaded) <= set(known), f"{CHANGED}static_files."
+    assert all(re.search(r"\.[\w-]{8}\.\w+$", at) for at in known), f"{CHANGED}static_files."
 
 
 def test_no_other_module_reaches_into_streamlit():

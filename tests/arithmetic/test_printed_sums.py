@@ -9,7 +9,7 @@ import pytest
 import torch
 
 from gcnviz import Experiment
-from gcnviz.arithmetic import sum_tables
+from gcnviz.arithmetic import node_tables, sum_tables
 from gcnviz.drawing.reel import Frame
 from gcnviz.graph import Graph, dense
 from gcnviz.nn.diffusion import APPNP
@@ -86,10 +86,13 @@ def checked(experiment, node, layer, head=1):
         assert_rounds_to(real[layer][node, unit], cell)
     scores = real[run.output][node]
     winner = run.graph.class_names[scores.argmax()]
-    assert contributions.names[-1] == f"= score of {winner}"
-    assert_rounds_to(scores.max(), contributions.cells[-1][0])
-    if layer == run.output and scores.any():
-        assert str(result.cells[-1][result.columns.index(winner)]) == str(*contributions.cells[-1])
+    (first,), (total,) = contributions.cells[0], contributions.cells[-1]
+    assert abs(first) >= 10 * last_place(first) or "No node contributes" in contributions.caption
+    if "tiny beside the score" not in contributions.caption:
+        assert contributions.names[-1] == f"= score of {winner}"
+        assert_rounds_to(scores.max(), total)
+    if layer == run.output and scores.any() and abs(first) >= abs(total) / 10:
+        assert str(result.cells[-1][result.columns.index(winner)]) == str(total)
     return Screen(working, contributions, softmax)
 
 
@@ -232,6 +235,23 @@ def test_the_remainder_of_the_contributions_names_its_cause(settings, cause):
     names = checked(small(**settings), 33, 1).contributions.names
     expected = [f"remainder: {cause}"] if cause else []
     assert [name for name in names if name.startswith("remainder")] == expected
+
+
+@pytest.mark.parametrize(
+    "settings", [{"graph": Experiment.graph}, {"bias": True, "depth": 48}], ids=str
+)
+def test_a_deep_networks_contributions_keep_their_figures(settings):
+    screen = checked(small(**{"depth": 16, "hidden": 16, "epochs": 5} | settings), 16, 1)
+    (largest,) = screen.contributions.cells[0]
+    assert abs(largest) >= 10 * last_place(largest)
+
+
+@pytest.mark.parametrize(("share", "total"), [(4.2e-4, "score of"), (4.2e-12, "all contributions")])
+def test_contributions_far_below_the_score_are_not_rounded_to_zero(share, total):
+    run, shares = shared_run(small(bias=True)), np.full(34, share)
+    table = read(node_tables.contributions_table(run, 0, np.array([0.143, 0]), shares))
+    assert_adds_up(table)
+    assert float(*table.cells[0]) == share and total in table.names[-1]
 
 
 def test_attention_prints_the_same_shares_on_its_edges_in_its_softmax_and_in_its_mix():

@@ -6,28 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 import gcnviz
-from benchmarks.driving import diagnosed, drag_depth, drawn, enter, find_node, picture, press
+from benchmarks.driving import diagnosed, drag_depth, drawn, enter, picture, press
 from gcnviz.views.depth_stops import STOPS
-
-KARATE = "/?graph=karate&epochs=10"
-
-
-def ends_with(page, query):
-    expect(page).to_have_url(re.compile(re.escape(query) + "$"))
+from tests.browser.playground import KARATE, ends_with, point_at_a_node
 
 
 def steps_of_history(page):
     return page.evaluate("history.length")
-
-
-def point_at_a_node(page):
-    """The number of the first node that the pointer meets on its way down the picture."""
-    box, tip = page.locator(".gv-wide canvas").bounding_box(), page.locator(".gv-wide .gv-tip")
-    for y in range(60, int(box["height"]), 12):
-        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + y)
-        if tip.is_visible():
-            return tip.inner_text().split()[1]
-    raise AssertionError("There is no node on the picture's middle line.")
 
 
 @pytest.mark.firefox
@@ -38,13 +23,12 @@ def test_dragging_depth_needs_no_server_and_shows_each_depths_trained_network(vi
     runs = {d: gcnviz.train(gcnviz.Experiment("karate", epochs=10, depth=d)) for d in STOPS}
     best = [f"{run.score('validation'):.0%}" for run in runs.values()]
     expect(page.locator(".gv-stops span")).to_have_text(best)
-    printed = {depth: f"{run.history[10].validation_score:.0%}" for depth, run in runs.items()}
     before, requests = steps_of_history(page), []
     page.on("request", lambda request: requests.append(request.url))
     for depth in (4, 64, 8):
         drag_depth(page, depth, release=False)
-        drawn(page, depth=depth, epoch=10, state="paused")
-        expect(player.locator(".gv-status")).to_contain_text(printed[depth])
+        drawn(page, depth=depth, epoch=runs[depth].reported, state="paused")
+        expect(page.get_by_test_id("score")).to_contain_text(best[STOPS.index(depth)])
         expect(player.locator(".gv-notes p")).to_have_count(0)  # No verdict of another depth.
     assert requests == []
     page.mouse.up()
@@ -54,10 +38,10 @@ def test_dragging_depth_needs_no_server_and_shows_each_depths_trained_network(vi
     drawn(page, depth=8, state="playing")
 
     enter(page, "Any number of layers", 5)
-    drawn(page, depth=5, epoch=10)
+    drawn(page, depth=5, state="paused")
     ends_with(page, "depth=5&epochs=10")
     page.go_back()
-    drawn(page, depth=8, epoch=10)
+    drawn(page, depth=8, epoch=runs[8].reported)
 
 
 def test_a_slow_graphs_stops_wait_to_be_asked_for_and_say_so(visit):
@@ -76,72 +60,37 @@ def test_a_slow_graphs_stops_wait_to_be_asked_for_and_say_so(visit):
     drawn(page, depth=2, state="paused")
 
 
-def test_the_picture_its_colours_and_a_pause_are_in_the_link_but_no_steps_of_history(visit):
+def test_the_colours_and_a_pause_are_in_the_link_but_no_steps_of_history(visit):
     page = visit(KARATE)
     diagnosed(page)
     before, seen = steps_of_history(page), {picture(page)}
     for colour in ("confidence", "activations"):
         page.get_by_label("Colour", exact=True).select_option(colour)
-        expect(page.locator(".gv-wide .gv-title")).to_contain_text(colour)
+        expect(page.locator(".gv-graph .gv-title")).to_contain_text(colour)
         seen.add(picture(page))
     assert len(seen) == 3
-    press(page, "t-SNE")
     press(page, "Step back")
-    for part in ("picture=tsne", "colour=activations", "epoch=8"):
+    for part in ("colour=activations", "epoch=8"):
         expect(page).to_have_url(re.compile(part))
     assert steps_of_history(page) == before
     page.reload()
-    expect(drawn(page, epoch=8, state="paused")).to_contain_text("alike nodes lie together")
+    expect(drawn(page, epoch=8, state="paused")).to_contain_text("by activations")
 
 
-def test_a_node_is_inspected_at_the_players_epoch_edited_and_restored(visit):
-    page = visit(KARATE)
-    diagnosed(page)
+def test_a_node_under_the_pointer_is_marked_in_the_graph_and_in_the_tsne(visit):
+    page = visit(KARATE + "&epoch=10&picture=tsne")
+    rings = drawn(page, epoch=10).locator(":is(.gv-graph, .gv-tsne) .gv-pointed:visible")
     node = point_at_a_node(page)
-    page.mouse.down()
-    page.mouse.up()
-    inspector, caption = page.get_by_test_id("inspector"), page.locator(".gv-wide .gv-caption")
-    expect(inspector).to_contain_text(f"Node {node} at epoch 10")
-    press(page, "Step back")
-    expect(inspector).to_contain_text(f"Node {node} at epoch 8")
-
-    find_node(page, 16)
-    expect(caption).to_contain_text("Node 16 reaches 6 of 34 nodes")
-    press(page, "Cut or add an edge")
-    find_node(page, 6)
-    ends_with(page, "cut=6-16&node=16")
-    expect(caption).to_contain_text("changed from the unedited run. Node 16 reaches 5 of 34")
-    drawn(page, epoch=10, state="paused")
-    page.get_by_label("Give it a wrong class").select_option(label="Officer")
-    ends_with(page, "cut=6-16&train-on=16&relabel=16%3A1&node=16")
-    expect(inspector).to_contain_text("its class is Mr. Hi, it is taught as Officer")
-    press(page, "Undo")
-    ends_with(page, "cut=6-16&node=16")
-    find_node(page, 99)
-    expect(page.get_by_text("numbered from 0 to 33")).to_be_visible()
-
-    page.get_by_role("link", name="Spectrum").click()
-    page.get_by_role("radio", name="Eigenvectors").click()
-    expect(page.get_by_text("Edited: cut 6–16")).to_be_visible()
-    press(page, "Undo")
-    expect(page).not_to_have_url(re.compile("cut="))
-
-
-def test_undo_takes_the_last_edit_back_even_after_back_has_restored_it(visit):
-    page = visit(KARATE + "&node=16")
-    drawn(page)
-    press(page, "Train on it")
-    ends_with(page, "train-on=16&node=16")
-    expect(page.get_by_role("button", name="Stop training on it")).to_be_visible()
-    press(page, "Cut or add an edge")
-    find_node(page, 6)
-    for _ in range(2):
-        expect(page.get_by_text("Edited: cut 6–16, training on 16")).to_be_visible()
-        ends_with(page, "cut=6-16&train-on=16&node=16")
-        press(page, "Undo")
-        ends_with(page, "epochs=10&train-on=16&node=16")
-        expect(page.get_by_text("Edited: training on 16")).to_be_visible()
-        page.go_back()
+    expect(rings).to_have_count(2)
+    ring = rings.last.bounding_box()
+    page.mouse.move(ring["x"] + ring["width"] / 2, ring["y"] + ring["height"] / 2)
+    expect(page.locator(".gv-tsne .gv-tip")).to_contain_text(re.compile(rf"^node {node}\b"))
+    point_at_a_node(page)
+    said = page.locator(".gv-graph .gv-tip").inner_text()
+    page.locator(".gv-clock input").fill("0")  # The pointer stays where it is.
+    expect(page.locator(".gv-graph .gv-tip")).not_to_have_text(said)
+    page.mouse.move(0, 0)
+    expect(rings).to_have_count(0)
 
 
 def test_zooming_and_panning_choose_no_node(visit):
@@ -163,12 +112,23 @@ def test_zooming_and_panning_choose_no_node(visit):
 
 def test_back_after_a_click_that_changes_the_page_returns_in_one_step(visit):
     page = visit("/depth?graph=karate&depth=3&epochs=5&view=layers")
+    at = drawn(page, state="paused").get_attribute("data-at")
     drawn(page).locator(".gv-strip").get_by_role("button", name="layer 1").click()
-    ends_with(page, "/?graph=karate&depth=3&epochs=5&layer=1")
+    ends_with(page, f"/?graph=karate&depth=3&epochs=5&layer=1&epoch={at}")
     page.go_back()
     expect(page.get_by_text("How well the classes can still be read")).to_be_visible()
     expect(page).to_have_url(re.compile(r"/depth\?.*view=layers"))
     assert page.get_by_test_id("stAlert").count() == 0
+
+
+def test_the_confusion_matrix_counts_the_nodes_that_have_no_answer(visit):
+    run = gcnviz.train(gcnviz.Experiment("beacons", epochs=1))
+    page = visit("/?graph=beacons&epochs=1")
+    drawn(page, state="paused")
+    page.get_by_label("Confusion matrix").check()
+    expect(page.locator(".gv-confusion")).to_contain_text("no answer")
+    counts = map(int, page.locator(".gv-confusion button").all_inner_texts())
+    assert sum(counts) == (run.graph.labels >= 0).sum() - len(run.split.train)
 
 
 def test_coras_key_and_matrix_are_whole_on_a_projector(visit, real_data):

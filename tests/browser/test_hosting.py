@@ -3,9 +3,10 @@
 import re
 import shutil
 from contextlib import ExitStack
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import pytest
+import requests
 from playwright.sync_api import expect
 
 from benchmarks import driving
@@ -19,6 +20,9 @@ MANUAL = (ROOT / "docs" / "hosting.md").read_text(encoding="utf-8")
 STRIPPED = "/user/ann/proxy/8501"
 CONNECTION = "data-test-connection-state"
 KARATE = "?graph=karate&epochs=10"
+_FILES = """performance.getEntriesByType("resource")
+    .filter(({ name }) => /[.](js|css|woff2)$/.test(name))
+    .map(({ name, encodedBodySize }) => [name, encodedBodySize])"""
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +62,7 @@ def proxy(tmp_path, port):
 
 
 def charted(page):
-    expect(drawn(page).locator(".gv-plot .main-svg").first).to_be_visible()
+    expect(drawn(page).locator(".gv-response svg")).to_be_visible()
 
 
 def test_uploads_and_downloads_work_under_a_prefix_that_is_kept(installed, proxy, open_page):
@@ -72,6 +76,9 @@ def test_the_player_and_its_links_work_under_a_prefix_that_is_stripped(server, p
     home = proxy(server)
     page = open_page(f"{home}/{KARATE}")  # Any request that fails is an error in its console.
     charted(page)
+    files = page.evaluate(_FILES)
+    assert not [name for name, _ in files if "plotly.min" in name]
+    assert 1_000_000 < sum(size for _, size in files) < 1_600_000
     drag_depth(page, 4)
     drawn(page, depth=4, epoch=10)
     link = page.locator(".gv-notes a").first.evaluate("link => link.href")
@@ -87,6 +94,23 @@ def test_the_player_and_its_links_work_under_a_prefix_that_is_stripped(server, p
     drawn(page, depth=4, epoch=10)
 
 
+def test_a_file_is_kept_for_good_and_compressed_only_for_those_who_ask(server, proxy):
+    home = proxy(server)
+    links = re.findall(r'(?:src|href)="([^"]+\.js)"', requests.get(f"{home}/").text)
+    streamlits, ours = links[0], links[-1]
+    for link in (streamlits, ours, urljoin(ours, "plotly.min.js")):
+        zipped, plain = (
+            requests.get(f"{home}/{link}", headers={"accept-encoding": encoding})
+            for encoding in ("gzip", "identity")
+        )
+        assert zipped.content == plain.content and "content-encoding" not in plain.headers
+        assert int(zipped.headers["content-length"]) < 0.7 * len(plain.content)
+        assert "immutable" in zipped.headers["cache-control"] and "set-cookie" not in zipped.headers
+    other_edition = re.sub(r"player/\w+", "player/0", ours)
+    for link in (other_edition, urljoin(ours, "__init__.py")):
+        assert requests.get(f"{home}/{link}").status_code == 404
+
+
 def upload(page, home):
     samples = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")]
     page.locator("input[type=file][multiple]").set_input_files(samples)
@@ -94,7 +118,7 @@ def upload(page, home):
     page.reload()
     press(page, "Train on it")
     expect(page).to_have_url(re.compile(rf"^{home}/\?graph=file-"))
-    expect(page.get_by_text("Coloured by predicted class")).to_be_visible()
+    expect(page.get_by_text("The graph, by predicted class")).to_be_visible()
     to_the_end(page)
     page.get_by_role("button", name="Export").click()
     with page.expect_download() as download:
@@ -120,14 +144,16 @@ def says(page, words):
 def test_each_part_that_cannot_be_fetched_is_named_with_its_status(server, proxy, open_page):
     home = proxy(server, rules=refusing("/svg.js", 404))
     page = open_page(f"{home}/{KARATE}", is_broken=True, is_cold=True)
-    says(page, rf"The player .* {STRIPPED}/gcnviz/player/svg\.js answered HTTP 404\. .* the proxy")
-    proxy(server, rules=refusing("/reel/", 502) + refusing("/plotly", 444))  # 444 hangs up.
+    says(page, rf"The player .* {STRIPPED}/gcnviz/player/\w+/svg\.js answered HTTP 404\. .* proxy")
+    proxy(server, rules=refusing("/reel/", 502))
     page.reload()
     says(page, r"The pictures .*/reel/\w+ answered HTTP 502\. .* still running")
-    proxy(server, rules=refusing("/plotly", 444) + refusing("/stop/", "200 '<p>Log in</p>'"))
-    page.goto(f"{home}/{KARATE}&epoch=10")
+    hanging_up = refusing("/plotly", 444)
+    proxy(server, rules=hanging_up + refusing("/stop/", "200 '<p>Log in</p>'"))
+    page.goto(f"{home}/spectrum{KARATE}")
     says(page, r"This chart .*/plotly\.min\.js did not answer\. .* still running")
-    says(page, r"slider's stops .*/stop/.* HTTP 200, but with something else\. .* log in")
+    page.goto(f"{home}/{KARATE}&epoch=10")
+    says(page, r"slider's networks .*/stop/.* HTTP 200, but with something else\. .* log in")
     page.route(re.compile("-inspector"), lambda route: route.fulfill(status=503))
     find_node(page, 16)
     expect(page.get_by_test_id("inspector")).to_contain_text("HTTP 503")
@@ -146,4 +172,4 @@ def test_an_idle_tab_loses_no_action_to_a_restart(server, proxy, open_page):
         expect(page.get_by_test_id("stApp")).to_have_attribute(CONNECTION, "CONNECTED")
         drag_depth(page, 24)
         expect(page).to_have_url(re.compile("depth=24"), timeout=40_000)
-        drawn(page, depth=24, epoch=10)
+        drawn(page, depth=24, state="paused")

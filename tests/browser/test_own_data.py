@@ -30,15 +30,17 @@ def test_two_tables_train_and_replay_offline(visit, open_page, tmp_path):
     page = visit("/data?epochs=40")
     drop(page, [table("edges.csv", edges), table("nodes.csv", nodes)])
     page.get_by_role("button", name="Train on it").click()
-    expect(page.get_by_text("Coloured by predicted class")).to_be_visible()
-    score = to_the_end(page).locator(".gv-status").inner_text()
+    expect(page.get_by_text("The graph, by predicted class")).to_be_visible()
+    score = to_the_end(page).get_by_test_id("score").inner_text()
     page.get_by_role("button", name="Export").click()
     file = saved(page, page.get_by_role("button", name="run.html"), tmp_path)
     predictions = saved(page, page.get_by_role("button", name="predictions.csv"), tmp_path)
     assert "\nÉperholt," in predictions.read_text(encoding="utf-8-sig")
     page = open_page(file.as_uri(), offline=True)
     drawn(page, state="playing")
-    expect(to_the_end(page).locator(".gv-status")).to_have_text(score)
+    assert to_the_end(page).get_by_test_id("score").inner_text() == score
+    for part in ("network", "graph", "tsne"):
+        expect(page.get_by_test_id(part).locator("canvas").first).to_be_visible()
     expect(page.get_by_text("</script><b>x</b>")).to_be_visible()
     expect(page.get_by_text("(1 − λ)²")).to_be_visible()
 
@@ -68,7 +70,7 @@ def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tm
     choose(page, "Class", "floor")
     expect(page.locator(".gv-legend li")).to_have_text(["a", "b"])
     page.goto(first := first.replace("/data", "/") + "&epochs=2")
-    choose(page, "Rule", "Sum")
+    choose(page, "Layer type", "Sum")
     expect(page.get_by_text("Add up the neighbours")).to_be_visible()
     assert page.url.replace("&rule=sum", "") == first
     page.get_by_role("button", name="Export").click()
@@ -85,11 +87,11 @@ def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tm
 def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
     page = visit("/?graph=karate&depth=3&epochs=5", charts=True)
     to_the_end(page)
-    for card in (page.locator(".gv-main"), page.locator(".gv-chart").first):
+    for card in (page.get_by_test_id("graph"), page.locator(".gv-chart").first):
         card.locator("summary").click()
         svg = saved(page, card.get_by_role("button", name="Save SVG"), tmp_path)
         assert card.locator(".gv-title").inner_text() in ElementTree.parse(svg).getroot().itertext()
-        assert "karate, depth 3, rule renormalized" in svg.read_text(encoding="utf-8")
+        assert "Karate club, depth 3, GCN," in svg.read_text(encoding="utf-8")
         png = saved(page, card.get_by_role("button", name="Save PNG"), tmp_path)
         assert len(Image.open(png).getcolors(10**6)) > 20
 

@@ -16,7 +16,7 @@ def test_saving_a_plugin_retrains_and_an_error_names_its_line(installed, open_pa
     page = open_page(f"{home}/?nodes=100&epochs=8&picture=tsne&epoch=8", 1024, 768, charts=False)
     choose(page, "Model", "Mine")
     expect(page.get_by_text("Saving its file trains it again")).to_be_visible()
-    expect(page.get_by_role("combobox", name="Rule")).to_have_count(0)
+    expect(page.get_by_role("combobox", name="Layer type")).to_have_count(0)
     for wrong, error in (("F.oops", "AttributeError"), ("F..relu", "SyntaxError")):
         file.write_text(good.replace("F.relu", wrong), encoding="utf-8")
         expect(page.get_by_text(f"my.py, line {line}: {error}")).to_be_visible()
@@ -42,5 +42,5 @@ def test_a_report_plays_its_layers_offline_and_its_strip_chooses_one(open_page, 
     expect(page.get_by_text("units in convs.2 are dead")).to_be_in_viewport()
     page.get_by_role("button", name="convs.0").click()
     drawn(page, at=1)
-    expect(page.get_by_text("convs.0: alike nodes lie together")).to_be_visible()
+    expect(page.get_by_text("t-SNE of convs.0")).to_be_visible()
     assert picture(page) != last

@@ -41,10 +41,11 @@ def test_the_grid_of_norms_and_skips_fills_in_and_a_cell_opens_its_run(visit):
 
 def test_attention_has_a_measured_response_and_limit_and_is_worked_out_for_a_node(visit):
     page = visit("/?graph=karate&epochs=5&rule=gat&node=8&head=2")
+    page.get_by_text("The exact numbers").click()
     for words in ("head 2: whom it attends to", "a softmax of the scores"):
         expect(page.get_by_text(words)).to_be_visible()
     page.locator(".gv-inspector > .gv-head > button").click()
-    expect(page.get_by_text("No fixed response")).to_be_visible()
+    expect(page.get_by_text("Spectrum and measured gain")).to_be_visible()
     page.get_by_role("link", name="Depth", exact=True).click()
     page.get_by_role("button", name="Measure it").click()
     expect(page.get_by_text("No fixed limit")).to_be_visible()
@@ -59,7 +60,7 @@ def test_a_sweep_starts_ranks_and_downloads(visit):
     assert len(Path(download.value.path()).read_text().splitlines()) == 21
     box = page.locator(".nsewdrag").first.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 4, box["y"] + 0.7 * box["height"], delay=50)
-    expect(page.get_by_role("combobox", name="Rule", exact=True)).to_have_value(titled("Sum"))
+    expect(page.get_by_role("combobox", name="Layer type", exact=True)).to_have_value(titled("Sum"))
 
 
 def test_a_started_sweep_belongs_to_its_browser_until_it_is_cancelled(visit, server):
@@ -72,10 +73,10 @@ def test_a_started_sweep_belongs_to_its_browser_until_it_is_cancelled(visit, ser
     cancel.wait_for()
     assert len({box.bounding_box()["y"] for box in boxes}) == 1
     page.get_by_role("radio", name="Side by side").click()
-    page.get_by_text("under different rules").wait_for()
+    page.get_by_text("with different layer types").wait_for()
     choose(page, "Graph", "Ring")
     page.get_by_role("radio", name="Sweep").click()
-    expect(page.get_by_text("started with graph karate, epochs 900")).to_be_visible()
+    expect(page.get_by_text("started with Karate club, epochs 900")).to_be_visible()
     page.goto(f"{server.url}/spectrum?graph=ring")
     page.get_by_role("link", name="Compare").click()
     expect(boxes[1]).to_have_value("1,3")
@@ -86,7 +87,7 @@ def test_a_started_sweep_belongs_to_its_browser_until_it_is_cancelled(visit, ser
     page.goto(f"{server.url}/compare?view=sweep&seeds=1")
     expect(drawn(page)).to_contain_text("of 20 runs")
     page.get_by_role("button", name="Started before (1)").click()
-    page.get_by_role("button", name="on karate").click()
+    page.get_by_role("button", name="on Karate club").click()
     cancel.click()
     expect(page).to_have_url(re.compile("cancelled"))
     page.go_back()
@@ -101,7 +102,22 @@ def test_a_fifth_pin_replaces_the_chosen_one_and_plays_beside_the_others(visit):
     press(page, "Replace No edges (MLP), depth 2, epochs 2")
     expect(page).to_have_url(re.compile("sum.*renormalized.*gin.*sage"))
     page.get_by_role("link", name="Compare").click()
-    expect(page.get_by_text(re.compile(r"scores are .*% for Sum; .*% for GCN"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"accuracy is .*% for Sum; .*% for GCN"))).to_be_visible()
+    card = drawn(page).locator(".gv-card").first
+    card.locator("summary").click()
+    with page.expect_download() as download:
+        card.get_by_role("button", name="Save SVG").click()
+    assert "Karate club, depth 2, Sum," in Path(download.value.path()).read_text()
+    page.get_by_role("button", name="Pins (4)").click()
+    press(page, "Remove GCN, depth 2, epochs 2")
+    expect(page).to_have_url(re.compile("sum(?!.*renormalized).*gin.*sage"))
+
+
+def test_a_layers_thumbnail_opens_that_layer_at_that_epoch(visit):
+    page = visit("/depth?view=layers&graph=karate&depth=4&epochs=4&epoch=3")
+    drawn(page, epoch=3).get_by_role("button", name="layer 2").click()
+    expect(page.get_by_test_id("tsne")).to_contain_text("t-SNE of layer 2")
+    expect(drawn(page, state="paused")).to_have_attribute("data-epoch", "3")
 
 
 def test_removing_an_edge_opens_a_ring(visit):

@@ -75,7 +75,7 @@ def test_reveal_moves_the_clock_to_the_answer_and_the_before_stays(lessons):
 def test_a_phone_shows_a_slide_in_one_column(lessons):
     page = lessons("lesson=filters&step=1&revealed=true&presenter=true", *PHONE)
     slide = at(page, ("filters", 1, True))
-    for part in slide.locator(".gv-words, .gv-fill, header").all():
+    for part in slide.locator(".gv-words, .gv-fill, header:visible").all():
         box = part.bounding_box()
         assert box["width"] > 300 and box["x"] + box["width"] <= PHONE[0]
 
@@ -93,11 +93,14 @@ def test_the_sites_depth_slider_shows_each_remedy_and_says_what_needs_the_app(op
     drawn(page, depth=2, depths_ready="true")
     drag_depth(page, 16)
     plain = drawn(page, depth=16).locator(".gv-stops").inner_text()
+    score = page.get_by_test_id("score").locator("b").inner_text()
+    expect(page.locator(".gv-notes p").first).to_contain_text(f"scores {score}")
+    expect(page.locator(".gv-notes p").first).to_be_in_viewport(ratio=1)
     page.get_by_label("Remedy").select_option("batch")
     expect(page).to_have_url(re.compile("depth=16&remedy=batch"))
     page.reload()
     assert drawn(page, depth=16, depths_ready="true").locator(".gv-stops").inner_text() != plain
-    page.locator(".gv-strip .gv-body button").first.click()
+    page.get_by_test_id("network").get_by_role("button", name="Layer 1:").click()
     expect(page.get_by_role("dialog")).to_contain_text("This needs the live app")
     expect(page.get_by_role("dialog")).to_contain_text("graph=karate&norm=batch&depth=16")
 

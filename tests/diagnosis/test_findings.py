@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from gcnviz.diagnosis import headline
 from gcnviz.diagnosis.advice import no_remedy, offers
 from gcnviz.diagnosis.controls import depth_name
 from gcnviz.diagnosis.evidence import Evidence, Stage
-from gcnviz.diagnosis.findings import all_clear, faults, findings, uncited, verdict
+from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings, uncited, verdict
 from gcnviz.diagnosis.trials import Dead, Trial
 from gcnviz.experiment import Experiment
 
@@ -73,11 +74,15 @@ def four(run, few, easy, easy_few, **own):
 )
 def test_a_cause_is_named_only_where_the_control_that_removes_it_is_better(e, kinds):
     assert list(faults(e)) == kinds
+    gist = headline.sentence(e, kinds[0] if kinds else all_clear(e)[0])
+    assert f"scores {e.run.shown}" in gist and gist.count(".") == 1
+    for words, name in CITATION.findall(gist):
+        assert words.endswith(e.trials[name].shown)
 
 
 def test_where_the_easy_control_fails_too_that_is_said():
     sentence = faults(four(0.2, 0.2, 0.2, 0.5))["too-deep"]
-    assert "[even the easiest control scores 50%](easy-few)" in sentence
+    assert "[even with 2 hops, identity weights and ELU, it scores only 50%](easy-few)" in sentence
 
 
 @pytest.mark.parametrize("easy", [{"variety": 0.3}, {"signal": 100}, {"overflow": 3}], ids=str)
@@ -150,7 +155,7 @@ def test_a_bottleneck_needs_short_cuts_to_do_what_neither_depth_nor_training_can
 def test_an_all_clear_says_what_was_tried_and_what_was_not():
     _, sentence = all_clear(evidence(trial(0.9, 2), curve={1: 0.7, 4: 0.89}))
     assert uncited(sentence).endswith(
-        "Also tried, with no clear gain: a gentler training. This verdict does not cover depths "
+        "We also tried slower training, with no clear gain. This verdict does not cover depths "
         "above 4, short cuts, other networks and other norms or skips."
     )
 
@@ -202,19 +207,20 @@ def test_a_finding_is_a_pair_that_carries_the_best_remedy_if_any_helps():
     ill = replace(ill, words=ill.words | dict.fromkeys(tried, "Other") | {"Best": "Use the best"})
     (finding,) = pickle.loads(pickle.dumps(findings(replace(ill, networks=tried))))
     assert tuple(finding) == (finding.kind, finding.evidence)
-    assert "90% with 2 hops but 40% with all 16," in finding.evidence
+    assert "90% with 2 hops but 40% with all 16." in finding.evidence
     assert (finding.remedy.words, finding.remedy.validation) == ("Use the best", 0.9)
     idle = replace(ill, networks={"Idle": tried["Idle"]})
     assert findings(idle)[0].remedy is None
-    assert no_remedy(idle).startswith("No remedy clearly helps, of the 2 tried")
+    assert no_remedy(idle).startswith("We tried 2 changes at this depth. Not one")
 
 
 @pytest.mark.parametrize(
     ("run", "guess", "words"),
     [
-        (trial(0.8), 0.3, "no fault found: At epoch 100 it scores 80% on the validation nodes"),
+        (trial(0.8), 0.3, "no fault found: At its best epoch, 100, it scores 80% on the"),
+        (trial(0.8, experiment=Experiment(stopping="paper")), 0.3, "At its last epoch, 100, it"),
         (trial(0.8), 0.79, "near chance: "),
-        (trial(0.8, nodes=5), 0.3, "but 5 nodes cannot tell that from the 30%"),
+        (trial(0.8, nodes=5), 0.3, "with only 5 nodes that is not clearly above the 30%"),
         (trial(0.8, experiment=Experiment(metric="roc-auc")), 0.5, "it scores 0.80 "),
     ],
 )

@@ -106,7 +106,7 @@ def test_a_wrong_number_is_named_with_its_range(name):
 @pytest.mark.parametrize(
     ("params", "message"),
     [
-        ({"rule": "gcn"}, "rule must be one of renormalized, .*, not 'gcn'"),
+        ({"rule": "gnc"}, "rule must be one of renormalized, .*, not 'gnc'"),
         ({"bias": "maybe"}, "bias must be true or false, not 'maybe'"),
         ({"graph": None}, "graph must be one of communities, "),
         ({"layers": "3"}, "'layers' is not a setting. The settings are graph, depth, "),

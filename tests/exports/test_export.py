@@ -10,9 +10,12 @@ import pytest
 
 import gcnviz
 from gcnviz.data.files import read
+from gcnviz.drawing import Frame, Header, charts
 from gcnviz.exports import html
 from gcnviz.exports.script import to_script
 from gcnviz.exports.tables import curves_csv, embedding_csv, predictions_csv
+from gcnviz.player import PLOTLY
+from gcnviz.views.playground import best_panels, score
 
 NAMES = ["=1+1", "<b>x</b>", "@sum", "-2+3", "-7", "</script>", 'a "quote", too', "Éa"]
 
@@ -40,6 +43,28 @@ def test_names_stay_text_in_a_page_and_a_figure(run):
     assert "<b>x</b>" not in page
     assert "\\u003cb>x\\u003c/b>" in page
     assert {trace.name for trace in gcnviz.figures.embedding(run).data} == {"=a", "&lt;i&gt;b"}
+
+
+def test_a_page_holds_plotly_only_if_a_chart_needs_it(run):
+    chart = charts.chart("Lines", [], charts.axis("x"), charts.axis("y"), help="")
+    plotly = PLOTLY.read_text(encoding="utf-8")
+    assert plotly in html.page("", 2, [Header(), Frame([chart])])
+    assert plotly not in html.to_html(run)
+
+
+@pytest.mark.parametrize("settings", [{}, {"rule": "sum", "depth": 8}, {"rule": "gat"}])
+def test_the_plain_charts_hold_only_what_the_player_can_draw(settings):
+    run = gcnviz.train(gcnviz.Experiment("karate", epochs=2, **settings))
+    plain = [panel for panel in best_panels(run, None) if panel.get("plain")]
+    assert len(plain) == 2
+    for panel in plain:
+        for name in {"xaxis", "yaxis", "xaxis2", "yaxis2"} & set(panel["layout"]):
+            low, high = panel["layout"][name]["range"]
+            assert np.isfinite(high - low) and low < high
+        for trace in panel["data"]:
+            assert trace.get("mode", trace["type"]) in ("bar", "lines", "markers", "markers+text")
+    mark = plain[0]["data"][-1]
+    assert (mark["x"][0], mark["text"]) == (run.reported, score(run).text)
 
 
 def test_the_tables_hold_the_reported_result():

@@ -135,7 +135,7 @@ WRONG = {
     ],
     "cured_b": [("signal vanishes", "cured_b = network_b")],
     "cured_c": [
-        ("rows line up", "cured_c = cured_b"),
+        ("nodes grow alike", "cured_c = cured_b"),
         ("must keep all 16", "classes, depth, nn", "classes, 2, nn"),
     ],
     "scores": [
@@ -160,7 +160,7 @@ WRONG = {
     "Attention": [
         ("no self-loops", "with_loops(edge_index, len(x))", "edge_index"),
         ("default slope", ", 0.2", ""),
-        ("its own row back", "z[source]", "z[target]"),
+        ("its own features back", "z[source]", "z[target]"),
         ("leave a node", "(e, edge_index,", "(e, edge_index.flip(0),"),
         ("No gradient reaches `a`", "alpha[:, None]", "alpha[:, None].detach()"),
     ],

@@ -57,7 +57,7 @@ def test_right_formulas_get_no_warning(tmp_path, text):
         ('"heat"', '"heat", cut = "0-99"', "settings: cut"),
         ('"heat"', '"heat", signal = "class", which = 7', "settings: which must be from 1 to 2"),
         ("time = 9", 'filter = "polynomial", terms = "a"', "reveal: terms must be"),
-        ("time = 9", 'filter = "rule", rule = "gat"', "reveal: The rule gat has no fixed"),
+        ("time = 9", 'filter = "rule", rule = "gat"', "(GAT) has no fixed"),
         ('["time"]', '["time", "cutoff"]', "controls: cutoff has no effect"),
         ('["time"]', '["time", "dropout"]', "controls: dropout has no effect"),
         ("time = 9", "depth = 9", "reveal: depth has no effect"),

@@ -382,7 +382,7 @@ def _(before, after):
     assert has_collapsed(run.layers(200, [15])[15])
     assert max(layer_measures.dead_units(run, 200))[0] >= 8
     assert (scores(after, propagating=2) < 0.5).all()
-    assert [verdict(before), verdict(after)] == ["no fault found", "fails-to-train"]
+    assert [verdict(before), verdict(after)] == ["No fault found", "Fails to train"]
 
 
 @claim("Too many hops, or too many layers?")
@@ -395,7 +395,7 @@ def _(before, after):
     assert all(max(layer_measures.dead_units(run, 200))[0] == 0 for run in runs(before))
 
 
-@claim("A look-alike")
+@claim("It only looks like over-smoothing")
 def _(before, after):
     assert (scores(before) < 0.4).all() and (scores(after) > 0.7).all()
     for run in runs(before):
@@ -419,7 +419,7 @@ def _(before, after):
     assert (scores(after, model="gpr") > scores(after) + 0.05).all()
 
 
-@claim("Swamped, not erased")
+@claim("Hidden, but not erased")
 def _(before, after):
     assert (scores(before) < 0.7).all() and (scores(after) > 0.88).all()
     assert (scores(after, depth=32) < 0.7).all()
@@ -503,7 +503,7 @@ def _(before, after):
     assert (abs(np.log2(growth(after, 200))) < 1).all() and (scores(after) > 0.85).all()
 
 
-@claim("A voice of its own")
+@claim("Separate weights for the node itself")
 def _(before, after):
     (mean, sage), (mean_after, sage_after) = (
         [scores(scene, rule=rule) for rule in scene.values["rules"]] for scene in (before, after)

@@ -54,7 +54,7 @@ def folder(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(contents, "playground_graphs", lambda: ["karate"])
         patch.setattr(contents, "REMEDIES", {"batch": contents.REMEDIES["batch"]})
-        patch.setattr("gcnviz.views.depth_stops.STOPS", (1, 3))
+        patch.setattr("gcnviz.views.depth_stops.STOPS", (2, 3))
         site.publish(folder, LESSONS, 'https://example.org/?a="<b>')
     return folder
 
@@ -82,9 +82,9 @@ def test_each_stop_of_a_control_is_the_run_that_it_names(folder, index):
 
 def test_a_stop_of_the_depth_slider_is_a_real_run(folder, index):
     name = index["playground"]["sliders"]["karate,batch"]["recorded"]["3"]
-    header = read(folder / site.FILES / "runs" / name)["items"][0]["header"]
+    score = read(folder / site.FILES / "runs" / name)["items"][-1]["score"]
     run = gcnviz.train(gcnviz.Experiment("karate", norm="batch", depth=3))
-    assert header["bar"]["share"] == pytest.approx(run.score("validation"))
+    assert score["share"] == pytest.approx(run.score("validation"))
 
 
 def test_a_sweep_is_recorded_to_its_end(folder, index):

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from gcnviz.drawing.reel import Frame, Header, Notes, Recording
+from gcnviz.drawing.reel import Frame, Header, Notes, Recording, Score
 from gcnviz.lessons import Lesson, Step, all_lessons, controls, slides
 from gcnviz.lessons.markup import as_html
 from gcnviz.lessons.slides import WHOLE, Place, Shot
@@ -71,7 +71,7 @@ def test_reveal_keeps_the_before_and_names_what_differs():
     assert answered["now"] == {"depth": 4, "heading": "After", "settings": "Depth: 4"}
     assert changed["before"]["settings"] == "Depth: 2 · Norm: None"
     assert changed["now"]["settings"] == "Depth: 8 · Norm: BatchNorm"
-    assert (changed["now"]["heading"], changed["undo"]) == ("Now", "norm batch")
+    assert (changed["now"]["heading"], changed["undo"]) == ("Now", "norm BatchNorm")
 
 
 def test_a_control_shows_only_while_it_applies():
@@ -91,7 +91,7 @@ def test_a_step_shows_the_views_own_pictures_in_its_order_and_no_verdict():
     whole = [f for f in items(shot._replace(changes={WHOLE: "true"}), Frame) if not f.landmark]
     assert [frame.at for frame in shown] == [frame.at for frame in whole]
     curves, nodes, key = shown[-1].panels
-    assert (curves["title"], key["kind"]) == ("Is it learning?", "key")
+    assert (curves["name"], key["kind"]) == ("curves", "key")
     assert np.array_equal(nodes["xy"], whole[-1].panels[0]["xy"])
 
 
@@ -121,9 +121,9 @@ def test_a_still_is_the_frame_at_which_the_clock_would_rest(view, settings, epoc
 
 
 def test_a_step_is_kept_on_disk_for_its_own_settings_alone():
-    first = items(Shot(STEP, False, {}), Frame)
+    first = items(Shot(STEP, False, {}), Header | Frame | Score)
     (again,) = items(Shot(STEP, False, {}), Recording)
-    assert len(json.loads(again.items)) == 1 + len(first)
+    assert len(json.loads(again.items)) == len(first)
     others = [{"pictures": ("fixed",)}, {"settings": STEP.settings | {"layer": "0"}}]
     assert not any(items(Shot(replace(STEP, **other), False, {}), Recording) for other in others)
     assert not items(Shot(STEP, True, {}), Recording)

@@ -26,7 +26,7 @@ from gcnviz.runs.run import LiveRun
 from gcnviz.serving.accounts import Owner
 from gcnviz.serving.jobs import Job
 from gcnviz.serving.memory import Need
-from gcnviz.views.playground import PLAYGROUND
+from gcnviz.views.task import about
 from tests.nn.small import PARTS
 
 PLAIN = gcnviz.Experiment(nodes=200, depth=4, epochs=30, learning_rate=0.1, device="cpu")
@@ -129,10 +129,10 @@ def test_without_its_graph_the_gcn_is_the_mlp_and_no_picture_claims_otherwise(mo
         chart = response_chart(run, 0, 1, run.layers(0, [1, run.output]))
         return chart["title"], len(working(run, 0, 1, node=0).products)
 
-    assert pictures(gcnviz.train(PLAIN)) == ("Which frequencies pass", 1)
+    assert pictures(gcnviz.train(PLAIN)) == ("Spectrum and filter response", 1)
     edit(monkeypatch, *NO_GRAPH)
     assert losses(PLAIN) == losses(PLAIN.change(rule="mlp"))
-    assert pictures(gcnviz.train(PLAIN)) == ("No fixed response, so it is measured", 0)
+    assert pictures(gcnviz.train(PLAIN)) == ("Spectrum and measured gain", 0)
 
 
 TWO_HOPS = [
@@ -145,13 +145,13 @@ SHIFTED = Convolution, "filter", PRODUCT, f"{PRODUCT} + dot(h, self.W[0])"
 
 @pytest.mark.parametrize("edits", [[NO_GRAPH], TWO_HOPS, [OWN_SKIP], [SHIFTED]], ids=range(4))
 def test_the_screen_owns_up_to_an_edit_that_changes_the_reach_or_the_response(monkeypatch, edits):
-    assert "edited" not in PLAYGROUND.lead_for(PLAIN, {"layer": None})
+    assert "edited" not in about(PLAIN)
     for each in edits:
         edit(monkeypatch, *each)
     run = gcnviz.train(PLAIN)
     chart = response_chart(run, 0, 1, run.layers(0, [1, run.output]))
-    assert (chart["title"], run.network.reach()) == ("No fixed response, so it is measured", None)
-    assert "edited" in PLAYGROUND.lead_for(PLAIN, {"layer": None})
+    assert (chart["title"], run.network.reach()) == ("Spectrum and measured gain", None)
+    assert "edited" in about(PLAIN)
 
 
 @pytest.mark.parametrize(

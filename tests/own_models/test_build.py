@@ -147,9 +147,9 @@ def test_withholding_that_has_no_effect_is_refused():
 def test_a_control_that_could_not_be_run_is_named_and_no_cause_is_claimed(monkeypatch):
     monkeypatch.setattr("gcnviz.diagnosis.remedies._applied", lambda *_: {})  # It has no cure.
     run = gcnviz.train(DIAGNOSED.change(model=SharedAndCached, depth=12, epochs=20))
-    with pytest.warns(UserWarning, match="Could not be run: few hops.*cached=True"):
+    with pytest.warns(UserWarning, match="One run could not be made: few hops.*cached=True"):
         assert not {"over-smoothed", "fails-to-train"} & {each.kind for each in run.findings}
-    assert "Could not be run: few hops" in run.verdict
+    assert "One run could not be made: few hops" in run.verdict
 
 
 class OnlyHops(nn.Module):
@@ -267,14 +267,14 @@ def test_a_sweep_gives_a_table_a_figure_and_latex():
     assert (row["test"], row["test_margin"]) == pytest.approx((np.mean(alone), margin), rel=1e-3)
     assert (len(results.table), len(results.runs)) == (4, 8)
     line = results.figure().data[0]
-    assert (line.name, list(line.x), line.y[0]) == ("model easy_to_train", [2, 4], row["test"])
-    assert list(results.figure("model").data[0].x) == ["easy_to_train", "gcn"]
+    assert (line.name, list(line.x), line.y[0]) == ("easy_to_train", [2, 4], row["test"])
+    assert list(results.figure("model").data[0].x) == ["easy_to_train", "GCN-style stack"]
     latex = results.to_latex()
-    assert rf"{100 * row['test']:.1f} $\pm$ {100 * margin:.1f} \\" in latex
+    assert f"{100 * row['test']:.1f} (seeds: {100 * alone[0]:.1f}, {100 * alone[1]:.1f})" in latex
     assert r"easy\_to\_train & " in latex
     with pytest.raises(UserError, match="It has model, depth"):
         results.figure("norm")
-    with pytest.raises(UserError, match="hidden has no effect"):
+    with pytest.raises(UserError, match="width has no effect"):
         gcnviz.sweep(base.change(model=plain), hidden=[8, 16])
 
 

@@ -236,11 +236,14 @@ def test_planted_faults_are_each_found_alone(healthy):
     count = (dead.activations["convs.1"] == 0).all(axis=0).sum()
     assert dead.findings[0] == (
         "dead-units",
-        f"{count} of the 16 units in convs.1 are dead: zero for every node.",
+        f"{count} of the 16 units in convs.1 are dead: they are zero for every node.",
     )
+    assert "Dead units: " in repr(dead)
     assert kinds(scaled(0.01)) == ["vanishing"]
     assert kinds(scaled(100)) == kinds(scaled(1e30)) == ["exploding"]
-    assert kinds(planted(lambda convs: convs[2].bias.fill_(50))) == ["aligned-rows"]
+    aligned = planted(lambda convs: convs[2].bias.fill_(50))
+    assert kinds(aligned) == ["aligned-rows"]
+    assert "The nodes have become alike: " in repr(gcnviz.inspect(aligned, DATA))
 
 
 def test_a_gradient_that_vanishes_behind_a_sigmoid_is_found():

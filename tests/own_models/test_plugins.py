@@ -51,7 +51,7 @@ quarter = Rule("A quarter.", "P H W", line=lambda L: (1, -0.25))
     assert sorted(plugin.names("rule")) == ["lazy-walk", "quarter"]
     assert set(TABLES["rule"]) - set(TABLES["rule"].built_in) == {"lazy-walk", "quarter"}
     assert losses(model="listed") == losses(model="my-gcn") != losses(model="gcn")
-    assert in_words(Experiment(model="mine")) == r"**mine.** A \*plain\* network\."
+    assert in_words(Experiment(model="mine")) == "mine: A *plain* network."
 
 
 def test_saving_gives_new_results_and_takes_away_what_is_gone(file):

@@ -1,3 +1,4 @@
+import re
 import sys
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import torch
 from gcnviz.cache import MB
 from gcnviz.data.synthetic import communities
 from gcnviz.errors import UserError
+from gcnviz.experiment import OPTIONS
 from gcnviz.nn.models import MODELS
 from gcnviz.nn.rules import RULES
 from gcnviz.runs import cost
@@ -29,18 +31,20 @@ def graph_of(nodes):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_rule_that_a_model_cannot_take_is_refused_with_those_it_can(model):
+    working = "; ".join(RULES[name].title for name in SMOOTHING)
     for rule in RULES:
         settings = settings_of(rule=rule, model=model)
         if (rule, model) in COMBINATIONS:
             cost.check(small_graph(), settings)
         else:
-            with pytest.raises(UserError, match=f"{model} .* {rule}.*{', '.join(SMOOTHING)}"):
+            titles = OPTIONS["model"].words(model), RULES[rule].title, working
+            with pytest.raises(UserError, match=".*".join(map(re.escape, titles))):
                 cost.check(small_graph(), settings)
 
 
 def test_spectral_is_refused_past_its_limit():
     cost.check(graph_of(3500), settings_of(rule="spectral"))
-    with pytest.raises(UserError, match=r"3,500 nodes.*3,501.*chebyshev"):
+    with pytest.raises(UserError, match=r"3,500 nodes.*3,501.*Chebyshev"):
         cost.check(graph_of(3501), settings_of(rule="spectral"))
 
 

@@ -12,7 +12,9 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.experiment.settings import OPTIONS
 from gcnviz.runs.result import Result
+from gcnviz.runs.statistics import estimate, interval
 from gcnviz.runs.sweep import Sweep
+from gcnviz.sweeps.tables import to_latex
 from tests.nn.small import small_graph
 
 BASE = Experiment(nodes=100)
@@ -58,6 +60,30 @@ def test_intervals_are_scipys(seeds):
     assert (gap.low, gap.high) == pytest.approx(stats.ttest_rel(other, one).confidence_interval())
 
 
+@pytest.mark.parametrize(
+    ("scores", "words", "bar"),
+    [
+        ([0.8], "80.0%", 0),
+        ([0.8, 1.0], "90.0% (seeds: 80.0, 100.0)", 0.1),
+        ([0.2, 0.9, 1.0], "70.0% (seeds: 20.0, 90.0, 100.0)", 1.0828),
+        ([0.79, 0.8, 0.81], "80.0% ± 2.5", 0.0248),
+    ],
+)
+def test_seeds_that_are_too_few_for_an_interval_show_their_own_scores(scores, words, bar):
+    assert interval(estimate(scores), "accuracy") == words
+    assert estimate(scores).bar == pytest.approx(bar, abs=1e-4)
+
+
+def test_latex_has_titles_where_the_csv_has_names():
+    sweep = Sweep(Experiment("karate"), {"rule": "gcn,Mean", "norm": ["None", "BATCHNORM"]}, 2)
+    scores = results(*[[0.2, 0.4]] * 4)
+    latex = to_latex(sweep, scores, "norm", "validation")
+    assert "on Karate club: mean of 2 seeds" in latex and r"& no norm & BatchNorm \\" in latex
+    assert "Mean & 30.0 (seeds: 20.0, 40.0) &" in latex and "pm" not in latex
+    rows = list(csv.DictReader(io.StringIO(sweep.to_csv(scores))))
+    assert (rows[3]["rule"], rows[3]["norm"]) == ("random-walk", "batch")
+
+
 def test_a_gap_is_within_the_noise_just_when_a_paired_t_test_finds_nothing():
     scores = np.random.default_rng(0).normal(np.linspace(0.7, 0.8, 30)[:, None], 0.03, (30, 6))
     best, *rest = depths(30, 6).ranking(results(*scores))
@@ -70,7 +96,7 @@ def test_a_gap_is_within_the_noise_just_when_a_paired_t_test_finds_nothing():
 def test_the_ranking_goes_by_validation_and_pairing_finds_a_small_steady_gap():
     splits = np.array([0.6, 0.7, 0.8, 0.9])
     noisy = splits + np.array([0.05, -0.09, 0.04, -0.08])
-    sweep, scores = depths(3, 4), results(splits - 0.01, noisy, splits)
+    sweep, scores = depths(3, 4), results(splits - [0.01, 0.012, 0.01, 0.008], noisy, splits)
     ranking = [(rank.cell.values["depth"], rank.within_noise) for rank in sweep.ranking(scores)]
     assert ranking == [(3, None), (1, False), (2, True)]
     best, noise, worse = sweep.summary(scores)
@@ -79,13 +105,20 @@ def test_the_ranking_goes_by_validation_and_pairing_finds_a_small_steady_gap():
     assert worse == "Worse by more than the noise: depth 1."
 
 
+@pytest.mark.parametrize(("seeds", "is_noise"), [(2, True), (5, True), (6, False)])
+def test_gaps_that_are_all_equal_are_judged_by_a_sign_test(seeds, is_noise):
+    _, second = depths(2, seeds).ranking(results([0.9] * seeds, [0.88] * seeds))
+    assert second.within_noise is is_noise
+    assert is_noise == (stats.binomtest(seeds, seeds).pvalue >= 0.05)
+
+
 def test_roc_auc_is_a_fraction_in_the_summary_and_in_the_gaps():
     sweep = Sweep(Experiment(metric="roc-auc"), {"depth": [1, 2]}, 2)
     scores = results([0.7, 0.8], [0.75, 0.65])
-    assert "ROC AUC comes from depth 1: 0.750 ± 0.635" in sweep.summary(scores)[0]
+    assert "ROC AUC comes from depth 1: 0.750 (seeds: 0.700, 0.800)" in sweep.summary(scores)[0]
     assert "%" not in " ".join(sweep.summary(scores))
     gaps = [rank.gap_in_words() for rank in sweep.ranking(scores)]
-    assert gaps == ["the best", "0.050 ± 1.271: inconclusive"]
+    assert gaps == ["the best", "0.050 (seeds: -0.050, 0.150): inconclusive"]
 
 
 def test_partial_results_pair_only_the_seeds_that_both_cells_have():
@@ -121,7 +154,7 @@ def test_cells_that_an_axis_does_not_touch_are_ranked_once():
     sweep = Sweep(BASE, {"rule": ["mlp", "chebyshev"], "order": [2, 3]}, 1)
     scores = results([0.9], [0.9], [0.5], [0.6])
     assert (len(sweep.cells(scores)), len(sweep.ranking(scores))) == (4, 3)
-    assert "comes from rule mlp:" in sweep.summary(scores)[0]
+    assert "comes from No edges (MLP):" in sweep.summary(scores)[0]
 
 
 def test_the_csv_has_a_row_for_each_finished_run():
@@ -153,7 +186,7 @@ def test_the_csv_adds_the_graphs_name_and_every_setting_after_its_released_colum
 @pytest.mark.parametrize(
     ("axes", "seeds", "message"),
     [
-        ({"order": [2, 3]}, 1, "order has no effect on any cell"),
+        ({"order": [2, 3]}, 1, "order K has no effect on any cell"),
         ({"colour": [1]}, 1, "'colour' is not a setting"),
         ({"depth": []}, 1, "at least one value for depth"),
         ({"depth": [2, 65]}, 1, "depth must be a whole number from 1 to 64, not '65'"),

@@ -19,8 +19,8 @@ def frames(mix="mean", follow=2):
 
 
 def worked_out(text):
-    python = text.replace("−", "-").replace("÷", "/")
-    return eval(re.sub(r"√(\d+)", r"\1**0.5", python))
+    python = text.replace("−", "-").replace("÷", "/").replace("×", "*")
+    return eval(re.sub(r"√(\d+|\(.*?\))", r"\1**0.5", python))
 
 
 def test_the_first_hop_of_c_is_written_out():
@@ -49,6 +49,19 @@ def test_the_numbers_are_those_of_the_textbook_formula(mix):
         assert list(map(worked_out, frame.panels[0]["values"])) == pytest.approx(x, abs=0.00501)
         assert frame.panels[0]["limit"] == 9
         x = loops / divisors[mix] @ x
+
+
+@pytest.mark.parametrize("mix", MIXES)
+@pytest.mark.parametrize("node", [0, 2, 9])
+def test_the_messages_of_a_hop_add_up_to_the_next_pictures_number(mix, node):
+    shown = frames(mix, node)[:4]
+    for now, after in pairwise(shown):
+        (moving,) = now.panels[1]["mixes"]
+        for sender in moving.senders:
+            assert worked_out(f"1 {sender.written}") == pytest.approx(sender.coefficient)
+        total = sum(sender.coefficient * sender.strip.values for sender in moving.senders)
+        assert written(*total) == moving.total.text == after.panels[0]["values"][node]
+    assert len({frame.panels[1]["story"] for frame in shown}) == len(shown)  # Each hop plays.
 
 
 def test_the_caption_follows_the_numbers():

@@ -3,14 +3,17 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 
-from gcnviz import Experiment
+from gcnviz import Experiment, UserError, train
+from gcnviz.views import depth
 from gcnviz.views.batches import finished
-from gcnviz.views.compare import PAPER, SWEEP
-from gcnviz.views.compare.side_by_side import is_pinned, pin_in_words, pinned
+from gcnviz.views.compare import PAPER, SIDE_BY_SIDE, SWEEP
+from gcnviz.views.compare.side_by_side import is_pinned, pin_in_words, pinned, unpinned
 from gcnviz.views.compare.started import MOST, Work, difference, plan_of
+from gcnviz.views.playground import score
 from tests.nn.small import small_graph
 from tests.views.test_every_view import watch
 
@@ -61,10 +64,10 @@ def test_a_cancelled_batch_is_the_first_to_make_room():
     ("changes", "held", "differing"),
     [
         ({"rule": "mlp", "depth": 9, "order": 5, "hidden": 16}, "", ""),
-        ({"graph": "ring"}, "graph karate, epochs 2", "graph"),
-        ({"graph": small_graph(), "epochs": None}, "graph karate, epochs 2", "graph, epochs"),
-        ({"heads": 2}, "graph karate, heads 8, epochs 2", "heads"),
-        ({"cut": "0-1"}, "graph karate, epochs 2, cut none", "cut"),
+        ({"graph": "ring"}, "Karate club, epochs 2", "graph"),
+        ({"graph": small_graph(), "epochs": None}, "Karate club, epochs 2", "graph, epochs"),
+        ({"heads": 2}, "Karate club, heads 8, epochs 2", "heads"),
+        ({"cut": "0-1"}, "Karate club, epochs 2, cut: none", "cut"),
     ],
 )
 def test_only_settings_that_would_change_the_runs_count_as_different(changes, held, differing):
@@ -92,3 +95,72 @@ def test_a_pin_is_known_however_it_is_spelled_and_a_faulty_one_does_no_harm():
     assert not is_pinned("colour:red;depth:4", experiment)
     assert pin_in_words("colour:red", experiment) == "colour:red"
     assert pin_in_words("rule:sum,dropout:0.2", experiment) == "Sum, depth 2, dropout 0.2"
+
+
+def test_a_pin_can_be_removed_by_itself():
+    assert unpinned("rule:sum;rule:sum,depth:4;rule:gin", "rule:sum") == "rule:sum,depth:4;rule:gin"
+
+
+def last_panels(items):
+    return [item for item in items if "frame" in item][-1]["panels"]
+
+
+def opened_score(action):
+    return score(train(Experiment.from_params(action["experiment"]))).text
+
+
+@pytest.mark.parametrize(
+    ("typed", "rules"),
+    [
+        ("GCN, Mean, Sum", "renormalized random-walk sum"),
+        ("symmetric, no loops,no edges (mlp)", "symmetric mlp"),
+        ("gat sum", "gat sum"),
+    ],
+)
+def test_a_sweep_takes_titles_and_names(typed, rules):
+    assert plan_of(SWEEP, KARATE, {"down-values": typed}).axes["rule"] == tuple(rules.split())
+
+
+def test_a_sweep_offers_titles_for_a_value_that_it_does_not_know():
+    with pytest.raises(UserError, match=r"no choice 'Mena'\. It has: GCN; Mean; "):
+        plan_of(SWEEP, KARATE, {"down-values": "GCN, Mena"})
+
+
+def test_a_sweep_shows_titles_and_each_link_names_the_score_that_it_opens():
+    link = pressed(SWEEP, KARATE, KNOBS | {"across-values": "2"})
+    heat, lines, ranking = last_panels(watch(SWEEP, KARATE, **link))
+    assert (
+        heat["data"][1]["y"]
+        == [line["name"] for line in lines["data"]]
+        == ["Attention (GAT)", "Sum"]
+    )
+    assert {row[1] for row in ranking["rows"]} == {"Attention (GAT), depth 2", "Sum, depth 2"}
+    for *words, link in ranking["rows"]:
+        assert link["text"] == f"validation {opened_score(link['action'])}" and "±" not in str(
+            words
+        )
+
+
+def test_side_by_side_gives_each_run_its_own_stamp_and_the_playgrounds_score():
+    pins = "rule:sum,depth:3,epochs:1"
+    items = list(SIDE_BY_SIDE.reel(KARATE, rules=(), pins=pins))
+    *_, frame, notes = items
+    links = [part for part in notes.notes[0].text if not isinstance(part, str)]
+    stamps = [
+        "depth 3, Sum, GCN-style stack, epochs 1, epoch 1",
+        "depth 2, GCN, GCN-style stack, epochs 2, epoch 2",
+    ]
+    for name in ("nodes", "fixed", "response"):
+        own = [panel["source"] for panel in frame.panels if panel.get("name") == name]
+        assert own == [f"Karate club, {stamp}" for stamp in stamps]
+    for panel, link in zip(frame.panels[:2], links, strict=True):
+        shown = opened_score(link.action)
+        assert re.findall(r"\d+%", panel["title"] + panel["caption"] + link.text) == [shown] * 2
+
+
+def test_the_depth_chart_names_its_test_scores_and_each_pictures_own_score():
+    view, experiment = depth.VIEWS["accuracy"], KARATE.change(rule="random-walk", norm="batch")
+    chart, strip = last_panels(watch(view, experiment, seeds=1, lines=""))
+    assert chart["data"][-1]["name"] == "Mean + BatchNorm" and "test accuracy" in chart["title"]
+    for picture in strip["views"][:2]:
+        assert picture["label"].endswith(f"validation {opened_score(picture['action'])}")

@@ -146,7 +146,7 @@ def test_views_of_a_graph_take_every_rule(rule):
 def test_a_large_graph_says_that_it_is_sampled_and_estimated():
     text = json.dumps(watch(VIEWS["playground"], Experiment(nodes=6000, epochs=1), 2))
     assert "of 6,000 nodes" in text
-    assert "(spectra estimated)" in text
+    assert "spectrum (estimated)" in text
 
 
 def test_side_by_side_shows_the_pins_and_the_sidebars_run_and_no_other():

@@ -1,13 +1,17 @@
 """The picture on the filter bench, the Laplacian that carries over, and the menus' words."""
 
+import networkx as nx
 import numpy as np
 import pytest
 from scipy.linalg import expm
 from scipy.ndimage import maximum_filter, minimum_filter
 
-from gcnviz import Experiment, UserError
+from gcnviz import Experiment, UserError, load, train
+from gcnviz.drawing import Frame, Notes
+from gcnviz.spectral import eigen
 from gcnviz.views import depth
 from gcnviz.views.spectrum import VIEWS, signals
+from gcnviz.views.spectrum.transform import LowestParts
 
 KARATE = Experiment("karate")
 
@@ -89,6 +93,66 @@ def test_the_bench_filters_by_the_plain_laplacian_if_it_is_chosen():
     adjacency = KARATE.load_graph().adjacency.toarray()
     heat = expm(-3 * (np.diag(adjacency.sum(axis=1)) - adjacency))
     assert after == pytest.approx(heat @ before, abs=1e-5)
+
+
+def test_the_cut_off_reaches_the_end_of_the_chosen_laplacians_spectrum():
+    for name in ("filters", "chebyshev"):
+        knobs = (VIEWS[name].knobs_for(KARATE, {"laplacian": each}) for each in signals.LAPLACIANS)
+        assert [each["cutoff"].high for each in knobs] == [18.15, 2, 2, 2]
+    given = {"filter": "band-pass", "laplacian": "combinatorial", "cutoff": 18.1}
+    response = played("filters", KARATE, **given)[1].panels[2]["data"][0]
+    assert response["y"].max() == pytest.approx(1, abs=1e-3)
+    with pytest.raises(UserError, match="from 0 to 2,"):
+        played("filters", KARATE, cutoff=18.1)
+
+
+@pytest.mark.parametrize("laplacian", signals.LAPLACIANS)
+@pytest.mark.parametrize(
+    "pieces",
+    [
+        [
+            *map(nx.complete_graph, range(20, 24)),
+            nx.path_graph(12),
+            nx.path_graph(2),
+            nx.empty_graph(2),
+        ],
+        [nx.path_graph(40), *[nx.path_graph(3)] * 6],
+        [nx.cycle_graph(60)],
+    ],
+    ids=["a small component is smoothest", "many zeros", "the last eigenvalue repeats"],
+)
+def test_a_large_graph_keeps_just_what_its_full_basis_would(pieces, laplacian, monkeypatch):
+    L = signals.laplacian_of(load(nx.disjoint_union_all(pieces)), laplacian)
+    x = np.random.default_rng(0).standard_normal(L.graph.nodes)
+    exact = LowestParts(L, x)
+    monkeypatch.setattr(eigen, "MAX_EXACT_NODES", 10)
+    large = LowestParts(L, x)
+    assert large.counts[0] == (exact.values == 0).sum()
+    assert (len(large.counts) > 2) == (len(pieces[0]) == max(map(len, pieces)))
+    for count in large.counts:
+        assert large.rebuilt(count) == pytest.approx(exact.rebuilt(count), abs=1e-6)
+
+
+def test_a_large_graph_counts_every_eigenvector_of_zero(monkeypatch):
+    monkeypatch.setattr(eigen, "MAX_EXACT_NODES", 10)
+    experiment = Experiment(load(nx.disjoint_union_all([nx.path_graph(5)] * 9)))
+    first = played("fourier", experiment, signal="noise")[1]
+    assert first.at == 9 and "keeps the 9 eigenvectors of λ = 0." in first.panels[1]["caption"]
+    assert "occurs 9 times" in played("eigenvectors", experiment)[1].panels[0]["caption"]
+
+
+def test_the_two_bases_are_compared_by_their_own_runs_and_charts():
+    experiment, scores, tilts = Experiment(nodes=200), [], []
+    for stage in ("polynomial", "chebyshev"):
+        items = played("derivation", experiment, stage=stage)
+        frame, notes = (next(i for i in items if isinstance(i, kind)) for kind in (Frame, Notes))
+        gain = frame.panels[0]["data"][2]["y"]
+        tilts.append(gain[-1] / gain[0])
+        scores.append(train(experiment.change(rule=stage)).score("validation"))
+    _, powers, _, chebyshev, why = notes.notes[1].text
+    assert [powers.text, chebyshev.text] == [f"{score:.0%}" for score in scores]
+    assert all(f" {tilt:.3g} times" in why for tilt in tilts)
+    assert scores[0] < scores[1] and tilts[0] > 1 > tilts[1] and "disadvantage" in why
 
 
 def test_every_choice_in_a_menu_has_plain_words():

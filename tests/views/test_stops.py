@@ -35,10 +35,10 @@ def restart(monkeypatch, tmp_path):
 
 
 def shown(experiment, layer=None):
-    """A stop's header, its frame and its main panel, as the player gets them."""
+    """A stop's header and score, its frame and its main panel, as the player gets them."""
     *_, recording = depth_stops.stop(experiment, layer, True)
-    header, frame, *_ = json.loads(recording.items)
-    return header["header"], frame["frame"], frame["panels"][0]
+    header, _, frame, score = json.loads(recording.items)
+    return header["header"] | score, frame["frame"], frame["panels"][0]
 
 
 def array(typed):
@@ -47,7 +47,7 @@ def array(typed):
 
 def scores(experiment):
     run = gcnviz.train(experiment)
-    return run.layers(30, [run.output])[run.output]
+    return run.layers(run.reported, [run.output])[run.output]
 
 
 def trains(experiment, layer=None):
@@ -55,13 +55,14 @@ def trains(experiment, layer=None):
 
 
 @pytest.mark.parametrize("depth", [1, 5, 16])
-def test_a_stop_is_the_last_epoch_of_that_depths_run_and_its_bar_the_best(depth):
+def test_a_stop_is_the_best_epoch_of_that_depths_run(depth):
     experiment = KARATE.change(depth=depth)
     header, frame, main = shown(experiment)
     predicted = scores(experiment).argmax(axis=1)
-    right = gcnviz.train(experiment).score("validation")
-    assert (header["depth"], frame["at"], main["reach"]) == (depth, 30, depth)
-    assert header["bar"] == {"share": pytest.approx(right), "text": f"{right:.0%}"}
+    run = gcnviz.train(experiment)
+    right = max(epoch.validation_score for epoch in run.history)
+    assert (header["depth"], frame["at"], main["reach"]) == (depth, run.reported, depth)
+    assert header["score"] == {"share": pytest.approx(right), "text": f"{right:.0%}"}
     assert (array(main["predicted"]) == predicted).all()
     raised = np.exp(scores(experiment))
     confidence = raised.max(axis=1) / raised.sum(axis=1)
@@ -161,12 +162,15 @@ def test_the_small_piece_calls_its_nodes_as_the_list_of_edits_does_or_gives_a_ke
     assert heads == ["0", "1"] and f"0 is {ends[0]}, 1 is {ends[1]}," in notes
 
 
-def test_a_verdict_says_where_a_run_ends_if_that_is_not_its_scored_epoch():
+def test_a_verdict_says_where_a_run_ends_if_that_is_not_its_best_epoch():
     run = gcnviz.train(Experiment("karate", depth=12, rule="symmetric"))
     scored, last = (f"{run.history[at].validation_score:.0%}" for at in (run.reported, 200))
     *_, notes = verdict.diagnosis(run)
     assert scored != last
-    assert f"ends at {last}, after {scored} at epoch {run.reported}." in repr(notes)
+    assert scored in repr(notes.notes) and "test" not in repr(notes.notes)
+    details = notes.folded[-1].text
+    assert f"{run.reported}, this run has test accuracy {run.accuracy:.1%}" in details
+    assert f"By epoch 200, validation is at {last}." in details
 
 
 def test_a_picture_says_how_many_edges_it_leaves_out():

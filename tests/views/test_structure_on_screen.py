@@ -10,15 +10,11 @@ from gcnviz.analysis.layout import MAX_DRAWN, layout
 from gcnviz.drawing import panels
 from gcnviz.graph import dense
 from gcnviz.views.catalog import VIEWS
-from gcnviz.views.playground import PLAYGROUND, Screen
+from gcnviz.views.playground import Screen
 
 
 def pairs(rows):
     return {tuple(sorted(pair)) for pair in np.reshape(list(rows), (-1, 2)).tolist()}
-
-
-def lead(**settings):
-    return PLAYGROUND.lead_for(Experiment(**settings), {"layer": None})
 
 
 def test_short_cuts_and_edits_are_each_drawn_as_what_they_are_and_move_no_node():
@@ -84,14 +80,3 @@ def test_a_large_lattice_is_whole_on_the_graph_and_a_sample_in_the_tsne(real_dat
     assert "sample" not in whole["caption"]
     for name in ("predicted", "confidence"):
         assert np.array_equal(whole[name][sample], main[name])
-
-
-EASY = {"init": "identity", "activation": "elu"}
-
-
-@pytest.mark.parametrize("base", [{}, EASY, {"graph": "beacons"}, {"shortcuts": 0.1}], ids=str)
-def test_the_lead_says_to_drag_depth_only_if_that_adds_hops(base):
-    assert "Drag Depth" in lead(depth=16, **base)
-    for fixed in ({"propagating": 2}, {"propagating": 0}, {"rule": "mlp"}):
-        assert "drag" not in lead(depth=16, **base, **fixed).lower()
-    assert lead(depth=16, propagating=2, **base) == lead(depth=1, propagating=2, **base)

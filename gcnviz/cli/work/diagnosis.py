@@ -3,7 +3,7 @@
 from typing import Any
 
 from gcnviz.cli.output import note
-from gcnviz.diagnosis import advice, findings
+from gcnviz.diagnosis import advice, findings, headline
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.diagnosis.examination import examine
 from gcnviz.diagnosis.remedies import Remedy
@@ -13,14 +13,15 @@ from gcnviz.runs.run import LiveRun
 
 
 def examined(run: LiveRun) -> Evidence:
-    note("Training other depths and controls for the diagnosis. --no-findings skips this.")
+    note("Training other depths and control runs for the diagnosis. --no-findings skips this.")
     return examine(run)
 
 
 def lines(e: Evidence) -> list[str]:
     faults, seed = findings.faults(e), e.run.experiment.seed
     verdicts = faults.items() or [findings.all_clear(e)]
-    text = [f"Seed {seed}, {kind}: {sentence}" for kind, sentence in verdicts]
+    text = [f"Diagnosis of seed {seed}, by validation scores"]
+    text += [f"{headline.title(kind)}: {sentence}" for kind, sentence in verdicts]
     if faults:
         offers = [f"{advice.gain(e, n)} ({_flags(e, e.trials[n])})" for n in advice.offers(e)]
         text += ["", *offers, *([] if e.helpful else [advice.no_remedy(e)])]

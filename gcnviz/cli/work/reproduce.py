@@ -8,8 +8,7 @@ from gcnviz.cli.fetch import download
 from gcnviz.cli.output import emit, say, table, write
 from gcnviz.cli.work.batches import compute, scores, trouble
 from gcnviz.errors import UserError
-from gcnviz.graph import counted
-from gcnviz.runs.statistics import interval
+from gcnviz.runs.statistics import interval, over_seeds
 from gcnviz.sweeps.paper import QUOTED, PaperCell, Reproduction, footnotes
 
 
@@ -40,7 +39,7 @@ def reproduce(
             headings = (f"Table {number}", "graph", "measured", "published", "difference", "")
             table(headings, map(_row, sorted(own, key=lambda cell: paper.graphs.index(cell.graph))))
             say(*footnotes(own), "")
-    say(f"Test accuracy, with 95% intervals, over {counted(seeds, 'seed')}.", QUOTED)
+    say(f"Test accuracy: {over_seeds(seeds)}.", QUOTED)
     say(*dict.fromkeys(cell.error for cell in cells if cell.error))
 
 
@@ -59,4 +58,4 @@ def _described(cell: PaperCell) -> dict[str, Any]:
 def _row(cell: PaperCell) -> list[str]:
     difference = "-" if cell.difference is None else f"{100 * cell.difference:+z.1f}"
     numbers = interval(cell.accuracy, "accuracy"), cell.quotation, difference
-    return [cell.row.title, cell.graph, *numbers, trouble(cell)]
+    return [cell.row.title, cell.experiment.graph_title, *numbers, trouble(cell)]

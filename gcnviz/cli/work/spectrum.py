@@ -61,10 +61,11 @@ def _response(
     """The propagation's gain at each eigenvalue if it has a fixed one, and a sentence about it."""
     rule, model = settings.propagation, settings.architecture
     check_combination(settings)
+    layer = f"The layer type {settings.rule}"
     if not rule.has_response:
-        return None, f"{settings.rule} has no fixed response. The app shows a measured one."
+        return None, f"{layer} has no fixed response. The app shows a measured one."
     if not rule.has_fixed_response:
-        return None, f"{settings.rule} learns its response, so it has none before training."
+        return None, f"{layer} learns its response, so it has none before training."
     with np.errstate(over="ignore", invalid="ignore"):
         response = model.response(rule.response(laplacian)(values), settings)
     if response is None:

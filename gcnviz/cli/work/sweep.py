@@ -27,8 +27,8 @@ def run_and_rank(sweep: Sweep, scheduler: str | None, csv: Path | None, as_json:
     rows = [_row(rank.cell, rank) for rank in ranking]
     rows += [_row(cell, None) for cell in cells if not cell.scored]
     headings = ["seeds", "validation", "test", "gap to the best", ""]
-    table([*map(spelled, sweep.axes), *headings], rows)
-    intervals = ["Each ± gives a 95% interval."] if sweep.seeds > 1 else []
+    table([*(OPTIONS[name].noun for name in sweep.axes), *headings], rows)
+    intervals = ["Each ± gives a 95% interval."] if sweep.seeds > 2 else []
     say("", *intervals, *sweep.summary(results))
 
 
@@ -47,7 +47,7 @@ def _described(cell: Cell, rank: Rank | None) -> dict[str, Any]:
 
 def _row(cell: Cell, rank: Rank | None) -> list[str]:
     values = [
-        OPTIONS[name].format(value) if cell.experiment.applies(name) else "-"
+        OPTIONS[name].words(value) if cell.experiment.applies(name) else "-"
         for name, value in cell.values.items()
     ]
     means = (interval(part, cell.experiment["metric"]) for part in (cell.validation, cell.test))

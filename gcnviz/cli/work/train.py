@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from gcnviz.cli.output import emit, progress, say, table, write
 from gcnviz.cli.work import diagnosis
 from gcnviz.cli.work.batches import compute, scores
+from gcnviz.diagnosis.phrases import epoch_in_words
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.exports.html import to_html
@@ -13,7 +14,7 @@ from gcnviz.exports.tables import predictions_csv
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.result import Result, result_of
 from gcnviz.runs.run import LiveRun
-from gcnviz.runs.statistics import Cell, check_repeats, interval, repeated
+from gcnviz.runs.statistics import Cell, check_repeats, interval, over_seeds, repeated
 
 
 class Files(NamedTuple):
@@ -80,6 +81,9 @@ def _show(cell: Cell, runs: dict[int, Result]) -> None:
         for seed, result in runs.items()
     ]
     table(("seed", "epoch", "train", "validation", "test"), rows)
-    over = f" (mean and 95% interval over {len(runs)} seeds)" if len(runs) > 1 else ""
+    trains = cell.experiment.architecture.trains
+    epoch = f" Scores are from the {epoch_in_words(cell.experiment)}." * trains
+    say("", f"Validation and test nodes are held out from training.{epoch}")
+    over = f" ({over_seeds(len(runs))})" if cell.test and cell.test.has_interval else ""
     means = {metric: cell.test, "accuracy": cell.accuracy}
-    say("", *(f"Test {METRIC_NAMES[m]}: {interval(mean, m)}{over}" for m, mean in means.items()))
+    say(*(f"Test {METRIC_NAMES[m]}: {interval(mean, m)}{over}" for m, mean in means.items()))

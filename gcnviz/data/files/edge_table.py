@@ -113,7 +113,7 @@ def _is_adjacency_list(table: Table) -> bool:
         raise Refusal(
             f"{table.name}: does each row give one edge, or a node and all its neighbours? The "
             f"cells after the second, such as {listed(sorted(extra)[:3])}, could be either.",
-            Offer("One edge a row", {"layout": "edges"}),
+            Offer("One edge per row", {"layout": "edges"}),
             Offer("A node and its neighbours", {"layout": "adjacency-list"}),
         )
     return False
@@ -172,7 +172,7 @@ def _adjacency(table: Table, account: Account) -> Parts:
     doubt_names(np.array(names or [], object), account)
     _doubt_matrix(table, values, columns, is_matched, account)
     if _are_distances(values):
-        account.warn(f"{table.name} may hold distances, but its largest numbers tie most strongly.")
+        account.warn(f"{table.name} may hold distances, but larger numbers count as closer here.")
     return from_matrix(
         table.name, values, account, names=np.array(names, object) if names else None
     )

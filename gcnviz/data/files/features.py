@@ -137,7 +137,7 @@ def _scaled(columns: dict[str, np.ndarray], account: Account) -> Block:
         matrix /= np.nanmax(np.abs(matrix), axis=0)
         matrix -= np.nanmean(matrix, axis=0)
         matrix /= np.maximum(np.nanstd(matrix, axis=0), 1e-300)
-        account.note(f"Standardised {listed(columns)} to mean 0 and deviation 1.")
+        account.note(f"Standardised {listed(columns)} to mean 0 and variance 1.")
     if gaps.any():
         filling = "0" if counts else "the column's mean"
         account.warn(f"Filled {counted(gaps.sum(), 'missing feature value')} with {filling}.")

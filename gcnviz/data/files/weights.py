@@ -73,7 +73,7 @@ def _guess(
     if guesses:
         are_years = all(re.fullmatch(r"(19|20)\d\d", str(c)) for c in table.columns[guesses[0]])
         is_sure = len(named) == 1 or not (named or table.headed or len(possible) > 1 or are_years)
-        took = f'Took "{guesses[0]}" as the weight: the larger, the stronger the tie.'
+        took = f'Took "{guesses[0]}" as the weight: a larger one means a stronger edge.'
         account.remark(took, matters=not is_sure)
     return guesses[0] if guesses else ""
 

@@ -43,7 +43,7 @@ def rounds(s: Standings, has_time_for: Callable[[list[Run]], bool]) -> Iterator[
     finalists = contenders(s)
     while len(finalists) > 2 and not has_time_for(repeats(finalists, _FEWEST_SEEDS)):
         finalists.pop()
-    yield Round("Repeating the leaders", repeats(finalists, SEEDS), is_final=True)
+    yield Round("Repeating the best ones", repeats(finalists, SEEDS), is_final=True)
     s.compare_over_more_seeds()
     # A control may turn out as good as the best and simpler, and it then needs its own controls.
     explained = set()

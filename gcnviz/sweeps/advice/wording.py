@@ -48,9 +48,9 @@ def advice(s: Standings) -> Advice:
     over = f"Over {decision.seeds} seeds, its mean" if decision.seeds > 1 else "With one seed, its"
     scores = (
         f"{over} validation {METRIC_NAMES[metric]} is "
-        f"{_shown(s, s.mean(decision.chosen, decision.seeds))}. Its test score, which had no "
-        f"say in the choice, is {interval(cell.test, metric)}"
-        f"{' (a 95% interval over the seeds)' if decision.seeds > 1 else ''}."
+        f"{_shown(s, s.mean(decision.chosen, decision.seeds))}. Its test score, which played "
+        f"no part in the choice, is {interval(cell.test, metric)}"
+        f"{' (a 95% interval over the seeds)' if cell.test and cell.test.has_interval else ''}."
     )
     return Advice(decision, cell, scores, _Reasons(s, decision).by_heading(), _caveats(s, decision))
 
@@ -178,7 +178,7 @@ def _caveats(s: Standings, d: Decision) -> list[str]:
         sentences.append(f"With only {nodes} in a run, the choice is uncertain.")
     if d.seeds < SEEDS:
         seeds = f"{d.seeds} of the {SEEDS} seeds" if d.seeds > 1 else "one seed"
-        sentences.append(f"The leaders could only be compared over {seeds}.")
+        sentences.append(f"The best networks could only be compared over {seeds}.")
     if s.untried:
         sentences.append(f"There was no time to try {_named(s.untried)}.")
     elif s.left_out and d.seeds == SEEDS:

@@ -5,7 +5,7 @@ from collections.abc import Generator
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.experiment import Experiment
-from gcnviz.runs.statistics import interval
+from gcnviz.runs.statistics import interval, over_seeds
 from gcnviz.sweeps.paper import (
     PAPER_GRAPHS,
     PAPER_SEEDS,
@@ -14,8 +14,10 @@ from gcnviz.sweeps.paper import (
     Reproduction,
     footnotes,
 )
-from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
+from gcnviz.views.batches import PRESSED, Results, filling, first_run, seeds_knob
 from gcnviz.views.view import Knob, View
+
+_CLICK = "A click opens the first seed's run, which shows its validation accuracy instead."
 
 
 def make_reproduction(experiment: Experiment, graphs: tuple[str, ...], seeds: int) -> Reproduction:
@@ -28,51 +30,65 @@ def paper(experiment: Experiment, graphs: tuple[str, ...], seeds: int, pressed: 
     def draw(results: Results) -> tuple[list[Panel], Notes]:
         cells = plan.cells(results)
         plots = [
-            _plot(graph, [cell for cell in cells if cell.graph == graph], len(graphs))
+            _plot(graph, [cell for cell in cells if cell.graph == graph], len(graphs), seeds)
             for graph in graphs
         ]
         rows = [
             [
                 f"Table {cell.row.table}",
-                cell.graph,
-                panels.cell(cell.row.title, action=panels.open_run(cell.experiment)),
+                cell.experiment.graph_title,
+                cell.row.title,
                 cell.quotation,
                 interval(cell.accuracy, "accuracy"),
                 "" if cell.difference is None else f"{100 * cell.difference:+z.1f}",
+                first_run(cell),
             ]
             for cell in sorted(cells, key=lambda cell: graphs.index(cell.graph))
         ]
-        columns = ["", "graph", "model", "published (quoted)", "measured", "difference"]
+        columns = [
+            "",
+            "graph",
+            "model",
+            "published (quoted)",
+            "measured",
+            "difference",
+            "first seed's run",
+        ]
         caption = " ".join(footnotes(cells))
         table = panels.table(
-            "Test accuracy", columns, rows, help=QUOTED, size="list", caption=caption
+            f"Test accuracy: {over_seeds(seeds)}",
+            columns,
+            rows,
+            help=QUOTED,
+            size="list",
+            caption=caption,
         )
         errors = {cell.graph: cell.error for cell in cells if cell.error}
         return [*plots, table], Notes(
-            [Note(QUOTED), *(Note(text, name) for name, text in errors.items())]
+            [Note(QUOTED), *(Note(text, GRAPHS[name].title) for name, text in errors.items())]
         )
 
     yield from filling(plan.experiments, draw, pressed)
 
 
-def _plot(graph: str, cells: list[PaperCell], count: int) -> Panel:
+def _plot(graph: str, cells: list[PaperCell], count: int, seeds: int) -> Panel:
     done = [(cell, cell.accuracy) for cell in cells if cell.accuracy]
     quoted = {"symbol": "diamond-open", "size": 11, "color": palette.NEUTRAL, "line": {"width": 2}}
-    bars = {"array": [score.margin or 0 for _, score in done], "thickness": 1.5, "width": 3}
+    bars = {"array": [score.bar for _, score in done], "thickness": 1.5, "width": 3}
     titles = [cell.row.title for cell in cells]
     means, rows = [score.mean for _, score in done], [cell.row.title for cell, _ in done]
     measured = charts.dots(means, rows, "measured", palette.TEST, 8, error_x=bars)
     published = [cell.published for cell in cells]
     return charts.chart(
-        f"{graph.capitalize()}: measured beside published",
+        f"{GRAPHS[graph].title}: measured beside published",
         [
             charts.dots(published, titles, "published (quoted)", "", marker=quoted),
             charts.clickable(measured, panels.open_runs(cell for cell, _ in done)),
         ],
         charts.axis("test accuracy", tickformat=".0%"),
         charts.category_axis("", autorange="reversed"),
-        help=f"Means over seeds, with 95% t-intervals. {QUOTED}",
-        caption=" ".join(cell.remark for cell in cells if cell.remark),
+        help=f"Measured test accuracy: {over_seeds(seeds)}. {QUOTED}",
+        caption=" ".join([_CLICK, *(cell.remark for cell in cells if cell.remark)]),
         size="full" if count == 1 else "medium",
     )
 

@@ -6,17 +6,19 @@ from functools import partial
 
 import numpy as np
 
+from gcnviz.diagnosis.phrases import epoch_in_words
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
-from gcnviz.drawing.layer_pictures import LayerPictures
+from gcnviz.drawing.curves import CURVES_HELP
+from gcnviz.drawing.layer_pictures import LayerPictures, tsne_title
+from gcnviz.drawing.reel import Link
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
-from gcnviz.experiment import OPTIONS, Experiment, spelled
-from gcnviz.graph import counted
-from gcnviz.nn.metrics import METRIC_NAMES, show_score
+from gcnviz.experiment import OPTIONS, Experiment, in_titles, spelled
+from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import LiveRun, shared_run
-from gcnviz.views.playground import CURVES_HELP, progress, scored, standing
-from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
+from gcnviz.views.playground import progress, score
+from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View, stamp
 
 MOST = 4
 SHARED = (*GRAPH_SETTINGS, *SPLIT_SETTINGS, "seed", "metric", "device")
@@ -37,6 +39,10 @@ def each_pin(pins: str) -> list[str]:
     return list(dict.fromkeys(filter(None, pins.split(";"))))
 
 
+def unpinned(pins: str, pin: str) -> str:
+    return ";".join(other for other in each_pin(pins) if other != pin)
+
+
 def is_pinned(pins: str, experiment: Experiment) -> bool:
     """Whether a pin gives this very run, however it is spelled."""
     for pin in each_pin(pins):
@@ -52,8 +58,12 @@ def pin_in_words(pin: str, experiment: Experiment) -> str:
         run = _pinned_run(pin, experiment)
     except UserError:
         return pin[:60]
+    return _in_words(run, _own_settings(run))
+
+
+def _own_settings(run: Experiment) -> list[str]:
     named = [name for name in run.chosen if name not in SHARED]
-    return _in_words(run, list(dict.fromkeys(["rule", "depth", *named])))
+    return list(dict.fromkeys(["rule", "depth", *named]))
 
 
 def _pinned_run(pin: str, experiment: Experiment) -> Experiment:
@@ -63,13 +73,10 @@ def _pinned_run(pin: str, experiment: Experiment) -> Experiment:
 
 
 def _in_words(experiment: Experiment, names: Sequence[str]) -> str:
-    return ", ".join(
-        OPTIONS[name].describe(experiment[name]).title
-        if name in ("rule", "model")
-        else f"{spelled(name)} {OPTIONS[name].format(experiment[name])}"
-        for name in names
-        if experiment.applies(name)
-    )
+    """The layer type comes first, since it is what a network is called by."""
+    ordered = sorted(names, key=lambda name: name != "rule")
+    words = in_titles({name: experiment[name] for name in ordered if experiment.applies(name)})
+    return words[:1].upper() + words[1:] if words.split(" ")[0].islower() else words
 
 
 def rivals(experiment: Experiment, rules: Sequence[str], pins: str) -> list[Experiment]:
@@ -81,7 +88,7 @@ def rivals(experiment: Experiment, rules: Sequence[str], pins: str) -> list[Expe
         return [experiment, experiment.change(model="gcn")]
     if not pins:
         if not 2 <= len(rules) <= MOST:
-            raise UserError(f"Choose from 2 to {MOST} rules to compare, not {len(rules)}.")
+            raise UserError(f"Choose from 2 to {MOST} layer types to compare, not {len(rules)}.")
         return [experiment.change(rule=rule) for rule in rules]
     found = [_pinned_run(pin, experiment) for pin in each_pin(pins)]
     return list({each.digest: each for each in [*found, experiment]}.values())[:MOST]
@@ -124,28 +131,34 @@ class Lane:
     def _draw(self, leader: LayerPictures | None) -> None:
         run, pictures, low, tall = self.run, self.pictures, self.size, self.size + " gv-tall"
         embedding, fixed = pictures.draw(self.epoch, [], leader)
-        layer = run.layer_name(pictures.layer).capitalize()
-        caption = f"{embedding['caption']} {layer} · {standing(run, self.epoch)}."
-        caption += f" {scored(run)}." if self.ended and run.history else ""
-        self.panels = panels.named(
-            nodes=embedding | {"title": self.name, "caption": caption, "size": tall, "knob": None},
+        layer, title = run.layer_name(pictures.layer), self.name
+        shown = layer.capitalize() if "axes" in embedding else tsne_title(layer)
+        caption = f"{shown} at epoch {self.epoch}. {''.join(pictures.remarks)}".strip()
+        if self.ended and run.history:
+            title += f" · {score(run).text}"
+            metric, when = METRIC_NAMES[run.settings.metric], epoch_in_words(run.experiment)
+            caption += f" The score is validation {metric} at the {when} ({run.reported})."
+        caption += " Training overflowed." * (self.ended and run.diverged)
+        own = panels.named(
+            nodes=embedding | {"title": title, "caption": caption, "size": tall, "knob": None},
             fixed=fixed | {"size": low + " gv-short", "knob": None},
             response=response_chart(run, self.epoch, pictures.layer, pictures.activations, low),
         )
+        source = f"{stamp(run.experiment)}, epoch {self.epoch}"
+        self.panels = [panel | {"source": source} for panel in own]
 
 
 def side_by_side(
     experiment: Experiment, rules: tuple[str, ...], pins: str, only: float | None = None
 ) -> Generator:
     experiments = rivals(experiment, rules, pins)
-    differing = differences(experiments) or ["rule"]
+    differing = differences(experiments) or _own_settings(experiments[0])
     size = _SIZES[len(experiments)]
     lanes = [Lane(shared_run(each), _in_words(each, differing), size) for each in experiments]
     stops = sorted({epoch for lane in lanes for epoch in lane.run.schedule})
     yield Header("epoch", stops, story="".join(each.digest for each in experiments))
-    status = f"They differ in {', '.join(map(spelled, differing[:3]))}"
+    status = f"They differ in {', '.join(OPTIONS[name].noun for name in differing[:3])}"
     status += "…" if len(differing) > 3 else ""
-    status = "One run for each rule" if differing == ["rule"] else status
     status = status if len(lanes) > 1 else "One run so far: change a setting in the sidebar"
     for stop in stops if only is None else [next((s for s in stops if s >= only), stops[-1])]:
         for lane in lanes:
@@ -155,19 +168,14 @@ def side_by_side(
         yield Frame(row, max(lane.epoch for lane in lanes), status)
         if all(lane.ended for lane in lanes):
             break
-    metric = experiment["metric"]
-    scores = "; ".join(
-        f"{show_score(lane.run.score('validation'), metric, 1)} for {lane.name}" for lane in lanes
-    )
-    text = (
-        f"On one graph, split and seed, the scored epochs' validation scores are {scores}. "
-        "One seed cannot rank them."
-    )
-    notes = [Note(text, button="Run a sweep", action=panels.set_knobs(view="sweep"))]
-    if pins:
-        text = f"{counted(len(each_pin(pins)), 'run')} pinned."
-        notes.append(Note(text, button="Clear the pins", action=panels.set_knobs(pins="")))
-    yield Notes(notes)
+    text: list[str | Link] = [
+        f"With this seed, validation {METRIC_NAMES[experiment['metric']]} is "
+    ]
+    for lane in lanes:
+        words = f"{score(lane.run).text} for {lane.name}"
+        text += [Link(words, panels.open_run(lane.run.experiment)), "; "]
+    text[-1] = ". One seed is too little to rank settings."
+    yield Notes([Note(text, button="Run a sweep", action=panels.set_knobs(view="sweep"))])
 
 
 def _curves(lanes: Sequence[Lane], last: int) -> list[Panel]:
@@ -178,19 +186,29 @@ def _curves(lanes: Sequence[Lane], last: int) -> list[Panel]:
         style = lane.name, palette.series(number), ("solid", "dash", "dot", "dashdot")[number]
         losses.append(charts.line(range(len(history)), history[:, 1], *style))
         scores.append(charts.line(range(len(history)), history[:, 3], *style))
+        if lane.ended and len(history):
+            best = [lane.run.reported], [score(lane.run).share]
+            scores.append(charts.dots(*best, *style[:2], 10, showlegend=False))
     epochs, name = charts.axis("epoch", 0, max(last, 1)), METRIC_NAMES[metric]
     chart = partial(charts.chart, help=CURVES_HELP, size="low")
-    return panels.named(
-        curves=chart(f"Validation {name}", scores, epochs, charts.score_axis(name, metric)),
+    shown = panels.named(
+        curves=chart(
+            f"Validation {name}: a dot marks each run's score",
+            scores,
+            epochs,
+            charts.score_axis(name, metric),
+        ),
         loss=chart("Validation loss", losses, epochs, charts.axis("loss", log=True)),
     )
+    source = "; ".join(stamp(lane.run.experiment) for lane in lanes)
+    return [panel | {"source": source} for panel in shown]
 
 
 def _lead(experiment: Experiment, rules: tuple[str, ...], pins: str) -> str:
     if pins:
         return (
-            "The pinned settings, then the sidebar's if they differ and there is room. All use the "
-            "sidebar's graph, split and seed. **Change a setting** to see it beside the pins."
+            "The pinned runs and the sidebar's, up to four, all on the same graph, split and "
+            "seed. **Change a setting** to see it beside the pins."
         )
     if not experiment.applies("rule"):
         return (
@@ -198,8 +216,8 @@ def _lead(experiment: Experiment, rules: tuple[str, ...], pins: str) -> str:
             "**Move Depth.** To compare anything else, pin runs in the playground."
         )
     return (
-        "The same graph, split and seed, under different rules. **Move Depth to 8** and see which "
-        "one gives way first. To compare anything else, pin runs in the playground."
+        "The same graph, split and seed, with different layer types. **Move Depth to 8** and see "
+        "which fails first. To compare anything else, pin runs in the playground."
     )
 
 
@@ -209,8 +227,9 @@ SIDE_BY_SIDE = View(
     side_by_side,
     {
         "rules": Knob(
-            "Rules",
-            "Two to four. Every other setting is the sidebar's.",
+            "Layer types",
+            "Choose two to four ways to mix a node with its neighbours. Every other setting is the "
+            "sidebar's.",
             RULES,
             several=True,
             default=("renormalized", "random-walk", "sum"),
@@ -219,6 +238,14 @@ SIDE_BY_SIDE = View(
         ),
         "pins": Knob("Pins", "Runs pinned in the playground.", text=True, default="", hidden=True),
     },
+    more="""
+Each column is one run. Its **score** is measured on the validation nodes, which it did not train
+on, at its **best epoch**: the training step at which they scored highest.
+
+A node's **embedding** is the numbers that a layer gives it. **t-SNE** draws nodes with similar
+embeddings close together, but it enlarges even tiny differences. The **PCA at true scale** never
+zooms, so it shows how different the nodes really are.
+""",
     uses=lambda values: [name for name in OPTIONS if name != "rule" or values["pins"]],
     place="epoch",
     trains=rivals,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from gcnviz.cache import weigh
-from gcnviz.experiment import OPTIONS, Experiment, spelled
+from gcnviz.experiment import OPTIONS, Experiment, in_titles
 from gcnviz.views.batches import Plan, batch_name
 from gcnviz.views.view import View
 
@@ -104,10 +104,9 @@ def difference(view: View, link: Mapping[str, str], own: Experiment, sidebar: Ex
         differs = given != present and any(
             cell.change(**{name: present})[name] != cell[name] for cell in using
         )
-        changed += [spelled(name)] * differs
+        changed += [OPTIONS[name].noun] * differs
         if using and (is_chosen or differs):
-            words = " or ".join(dict.fromkeys(_words(cell, name) for cell in using))
-            held.append(f"{spelled(name)} {words}")
+            held.append(" or ".join(dict.fromkeys(_words(cell, name) for cell in using)))
     if not changed:
         return ""
     return (
@@ -117,9 +116,7 @@ def difference(view: View, link: Mapping[str, str], own: Experiment, sidebar: Ex
 
 
 def _words(experiment: Experiment, name: str) -> str:
-    if name == "graph":
-        return experiment.graph_name
-    return OPTIONS[name].format(experiment[name]) or "none"
+    return experiment.graph_title if name == "graph" else in_titles({name: experiment[name]})
 
 
 def _knobs(link: Mapping[str, str]) -> dict[str, str]:

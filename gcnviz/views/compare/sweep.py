@@ -8,13 +8,13 @@ from gcnviz.choice import Choice
 from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.heat_map import heat_map
 from gcnviz.errors import UserError
-from gcnviz.experiment import EDIT_SETTINGS, OPTIONS, Experiment, spelled
+from gcnviz.experiment import EDIT_SETTINGS, OPTIONS, Experiment, Option, in_titles, spelled
 from gcnviz.experiment.tables import MODELS
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.models import BUILT_IN_MODELS
 from gcnviz.runs.statistics import Cell, interval
-from gcnviz.runs.sweep import Sweep, describe
-from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
+from gcnviz.runs.sweep import Sweep
+from gcnviz.views.batches import PRESSED, Results, click_caption, filling, first_run, seeds_knob
 from gcnviz.views.view import Knob, View
 
 SWEPT = {
@@ -37,6 +37,11 @@ SUGGESTED = {
     "propagating": "0, 1, 2, 4",
 }
 MOST_VALUES = 16
+_CHART_HELP = (
+    "A run's score is measured on the validation nodes, which it did not train on. "
+    "A bar is the 95% t-interval of the mean. While a point has only two seeds, its bar "
+    "runs from one seed's score to the other's."
+)
 
 
 def suggested(name: str, experiment: Experiment) -> list[Any]:
@@ -51,16 +56,28 @@ def suggested(name: str, experiment: Experiment) -> list[Any]:
     return [value for value in values if option.low <= value <= option.high]
 
 
+def typed(option: Option, text: str) -> list[Any]:
+    """The values in a field. Names and numbers may also be separated by spaces alone."""
+    values: list[str] = []
+    for part in option.split(text):
+        words = [part] if option.find(part) else part.split()
+        if option.choices and not all(map(option.find, words)):
+            titles = "; ".join(map(option.words, option.offered()))
+            raise UserError(f"{option.label} has no choice {part[:40]!r}. It has: {titles}.")
+        values += words
+    return [option.parse(option.label, value) for value in values]
+
+
 def make_sweep(
     experiment: Experiment, across: str, across_values: str, down: str, down_values: str, seeds: int
 ) -> Sweep:
     if across == down:
-        raise UserError(f"Both axes are {across}. Choose two settings, or nothing for the rows.")
+        raise UserError("The rows and the columns vary the same setting. Choose another for one.")
     axes = {}
     for name, text in ((down, down_values), (across, across_values)):
-        if name in SWEPT:
-            axes[SWEPT[name]] = text.replace(",", " ").split() or suggested(SWEPT[name], experiment)
-            if len(axes[SWEPT[name]]) > MOST_VALUES:
+        if setting := SWEPT.get(name):
+            axes[setting] = typed(OPTIONS[setting], text) or suggested(setting, experiment)
+            if len(axes[setting]) > MOST_VALUES:
                 raise UserError(f"An axis can have up to {MOST_VALUES} values on this page.")
     return Sweep(experiment, axes, seeds)
 
@@ -69,26 +86,37 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
     plan, metric = make_sweep(experiment, **axes), experiment["metric"]
     *down, across = plan.axes
     width = len(plan.axes[across])
-    columns = [OPTIONS[across].format(value) for value in plan.axes[across]]
-    names = [OPTIONS[name].format(value) for name in down for value in plan.axes[name]] or ["all"]
-    x = charts.category_axis(spelled(across), -0.5, width - 0.5, showgrid=False)
+    columns = [OPTIONS[across].words(value) for value in plan.axes[across]]
+    names = [OPTIONS[name].words(value) for name in down for value in plan.axes[name]] or ["all"]
+    labels = [list(map(charts.text, each)) for each in (columns, names)]
+    x = charts.category_axis(OPTIONS[across].noun, -0.5, width - 0.5, showgrid=False)
     score = f"validation {METRIC_NAMES[metric]}"
+    titles = {
+        1: "The same, as lines",
+        2: "The same, with bars from one seed's score to the other's",
+    }
 
     def draw(results: Results) -> tuple[list[Panel], Notes]:
         rows = plan.rows(results)
         y = charts.category_axis(
-            spelled(down[0]) if down else "", autorange="reversed", showgrid=False
+            OPTIONS[down[0]].noun if down else "", autorange="reversed", showgrid=False
         )
-        about = "Means over seeds, with 95% t-intervals. Click a cell or a point to open its run."
         lines = [
             charts.clickable(sweep_line(row, columns, name, number), panels.open_runs(row))
             for number, (row, name) in enumerate(zip(rows, names, strict=True))
         ]
-        cells, up = heat_map(rows, columns, names, metric), charts.score_axis(score, metric)
-        chart = partial(charts.chart, help=about, size="medium")
+        cells, up = heat_map(rows, labels[0], labels[1], metric), charts.score_axis(score, metric)
+        chart = partial(charts.chart, help=_CHART_HELP, size="medium")
         shown = [
-            chart(f"Mean {score}", cells, x, y, showlegend=False),
-            chart("The same, with 95% intervals", lines, x, up | {"range": extent(rows)}),
+            chart(
+                f"Mean {score}", cells, x, y, showlegend=False, caption=click_caption(plan.seeds)
+            ),
+            chart(
+                titles.get(plan.seeds, "The same, with 95% intervals"),
+                lines,
+                x,
+                up | {"range": extent(rows)},
+            ),
         ]
         if not any(results):
             return shown, Notes()
@@ -99,9 +127,9 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
 
 
 def extent(rows: Sequence[Sequence[Cell]], part: str = "validation") -> list[float]:
-    """Room for the intervals, as far as scores can reach."""
+    """Room for the error bars, as far as scores can reach."""
     scores = [getattr(cell, part) for row in rows for cell in row if cell.scored]
-    ends = [end for score in scores for end in (score.low, score.high)]
+    ends = [end for score in scores for end in (score.mean - score.bar, score.mean + score.bar)]
     return [max(min(ends, default=0), 0) - 0.02, min(max(ends, default=1), 1) + 0.02]
 
 
@@ -111,7 +139,7 @@ def sweep_line(
     """The cells' means with their intervals. A cross marks a cell in which runs overflowed."""
     scores = [getattr(cell, part) for cell in row]
     means = [score.mean if score else float("nan") for score in scores]
-    margins = [(score and score.margin) or 0 for score in scores]
+    margins = [score.bar if score else 0 for score in scores]
     marker = {"size": 8, "symbol": ["x" if cell.diverged else number % 4 for cell in row]}
     bars = {"array": margins, "thickness": 1.2, "width": 3}
     return charts.line(
@@ -123,18 +151,29 @@ def _ranking(plan: Sweep, results: Results, metric: str) -> Panel:
     rows = [
         [
             rank.place,
-            panels.cell(describe(rank.cell.values), action=panels.open_run(rank.cell.experiment)),
+            in_titles(rank.cell.values),
             interval(rank.cell.validation, metric),
             interval(rank.cell.test, metric),
             rank.gap_in_words(),
+            first_run(rank.cell),
         ]
         for rank in plan.ranking(results)
     ]
     about = (
-        "Runs with the same seed share a split, so gaps are paired, with 95% intervals. A gap "
-        "whose interval reaches zero is inconclusive: that does not show the cells to be equal."
+        "Each ± gives a 95% interval. Where the seeds are too few for one, their own scores are "
+        "listed. Runs with the same seed share a split, so gaps are taken seed by seed. A gap is "
+        "inconclusive if its interval reaches zero, or if under six seeds all give the same gap. "
+        "That does not show the settings to be equal."
     )
-    columns = ["", "cell", "validation", "test", "gap to the best"]
+    mean = "mean " * (plan.seeds > 1)
+    columns = [
+        "",
+        "settings",
+        f"{mean}validation",
+        f"{mean}test",
+        "gap to the best",
+        "first seed's run",
+    ]
     return panels.table("Ranked by validation score", columns, rows, help=about, size="list")
 
 
@@ -143,11 +182,14 @@ def _settings(values: Mapping[str, Any]) -> Collection[str]:
 
 
 _AXES = {axis: Choice(OPTIONS[name].label, OPTIONS[name].help) for axis, name in SWEPT.items()}
-_VALUES = "Separated by commas, and spelled as in a link. Leave it empty for a suggestion."
+_VALUES = (
+    "Separate them by commas, as in 2, 4, 8 or GCN, Mean, Sum. Choices have the same titles as in "
+    "the sidebar's menus. Leave it empty for a suggestion."
+)
 SWEEP = View(
     "Sweep",
-    "One run cannot say which setting is better. A **sweep** trains every combination over several "
-    "seeds. After **Start**, it goes on while you use other pages.",
+    "One run cannot say which setting is better. A **sweep** trains every combination with several "
+    "random seeds. After **Start**, it goes on while you use other pages.",
     sweep,
     {
         "down": Knob(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from gcnviz.analysis.layout import drawn_nodes
 from gcnviz.diagnosis.baselines import guessing_score, probe_score, smoothed_features
 from gcnviz.diagnosis.controls import two_layers
+from gcnviz.diagnosis.phrases import epoch_in_words
 from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.experiment import OPTIONS, Experiment, Option, spelled
 from gcnviz.experiment.tables import MODELS
@@ -33,8 +34,6 @@ class Part(NamedTuple):
 _PARTS = [Part(*pair, words) for pair, words in PART_WORDS.items()]
 # In a link, a part is spelled as in a pin: norm:batch.
 PART_REMEDIES = {f"{spelled(part.setting)}:{Option.format(part.value)}": part for part in _PARTS}
-MODEL_TITLES = {name: model.__name__ for name, model in BUILT_IN_MODELS.items()}
-MODEL_TITLES |= {"gcn": "Plain GCN", "gpr": "GPR-GNN", "label-propagation": "Label propagation"}
 CONTROLS = {
     "training": "Training score",
     "no-weights": "No weights",
@@ -66,6 +65,11 @@ def accuracy(
         controls.append(
             charts.line(DEPTHS, scores, "no weights", palette.NEUTRAL, mode="lines+markers")
         )
+    score = f"{'mean ' * (seeds > 1)}test {METRIC_NAMES[metric]}"
+    caption = (
+        f"These are test scores{f', averaged over {seeds} seeds' * (seeds > 1)}. A click opens "
+        "the first seed's run, which shows its validation score instead."
+    )
     nodes = panels.describe(graph, drawn_nodes(graph, THUMBNAIL_NODES))
 
     def draw(results: Results) -> tuple[list[Panel], Notes]:
@@ -79,13 +83,15 @@ def accuracy(
             traces += _curve(own, name, palette.series(number), "training" in lines)
             notes += [Note(cell.error, name, "bad") for cell in own if cell.error][:1]
         chart = charts.chart(
-            "What depth does to the score",
+            f"What depth does to the {score}",
             traces,
             charts.axis("depth", 0.9, 72, log=True, tickvals=DEPTHS),
-            charts.score_axis(f"test {METRIC_NAMES[metric]}", metric),
+            charts.score_axis(score, metric),
             help="The line is the mean over seeds, and the band runs from the worst seed to the "
             "best. A cross marks runs that overflowed. No weights is a logistic regression on the "
-            "smoothed features, with rows of length 1. Click a point to open its run.",
+            "smoothed features, with each node's scaled to length 1. Validation nodes choose the "
+            "best epoch, and test nodes only score it.",
+            caption=caption,
             size="full",
             showlegend=True,
         )
@@ -93,12 +99,13 @@ def accuracy(
         for depth, cell in zip(DEPTHS, cells, strict=False):
             first = cell.results[0]
             picture = "…" if not first else "none" if first.thumbnail is None else first.thumbnail
-            label = f"depth {depth}"
-            label += f",\nepoch {first.epoch}" if first and not first.error else ""
+            label = f"depth {depth}" + (
+                f"\nvalidation {cell.first_score}" if cell.first_score else ""
+            )
             views.append(panels.thumbnail(label, picture, panels.open_run(cell.experiment)))
         title = (
-            f"The last hidden layer of {names[0]} at a fixed scale: the first seed, "
-            "at the epoch that is scored"
+            f"The last hidden layer of {names[0]} in a PCA at true scale: the first seed, "
+            f"at its {epoch_in_words(experiment)}"
         )
         return [chart, panels.strip(title, nodes, views)], Notes(notes)
 
@@ -123,10 +130,11 @@ def _networks(experiment: Experiment, remedies: Sequence[str]) -> list[Experimen
 
 
 def _name(experiment: Experiment) -> str:
-    """'gcn + BatchNorm', or with another rule than the default, 'gcn (gat) + BatchNorm'."""
+    """'GCN + BatchNorm', 'Linear (SGC)', or with another layer type, 'Linear (SGC) with Mean'."""
     parts = [part.words for part in _PARTS if experiment[part.setting] == part.value]
-    rule = f" ({experiment.rule})" if "rule" in experiment.chosen else ""
-    return " + ".join([experiment.model + rule, *parts])
+    chosen = [name for name in ("model", "rule") if name in experiment.chosen] or ["rule"]
+    title = " with ".join(OPTIONS[name].words(experiment[name]) for name in chosen)
+    return " + ".join([title, *parts])
 
 
 def no_weights(repeats: Sequence[Experiment]) -> Steps[list[float]]:
@@ -164,7 +172,7 @@ def _curve(cells: Sequence[Cell], name: str, colour: str, training: bool) -> lis
 _PLAIN_BLOCK = r"\sigma(P H W)"
 ACCURACY = View(
     "Accuracy against depth",
-    "Each point is a trained network, and a click opens it. More layers help on some graphs and "
+    "A network is trained at each depth. More layers help on some graphs and "
     "harm on others. Where the line falls, **add a remedy** such as BatchNorm or GCNII.",
     accuracy,
     {
@@ -173,14 +181,15 @@ ACCURACY = View(
             "Each adds a line: the sidebar's network with one part changed, or another model "
             "with its own defaults.",
             ChainMap[str, Any](MODELS, PART_REMEDIES),
-            titles=MODEL_TITLES | {key: part.words for key, part in PART_REMEDIES.items()},
+            titles={key: part.words for key, part in PART_REMEDIES.items()},
             several=True,
             default=(),
         ),
         "lines": Knob(
             "Controls",
-            "No weights is smoothing alone. No graph is an MLP of two layers. "
-            "Guessing always names the commonest class.",
+            "Baselines to compare with. No weights only smooths the features over the graph. No "
+            "graph is an MLP: two layers that ignore the edges. Guessing always names the "
+            "commonest class.",
             CONTROLS,
             several=True,
             default=("mlp", "guess"),
@@ -190,10 +199,11 @@ ACCURACY = View(
     },
     more="| model | idea | one layer |\n|---|---|---|\n"
     + "\n".join(
-        f"| `{name}` | {model.about} | ${model.latex.replace('BLOCK', _PLAIN_BLOCK)}$ |"
+        f"| {model.title} | {model.about} | ${model.latex.replace('BLOCK', _PLAIN_BLOCK)}$ |"
         for name, model in BUILT_IN_MODELS.items()
     )
-    + "\n\n$P$ is the rule's operator, and $\\sigma$ the activation.",
+    + "\n\n$H$ holds the nodes' embeddings, $W$ the weights, $P$ is the matrix with which the "
+    "layer type mixes neighbours, and $\\sigma$ is the activation.",
     uses=lambda _: [name for name in OPTIONS if name != "depth"],
     batch=True,
 )

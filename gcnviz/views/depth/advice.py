@@ -124,7 +124,7 @@ def _by_depth(s: Standings, decision: Decision | None) -> Panel:
         charts.axis("depth", *ends, log=True, tickvals=STOPS),
         charts.score_axis(f"validation {METRIC_NAMES[metric]}", metric),
         help="Each point is one run. Point at it for its parts, or click to open it. One run can "
-        "be lucky, so the leaders are then repeated with more seeds, and those means decide. "
+        "be lucky, so the best ones are repeated with more seeds, and their means decide. "
         "Guessing always names the commonest class.",
         caption="" if scored else "Each network appears here as soon as it is trained.",
         size="full gv-roomy",
@@ -171,7 +171,7 @@ def _rivals(s: Standings, decision: Decision) -> Panel:
         f"Mean validation {METRIC_NAMES[metric]} over {decision.seeds} seeds",
         ["network", "mean", "verdict"],
         rows,
-        help="These are the leaders, and the networks that explain the choice. "
+        help="These are the best networks, and the networks that explain the choice. "
         "A network is as good as the best if its mean is within one standard error of the "
         "highest. Of those, the one with the fewest layers and parts is recommended.",
         size="half gv-roomy",
@@ -181,7 +181,8 @@ def _rivals(s: Standings, decision: Decision) -> Panel:
 def _lead(experiment: Experiment, **_: object) -> str:
     return (
         "**Which depth, norm and skip suit this graph?** The search picks the simplest network "
-        "that is as good as the best. It compares and explains by validation scores alone. "
+        "that is as good as the best. It compares networks only on the validation nodes, which are "
+        "held out from training. "
         f"{held_fixed(starting_point(experiment))}"
     )
 
@@ -205,10 +206,11 @@ ADVICE = View(
         f"| {OPTIONS[name].label} | {OPTIONS[name].help} |\n"
         for name in ("norm", "skip", "root", "dense_ends", "shortcuts")
     )
-    + "| Simplest | Each layer counts one, and so does each part. An MLP is simplest of all. |\n"
-    "| Standard error | How uncertain a mean score is, given its spread over the seeds and the "
-    "number of validation nodes. |\n\n"
-    f"The search tries depths, then norms and skips, and repeats its leaders over {SEEDS} seeds. "
+    + "| Simplest | The network with the fewest layers and added parts, counted together. An MLP, "
+    "which ignores the edges, is simplest of all. |\n"
+    "| Standard error | How uncertain a mean score is, given how much it varies between seeds and "
+    "the number of validation nodes. |\n\n"
+    f"The search tries depths, then norms and skips, and repeats the best with {SEEDS} seeds. "
     "`gcnviz advise` does the same on the command line.",
     uses=lambda _: HELD,
     batch=True,

@@ -1,4 +1,4 @@
-"""One hop at a time on a dozen nodes, with the working for one node written out."""
+"""One hop at a time on a dozen nodes, with the working for one node in moving messages."""
 
 from collections.abc import Generator
 from decimal import ROUND_HALF_UP, Decimal
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gcnviz.drawing import Frame, Header, Panel, panels
+from gcnviz.drawing import Frame, Header, Panel, messages, panels
 from gcnviz.experiment import Experiment
 from gcnviz.graph import Graph, dense, joined
 from gcnviz.views.view import Knob, View
@@ -29,7 +29,9 @@ class Mix(NamedTuple):
 MIXES = {
     "mean": Mix("The plain mean", "random-walk", "takes the mean of its own and its neighbours'"),
     "gcn": Mix(
-        "The GCN's weights", "renormalized", "takes a weighted sum of its own and its neighbours'"
+        "The GCN's coefficients",
+        "renormalized",
+        "takes a weighted sum of its own and its neighbours'",
     ),
     # After five hops, a sum would no longer fit in its node.
     "sum": Mix("The sum", "sum", "adds up its own and its neighbours'", 5),
@@ -37,7 +39,7 @@ MIXES = {
 
 
 def operator(mix: str) -> np.ndarray:
-    """The matrix that a network with this rule multiplies by."""
+    """The matrix that a network with this layer type multiplies by."""
     experiment = DOZEN.change(rule=MIXES[mix].rule)
     return dense(experiment.propagation.operator(DOZEN.load_graph(), experiment.settings))
 
@@ -63,8 +65,8 @@ def by_hand(experiment: Experiment, mix: str, follow: int, hops: int) -> Generat
             **panels.painted(x, limit),
         )
         button = {"text": "One hop", "action": {"step": 1}} if hop < last else None
-        table = working(graph, matrix[follow], x, follow, limit)
-        yield Frame(panels.named(graph=drawing, working=table), hop, button=button)
+        moving = working(graph, matrix[follow], x, follow, limit, f"{mix} {follow} {hop}")
+        yield Frame(panels.named(graph=drawing, working=moving), hop, button=button)
         x = matrix @ x
 
 
@@ -80,7 +82,9 @@ def summary(graph: Graph, x: np.ndarray) -> str:
     return text + (f", except {joined(wrong)}." if wrong else ".")
 
 
-def working(graph: Graph, weights: np.ndarray, x: np.ndarray, node: int, limit: float) -> Panel:
+def working(
+    graph: Graph, weights: np.ndarray, x: np.ndarray, node: int, limit: float, story: str
+) -> Panel:
     """The node's next number, from those in the picture. `weights` is its row of the operator."""
     members = [node, *(int(i) for i in np.flatnonzero(weights) if i != node)]
     names, result = [graph.node_name(i) for i in members], rounded(weights @ x)
@@ -95,25 +99,38 @@ def working(graph: Graph, weights: np.ndarray, x: np.ndarray, node: int, limit: 
     is_exact = abs(total - float(result)) < 1e-9
     equation = f"{_expression(numbers, divisors)} {'=' if is_exact else '≈'} {written(weights @ x)}"
 
-    columns = ["node", "its number"]
-    rows: list[list] = [
-        [
-            f"{name} itself" if i == node else panels.cell(name, 0, panels.set_knobs(follow=i)),
-            panels.cell(number, x[i] / limit),
-        ]
-        for i, name, number in zip(members, names, numbers, strict=True)
-    ]
-    caption = f"{names[0]} is joined to {joined(names[1:])}."
-    if len(set(divisors)) > 1:
-        columns.append("divided by")
-        for row, i, divisor in zip(rows, members, divisors, strict=True):
-            row.append(f"√({len(members)} × {_circle(graph, i)}) = {divisor}")
+    is_even, name = len(set(divisors)) == 1, names[0]
+    caption = f"{name} is joined to {joined(names[1:])}."
+    if not is_even:
+        divisors = [f"√({len(members)} × {_circle(graph, i)})" for i in members]
         caption += " Under each root are both nodes' counts of neighbours, themselves included."
     if any(term != rounded(float(term)) for term in terms):
         caption += " This sum needs more decimals than the picture shows."
-    about = "Every node does this at once, from the numbers that the picture shows now."
-    title = f"{names[0]}'s next number:\n{equation}"
-    return panels.table(title, columns, rows, help=about, size="half gv-large", caption=caption)
+    senders = [
+        messages.Sender(
+            messages.Strip("itself" if i == node else other, x[[i]], limit, text=number),
+            weights[i],
+            "× 1" if divisor == "1" else f"÷ {divisor}",
+            None if i == node else panels.set_knobs(follow=i),
+        )
+        for i, other, number, divisor in zip(members, names, numbers, divisors, strict=True)
+    ]
+    new = written(weights @ x)
+    total = messages.Strip(f"{name} next", weights[None] @ x, limit, text=new)
+    divided = f", and is divided by {divisors[0]}" if is_even else ", and is divided on the way"
+    sending = f"Each number travels to {name}{'' if divisors[0] == '1' else divided}."
+    summing = f"{name} adds up what arrives."
+    return messages.messages(
+        f"{name}'s next number:\n{equation}",
+        [messages.Mix(senders, total)],
+        [],
+        messages.Words("", "", sending, summing, f"After the next hop, {name} will hold {new}."),
+        story=story,
+        help="Every node does this at once, from the numbers that the graph shows now. A number "
+        "that counts for more has a thicker edge.",
+        size="half gv-large",
+        caption=caption,
+    )
 
 
 def rounded(value: float, decimals: int = DECIMALS) -> Decimal:
@@ -174,11 +191,11 @@ BY_HAND = View(
 A **node** is a circle, an **edge** is a line, and two nodes that an edge joins are **neighbours**.
 Let $n_i$ count the neighbours of node $i$, and $i$ itself. A hop adds up over those nodes $j$:
 
-| a hop takes | node $i$ becomes | the playground's rule |
+| a hop takes | node $i$ becomes | the playground's layer type |
 |---|---|---|
-| the plain mean | $\sum_j x_j / n_i$ | `random-walk` |
-| the GCN's weights | $\sum_j x_j / \sqrt{n_i n_j}$ | `renormalized` |
-| the sum | $\sum_j x_j$ | `sum` |
+| the plain mean | $\sum_j x_j / n_i$ | Mean |
+| the GCN's coefficients | $\sum_j x_j / \sqrt{n_i n_j}$ | GCN |
+| the sum | $\sum_j x_j$ | Sum |
 
 A layer of a **graph convolutional network** (GCN) is one hop, with many numbers on each node, and
 learned weights that mix them. This view always shows the graph `dozen`.

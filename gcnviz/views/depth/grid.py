@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from itertools import product
 from typing import Any
 
+from gcnviz.choice import plain
 from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.heat_map import heat_map
 from gcnviz.experiment import OPTIONS, Experiment
@@ -12,12 +13,13 @@ from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.parts import NORMS, SKIPS, Norm, Skip
 from gcnviz.runs.statistics import Cell
 from gcnviz.runs.sweep import Sweep
-from gcnviz.views.batches import PRESSED, Results, filling, seeds_knob
-from gcnviz.views.view import View
+from gcnviz.views.batches import PRESSED, Results, click_caption, filling, seeds_knob
+from gcnviz.views.view import View, stamp
 
 DEPTHS = (2, 4, 8, 16, 32)
 AXES = {"skip": list(SKIPS), "norm": list(NORMS), "depth": DEPTHS}
 _PARTS: list[type[Norm] | Skip] = [*NORMS.values(), *SKIPS.values()]
+_SETTINGS = [name for name in OPTIONS if name not in AXES]
 _DIVIDER = {"color": palette.NEUTRAL, "width": 2}
 
 
@@ -48,11 +50,12 @@ def grid(experiment: Experiment, seeds: int, pressed: str) -> Generator:
         chart = grid_chart(
             f"Which normalisation at which depth? Mean validation {METRIC_NAMES[metric]}",
             rows,
-            help="Each cell is a mean over seeds, and darker is better. Point at one for its 95% "
-            "interval, or click to open its run. The first layer and the output have no skip, so "
-            "two layers have none, unless the network has dense ends.",
+            help="Darker is better. Point at a cell for its spread over the seeds. The first layer "
+            "and the output have no skip, so a network of two layers has none, unless it has "
+            "dense ends.",
             size="full gv-tallest",
-        )
+            caption=click_caption(seeds),
+        ) | {"source": stamp(plan.base, _SETTINGS)}
         errors = [Note(cell.error, "refused", "bad") for row in rows for cell in row if cell.error]
         verdict = [] if None in results else _verdict(rows, metric)
         return [chart], Notes([*verdict, *errors[:1]])
@@ -94,18 +97,21 @@ def _best_row(cells: Sequence[Cell], metric: str, label: str) -> list[Note]:
         text += f" Its lead over {counted(close, 'other row')} is inconclusive."
     if best:
         text += f" With no norm and no skip it is {show_score(means[0], metric)}."
-    return [Note(text, label, "plain", "Watch it train", panels.open_run(cells[best].experiment))]
+    which = "it" if len(cells[best].results) == 1 else "its first seed"
+    button = f"Watch {which} train" + (f" to {own}" if (own := cells[best].first_score) else "")
+    return [Note(text, label, "plain", button, panels.open_run(cells[best].experiment))]
 
 
 def _lead(experiment: Experiment, **_: object) -> str:
     text = (
-        "A **norm** rescales each hidden layer, and a **skip** adds an earlier layer to it. Follow "
-        "a row to the right to see whether more layers help or harm. **Click a cell** to open "
-        "its run."
+        "A **norm** rescales each hidden layer's values, and a **skip** connection adds an earlier "
+        "layer's to them. Follow a row to the right to see whether more layers help or harm. "
+        "**Click a cell** to open a run."
     )
     if _with_parts(experiment).digest == experiment.digest:
         return text
-    return f"{text} The model `{experiment.model}` takes neither, so these are GCNs."
+    model = plain(OPTIONS["model"].words(experiment.model))
+    return f"{text} The model {model} takes neither, so these are GCNs."
 
 
 GRID = View(
@@ -115,6 +121,6 @@ GRID = View(
     {"seeds": seeds_knob(3, 20), "pressed": PRESSED},
     more="| part | what it does |\n|---|---|\n"
     + "\n".join(f"| {part.title} | {part.about} |" for part in _PARTS if part.title),
-    uses=lambda _: [name for name in OPTIONS if name not in AXES],
+    uses=lambda _: _SETTINGS,
     batch=True,
 )

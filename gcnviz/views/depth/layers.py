@@ -25,27 +25,27 @@ MEASURES = {
     "dead-units": "Dead units",
 }
 _KNOWN_LIMIT = (
-    "How far each layer is from its rule's limit",
-    "Π projects on what endless smoothing by this rule leaves in each component.",
+    "How far each layer is from being fully smoothed",
+    "ΠH is what endless smoothing by this layer type would leave of H, in each component.",
 )
 _MEASURED_LIMIT = (
     "Distance from collapse (no fixed limit, so it is measured)",
-    "ΠH is the nearest layer whose rows are parallel within each component: a fit of rank 1. "
-    "A norm, attention or a learned filter has no limit in closed form.",
+    "ΠH is the nearest matrix in which the embeddings are parallel within each component. "
+    "It is fitted, since a norm, attention or a learned filter has no limit in closed form.",
 )
 
 
 def layers(experiment: Experiment, measure: str, only: float | None = None) -> Generator:
     run = shared_run(experiment)
     yield Header("epoch", run.schedule, story=experiment.digest)
-    strip, metric = Strip(run, None), experiment["metric"]
+    strip, metric = Strip(run), experiment["metric"]
     guess = guessing_score(experiment, "validation")
     size = "medium" if measure == "nothing" else "low"
     title, about = _KNOWN_LIMIT if layer_measures.has_known_limit(run) else _MEASURED_LIMIT
 
     def draw(epoch: int) -> list[Panel]:
         table = layer_measures.measure_layers(run, epoch)
-        kept = [charts.line(table.layer, table.variety, "variety", palette.SIGNAL, mode=_MARKED)]
+        kept = [charts.line(table.layer, table.variety, "distance", palette.SIGNAL, mode=_MARKED)]
         guessed = charts.line(
             [0, run.output], [guess] * 2, "commonest class", palette.NEUTRAL, "dash"
         )
@@ -55,7 +55,8 @@ def layers(experiment: Experiment, measure: str, only: float | None = None) -> G
                 kept,
                 _layer_axis(run),
                 charts.axis("distance (0 is collapsed)", 0, 1.03),
-                help=f"‖H − ΠH‖ / ‖H‖, where {about} It does not depend on the size of H.",
+                help=f"‖H − ΠH‖ / ‖H‖, where H holds the nodes' embeddings: the numbers that the "
+                f"layer gives them. {about} The distance does not depend on the size of H.",
                 size=size,
             ),
             probe=probe_chart(
@@ -69,7 +70,7 @@ def layers(experiment: Experiment, measure: str, only: float | None = None) -> G
             ),
         )
         more = dict(zip(("measure", "second"), _more(run, epoch, table, measure), strict=False))
-        return [*first, *panels.named(**more), strip.panel(run.layers(epoch, strip.layers))]
+        return [*first, *panels.named(**more), strip.panel(epoch)]
 
     yield from epoch_frames(run, draw, only)
     yield from diagnosis(run)
@@ -98,7 +99,7 @@ def _more(run: LiveRun, epoch: int, table: layer_measures.Layers, measure: str) 
 
     wide = {"size": "full-low"}
     if measure == "dirichlet-energy":
-        formula = "tr(Hᵀ(I − Â)H), with the default rule's Laplacian whatever the rule"
+        formula = "tr(Hᵀ(I − Â)H), with the GCN's Laplacian, whatever the layer type"
         title = "The Dirichlet energy falls if H merely shrinks"
         energy = chart(title, "energy", f"{formula}.", {"energy": table.energy})
         title, about = "The Rayleigh quotient does not", f"{formula}, over ‖H‖²."
@@ -106,7 +107,8 @@ def _more(run: LiveRun, epoch: int, table: layer_measures.Layers, measure: str) 
     if measure == "effective-rank":
         title = "How many directions each layer uses"
         about = (
-            "The exponential of the entropy of H's singular values. 1 means all rows are parallel."
+            "The exponential of the entropy of H's singular values. It is 1 if all nodes' "
+            "embeddings are parallel."
         )
         return [chart(title, "effective rank", about, {"rank": table.rank}, False) | wide]
     if measure == "dead-units" and (counts := layer_measures.dead_units(run, epoch)):
@@ -126,8 +128,8 @@ def _more(run: LiveRun, epoch: int, table: layer_measures.Layers, measure: str) 
         about = "This model does not have one matrix of weights for each layer."
         return [panels.table("No singular values", [], [], caption=about)]
     largest, smallest, factors = layer_measures.singular_values(run, epoch)
-    about = "s is the most that W can stretch a row. Several matrices count as one stack."
-    about += " Of the two in a gin layer's MLP, this is the first."
+    about = "s is the most that W can stretch an embedding. Several matrices in a layer count as "
+    about += "one. Of the two in a GIN layer's MLP, this is the first."
     lines = {"largest, s": largest, "smallest": smallest}
     values = chart("The weights' singular values", "singular value", about, lines, False)
     verdict, lines = "does not cover this network", {"measured": table.distance}
@@ -143,8 +145,8 @@ def _more(run: LiveRun, epoch: int, table: layer_measures.Layers, measure: str) 
 
 LAYERS = View(
     "Inside the network",
-    "Each point is one layer of the network in the sidebar. **Set Depth to 16**, and see how far "
-    "the classes get. Then click the verdict's scores to look inside its control runs.",
+    "Each point is one layer of the network in the sidebar. **Set Depth to 16**, and see in which "
+    "layer the classes are lost. Click a small picture to open that layer in the playground.",
     layers,
     {"measure": Knob("Also show", "More measures of each layer.", MEASURES, default="nothing")},
     more=r"""
@@ -152,16 +154,19 @@ A deep network can fail in several ways at once, and they look alike in the accu
 
 | fault | what is seen | what tells it apart |
 |---|---|---|
-| over-smoothing | rows approach the rule's limit | made easy, it fails only with all its hops |
-| failing to train | units die, or the signal shrinks | two hops fail too, until it is made easy |
+| over-smoothing | embeddings become alike | with identity weights and ELU, few hops work |
+| failing to train | units die, or the signal shrinks | without those two, few hops fail too |
 | exploding | the signal grows at every layer | its size before training |
 
-A network is **made easy** to train by identity weights, which keep the signal's size, and by ELU,
-whose units cannot die. The first two faults are not separate, since each hop also smooths the
-gradients. A lower learning rate and more epochs can win back much of what the hops seem to cost.
+A node's **embedding** is the numbers that a layer gives it. A **hop** is one step along an edge.
+**Identity weights** keep the signal's size, and **ELU** is an activation whose units cannot die, so
+together they make a network easy to train. The first two faults are not separate, since each hop
+also smooths the gradients. A lower learning rate and more epochs can win back much of what the hops
+seem to cost.
 
-The **effective rank** is a better sign of collapse than the Dirichlet energy, which also falls when
-a layer merely shrinks.
+The **effective rank** counts the directions that a layer's embeddings use. The **Dirichlet energy**
+sums how much neighbours differ. The rank is the better sign of collapse, since the energy also
+falls when a layer merely shrinks.
 
 A **probe** is a simple classifier fitted to one layer, to see what can still be read from it.
 """,

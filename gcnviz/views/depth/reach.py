@@ -25,7 +25,7 @@ REGIONS = {"graph": "The whole graph", "nearby": "Around the node"}
 MOST_DOTS = 1500
 INFLUENCE = (
     "The influence of u on v is the sum of the absolute entries of ∂(v's class scores) / "
-    "∂(u's features), at the epoch that is scored."
+    "∂(u's features), at the best epoch."
 )
 RESISTANCE = (
     "Let every edge be a resistor of 1 ohm, or of 1 / its weight. The effective resistance between "
@@ -107,7 +107,7 @@ class NodePictures:
             f"{INFLUENCE} Here v is the node in the large circle. A colour is a node's share of "
             "the influence on v, on a log scale. Faded nodes are out of reach. Click a node to "
             "choose it.",
-            [key, "" if shares.all() else "Grey is none."],
+            [key, "" if shares.all() else "Grey nodes have no influence."],
             rgb,
             words.reach_limit(self.run, self.own),
         )
@@ -237,7 +237,7 @@ REACH = View(
         ),
         "node": Knob(
             "Node",
-            "Its number, from 0. By default, an ordinary one.",
+            "The node's number, from 0. By default, a typical node is chosen.",
             low=0,
             high=MAX_NODES - 1,
             default=None,
@@ -260,7 +260,7 @@ Three faults leave signs here:
 - **Too deep** (over-smoothing): the bars follow the dotted line, so a node's own neighbours count
   no more than distant nodes do.
 
-A sign is no proof of a fault, since this view does not know which nodes matter.
+A sign does not prove a fault, since this view does not know which nodes matter.
 
 The **effective resistance** between $u$ and $v$ is $L^+_{uu} + L^+_{vv} - 2 L^+_{uv}$, where $L^+$
 is the pseudo-inverse of the Laplacian $D - A$. One edge alone has 1, and two in a row have 2. More

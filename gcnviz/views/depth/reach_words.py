@@ -89,9 +89,9 @@ def of_the_node(run: LiveRun, own: Influence, resistance: Resistance | None) -> 
             those = f"the {int(far.sum()):,} of those {size:,} with the highest {kind}"
             words.append(f"Of that influence, {percent(shares[far].sum())} comes from {those}.")
     if count < size and limit is not None and run.network.model.trains:
-        words.append("A node has none if its signal vanishes or meets only units that are off.")
+        words.append("A node has no influence if its signal vanishes or meets only inactive units.")
         if is_blank.mean() > 0.5 and run.experiment["activation"] == "relu":
-            words.append("A ReLU is off wherever all the features nearby are zero.")
+            words.append("A ReLU is inactive wherever all the features nearby are zero.")
     return Note(" ".join(words), label)
 
 

@@ -13,7 +13,7 @@ from gcnviz.diagnosis.baselines import probe_score, smoothed_features
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.probe_chart import probe_chart
 from gcnviz.drawing.response import amplitude
-from gcnviz.experiment import Experiment
+from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.graph import Graph
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
@@ -78,7 +78,7 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
             key=panels.key(),
         )
         status = [
-            "no reading" if np.isnan(score) else f"probe {show_score(score, metric)}"
+            "probe: no reading" if np.isnan(score) else f"probe {show_score(score, metric)}"
             for score in probed[-1:]
         ]
         if L.is_normalized:
@@ -87,10 +87,12 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
 
 
 def _without_fixed_smoothing(experiment: Experiment) -> Generator:
-    fixed = ", ".join(name for name, each in RULES.items() if each.smooths)
+    menu = OPTIONS["rule"]
+    fixed = ", ".join(menu.describe(name).title for name in menu.offered() if RULES[name].smooths)
     text = (
-        f"The rule {experiment.rule} has no such hop with a known limit. Choose one that has "
-        f"({fixed}), or measure how far it smooths inside a trained network."
+        f"The layer type {menu.describe(experiment.rule).title} does not smooth in one fixed way, "
+        f"so this view cannot show it. Choose one that does ({fixed}), or measure how much it "
+        "smooths inside a trained network."
     )
     yield Header()
     yield Frame([])
@@ -141,11 +143,11 @@ def _decay_chart(decay: Decay, measured: list[float], stops: list[int]) -> Panel
         "hovertemplate": "%{text} hops: %{y:.3g}",
     }
     traces = [
-        charts.line(places, decay.bound(hops), "gap's bound", palette.NEUTRAL, "dash", **names)
+        charts.line(places, decay.bound(hops), "upper bound", palette.NEUTRAL, "dash", **names)
     ]
     if eigen.is_exact(decay.laplacian):
         traces.append(
-            charts.line(places, decay.spectral_sum(hops), "exact sum", palette.RESPONSE, **names)
+            charts.line(places, decay.spectral_sum(hops), "by formula", palette.RESPONSE, **names)
         )
     traces.append(
         charts.dots(places[: len(measured)], measured, "measured", palette.SIGNAL, **names)
@@ -157,9 +159,10 @@ def _decay_chart(decay: Decay, measured: list[float], stops: list[int]) -> Panel
         traces,
         _hop_axis(stops),
         charts.axis(name, lowest / 2, 2, log=True, nticks=4),
-        help="Relative to hop 0, and with the rule's overall growth divided out. After k hops the "
-        "energy is exactly Σ λ g(λ)^2k x̂², and at most μ^2k, where μ is the largest gain apart "
-        "from the limit's. A graph too large to solve in full has no exact sum.",
+        help="The Dirichlet energy adds up how much neighbours differ. It is shown relative to hop "
+        "0, and with the layer's overall growth divided out. After k hops it is exactly "
+        "Σ λ g(λ)^2k x̂², and at most μ^2k, where μ is the largest gain apart from the limit's. "
+        "The formula's line is left out if the graph is too large to solve in full.",
         size="chart",
     )
 
@@ -171,22 +174,22 @@ def _reach_chart(
         "Can the classes still be read?",
         probed,
         f"probe's {METRIC_NAMES[metric]}",
-        [charts.line(range(len(stops)), reached, "graph in reach", palette.NEUTRAL)],
+        [charts.line(range(len(stops)), reached, "nodes in reach", palette.NEUTRAL)],
         _hop_axis(stops),
         charts.score_axis("share", metric),
-        help="The grey line is the share of the graph within so many hops of a typical node.",
+        help="The grey line is the share of the graph within that many hops of a typical node.",
         size="chart",
         marker=stops.index(hop),
     )
 
 
 def _lead(experiment: Experiment, hops: int) -> str:
-    text = "No weights and no training: each **hop** only mixes every node with its neighbours."
+    text = "Nothing trains here. Each **hop** mixes every node with its neighbours."
     if not experiment.propagation.smooths:
         return text
     return (
         f"{text} **Drag the hops.** A few remove noise. Many make all nodes alike: that is "
-        "**over-smoothing**."
+        "**over-smoothing**. The **probe** is a simple classifier."
     )
 
 
@@ -200,11 +203,11 @@ The **Dirichlet energy** $\operatorname{tr}(X^\top L X)$ adds up how much neighb
 falls when $X$ merely shrinks, so the **Rayleigh quotient** divides it by $\lVert X \rVert^2$.
 That is the signal's mean frequency.
 
-The **limit** is what endless smoothing leaves. Under `renormalized`, each row becomes a multiple
-of $\sqrt{1 + \text{degree}}$ within its component, not a constant. The **spectral gap**, the least
+The **limit** is what endless smoothing leaves. With the GCN's layer, all the nodes of a component
+end with the same features, times $\sqrt{1 + \text{degree}}$. The **spectral gap**, the smallest
 eigenvalue above 0, bounds how slowly that can happen. The first hops are much faster than that.
 
-Smoothing shrinks the differences between nodes long before it erases them. "The rows have aligned"
+Smoothing shrinks the differences between nodes long before it erases them. "The nodes look alike"
 and "the classes are lost" are two claims, so watch the probe as well as the colours. It reads small
 differences that a deep network is slow to learn from. It has no reading once they are as small as
 the computer's rounding errors.

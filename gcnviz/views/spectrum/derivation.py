@@ -11,17 +11,21 @@ import torch
 
 from gcnviz.data.synthetic import ring
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
+from gcnviz.drawing.curves import curves_chart
+from gcnviz.drawing.reel import Link
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.nn.device import reproducible
-from gcnviz.nn.metrics import show_score
+from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import LiveRun, shared_run
-from gcnviz.spectral import filters
+from gcnviz.serving.steps import Progress
+from gcnviz.spectral import eigen, filters
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.views.playground import curves_chart, trained
-from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View
+from gcnviz.views.playground import score, trained
+from gcnviz.views.spectrum.labels import mean_frequency
+from gcnviz.views.view import GRAPH_SETTINGS, SPLIT_SETTINGS, Knob, View, stamp
 
 
 class Stage(NamedTuple):
@@ -50,13 +54,16 @@ STAGES = {
     "polynomial": Stage(
         "Polynomial",
         "polynomial",
-        "Make the gain a polynomial in λ. The eigenvectors cancel, and a layer reaches K hops.",
+        "Make the gain a polynomial in λ. The eigenvectors cancel, and a layer reaches K hops. "
+        "Powers of λ are largest on rough signals, so training favours those. The next step "
+        "removes that bias.",
         "sharp responses",
     ),
     "chebyshev": Stage(
         "Chebyshev",
         "chebyshev",
-        "Write the same polynomial in Chebyshev's basis, whose terms all stay within ±1.",
+        "Write the polynomial in Chebyshev's basis, whose terms all stay within ±1. It can express "
+        "the same filters, but it trains differently, since no term favours the rough end.",
         "no filter at all, but it must know the largest eigenvalue",
     ),
     "first-order": Stage(
@@ -80,6 +87,9 @@ STAGES = {
     ),
 }
 
+_BASES = ("polynomial", "chebyshev")
+_CLEAR_GAP = 0.05
+
 
 def derivation(experiment: Experiment, stage: str) -> Generator:
     own = experiment.change(rule=STAGES[stage].rule)
@@ -89,7 +99,7 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
         shown, gap = ring_panels()
         yield Frame(shown)
         text = f"The two ways differ by at most {gap:.0e}. Next, let a network learn the gains."
-        yield Notes([Note(text, button=f"Train {own.rule}", action=action)])
+        yield Notes([Note(text, button="Train a free filter", action=action)])
         return
     run = yield from trained(shared_run(own))
     last = len(run.history) - 1
@@ -98,10 +108,17 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
         response=response_chart(run, run.reported, 0, activations, "low"),
         curves=curves_chart(run, last, "low"),
     )
+    shown = [panel | {"source": stamp(own)} for panel in shown]
     yield Frame(shown)
     scores = [show_score(run.score(part), run.settings.metric) for part in ("train", "validation")]
-    text = "Two such layers score {} on the training nodes, and {} on validation.".format(*scores)
-    yield Notes([Note(text, button=f"Train {own.rule} in the playground", action=action)])
+    text = (
+        f"At their best epoch, two such layers score {scores[1]} on the validation nodes, which "
+        f"they did not train on, and {scores[0]} on the training nodes."
+    )
+    notes = [Note(text, button="Open this run in the playground", action=action)]
+    if stage in _BASES:
+        notes.append((yield from _two_bases(experiment)))
+    yield Notes(notes)
     rows = []
     for name, step in list(STAGES.items())[1:]:
         cells = _cost(experiment.change(rule=step.rule))
@@ -113,6 +130,39 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
     about = "A dense basis costs 2N² for each unit, and a sparse product one for each stored entry."
     title = f"What one layer of {hidden} × {hidden} units costs on this graph"
     yield Frame([*shown, *panels.named(cost=panels.table(title, columns, rows, help=about))])
+
+
+def _two_bases(experiment: Experiment) -> Generator[Progress, None, Note]:
+    """Why two ways to write one polynomial can score differently, with both runs' own figures."""
+    powers = yield from trained(shared_run(experiment.change(rule="polynomial")))
+    chebyshev = yield from trained(shared_run(experiment.change(rule="chebyshev")))
+    links = [Link(score(r).text, panels.open_run(r.experiment)) for r in (powers, chebyshev)]
+    why = (
+        ". Both can express the same filters, but they start and learn differently. The terms λ "
+        "and λ² are 0 at the smooth end of the spectrum and largest at the rough end, so powers "
+        "favour rough signals. Chebyshev's terms are equally large at both ends."
+    )
+    if powers.history and chebyshev.history:
+        tilts = [_tilt(run) for run in (powers, chebyshev)]
+        why += (
+            " After training, the gain at the rough end is {:.3g} times that at the smooth end "
+            "with powers, and {:.3g} times with Chebyshev's terms."
+        ).format(*tilts)
+        is_behind = score(powers).share < score(chebyshev).share - _CLEAR_GAP
+        if is_behind and tilts[0] > max(tilts[1], 1) and mean_frequency(powers.graph) < 1:
+            why += " Powers are at a disadvantage here, since the classes are a smooth signal."
+    opening = f"With powers of λ, validation {METRIC_NAMES[experiment['metric']]} is "
+    return Note([opening, links[0], ". With Chebyshev's terms it is ", links[1], why], "two bases")
+
+
+def _tilt(run: LiveRun) -> float:
+    """The learned gain at the highest frequency, over that at the lowest."""
+    L = run.network.laplacian
+    ends = run.network.rule.response(L)(np.array(eigen.extremes(L)))
+    with run.rewound(run.reported) as network:
+        gains = network.model.learned_response(ends)
+    assert gains is not None
+    return float(gains[1] / max(gains[0], 1e-30))
 
 
 def ring_panels(nodes: int = 16) -> tuple[list[Panel], float]:
@@ -198,7 +248,8 @@ DERIVATION = View(
     derivation,
     {"stage": Knob("Step", "", STAGES, default="convolution", stepper=True)},
     more=r"""
-$H$ holds a row of numbers for each node, and the **weights** $W$ mix them. The code is the layer
+$H$ holds each node's **features**, or after a layer its **embedding**, and the **weights** $W$ mix
+them. A **gain** is the factor by which a filter multiplies one frequency. The code is the layer
 that gcnviz trains: `dot(P, h, W)` is $P H W$. The last two steps run the same line, with another
 operator $P$: first $I + S$, then $\hat A$. The steps follow Bruna et al. (2014), Defferrard et al.
 (2016), and Kipf and Welling (2017).

@@ -8,22 +8,16 @@ from gcnviz.drawing import Frame, Header, charts, palette, panels
 from gcnviz.experiment import Experiment
 from gcnviz.graph import MAX_NODES
 from gcnviz.spectral import eigen, fourier
-from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.views.spectrum import signals
 from gcnviz.views.view import Knob, View
 
 FEW = 12
 
 
-def known_basis(laplacian: Laplacian) -> eigen.Basis:
-    """Every eigenvector, or of a large graph the lowest few."""
-    return eigen.basis(laplacian) if eigen.is_exact(laplacian) else eigen.lowest(laplacian, FEW)
-
-
 def eigenvectors(experiment: Experiment, laplacian: str, number: int | None) -> Generator:
     graph = experiment.load_graph()
     L = signals.laplacian_of(graph, laplacian)
-    values, vectors = known_basis(L)
+    values, vectors = eigen.basis(L) if (exact := eigen.is_exact(L)) else eigen.lowest(L, FEW)
     count = len(values)
     first = min(int((values < 1e-6).sum()) + 1, count)
     chosen = min(number or first, count)
@@ -36,15 +30,21 @@ def eigenvectors(experiment: Experiment, laplacian: str, number: int | None) -> 
         shown, values[shown - 1], "eigenvalue", palette.RESPONSE, 9 if count < 50 else 5
     )
     traces = [charts.clickable(spectrum, [panels.set_knobs(number=int(k)) for k in shown])]
-    about = f"Only the {count} lowest, of the largest components, are solved for, approximately."
+    about = (
+        f"This graph is large, so only the {count} lowest eigenvectors of its largest components "
+        "are computed, approximately, and numbered."
+    )
     for k in stops:
         vector = L.backward(vectors[:, k - 1])
         repeats = int((np.abs(values - values[k - 1]) < fourier.SAME_EIGENVALUE).sum())
+        is_zero = values[k - 1] == 0
+        repeats = eigen.zero_count(L) if is_zero and not exact else repeats
         variation = round(fourier.variation_over_edges(L, vector), 15)
         caption = f"Total variation over the edges: {variation:.3g}."
         caption += signals.isolated_share(L, vector)
         if repeats > 1:
-            caption += f" This λ occurs {repeats} times, so the vector is one choice of many."
+            times = f"{'' if exact or is_zero else 'at least '}{repeats:,} times"
+            caption += f" This λ occurs {times}, so the vector is one choice of many."
         title = f"Eigenvector {k}: λ = {values[k - 1]:.3g}"
         chart = charts.chart(
             "Higher eigenvalues, rougher vectors",
@@ -52,7 +52,7 @@ def eigenvectors(experiment: Experiment, laplacian: str, number: int | None) -> 
             charts.axis("eigenvector number"),
             charts.axis(f"eigenvalue λ of {L.symbol}"),
             help="For an eigenvector of length 1, the total variation uᵀLu is λ. Click a point.",
-            caption="" if eigen.is_exact(L) else about,
+            caption="" if exact else about,
             marker=k,
         )
         drawing = signals.signal_drawing(title, graph, vector, caption=caption)
@@ -80,7 +80,7 @@ EIGENVECTORS = View(
     more=r"""
 The **total variation** of a signal $x$ is $x^\top L x$. For $L = D - A$ it is
 $\sum (x_i - x_j)^2$ over the edges; the normalised Laplacians first divide each $x_i$ by
-$\sqrt{d_i}$. For an eigenvector of length 1 it equals $\lambda$. On `ring` and `path` the
+$\sqrt{d_i}$. For an eigenvector of length 1 it equals $\lambda$. On the graphs Ring and Path, the
 eigenvectors are sampled sines and cosines.
 """,
     uses=signals.graph_only,

@@ -14,7 +14,7 @@ from gcnviz.analysis.smoothness import reach
 from gcnviz.drawing import Frame, Header, Note, Notes, charts, palette, panels
 from gcnviz.drawing.response import support
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment
+from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.graph import counted
 from gcnviz.spectral import bands, eigen, filters
 from gcnviz.spectral.filters import FILTERS, Response
@@ -24,6 +24,7 @@ from gcnviz.views.spectrum.transform import AMPLITUDE_HELP, amplitude_trace
 from gcnviz.views.view import OPERATOR_SETTINGS, Knob, View
 
 MOST_TERMS = 12
+CUTOFF_STEP = 0.05
 ORDERS = (*range(13), 14, 16, 20, 24, 30)
 RESPONSE_HELP = "Filtering multiplies the part of the signal at each frequency λ by the gain g(λ)."
 
@@ -36,15 +37,16 @@ def chosen_filter(
         rule = experiment.propagation
         if not rule.has_fixed_response:
             raise UserError(
-                f"The rule {experiment.rule} has no fixed response, and the playground shows what "
-                "it learns. Choose a fixed rule, or set a polynomial's coefficients by hand."
+                f"The layer type {OPTIONS['rule'].words(experiment.rule)} has no fixed response, "
+                "and the playground shows what it learns. Choose one that has, such as GCN, or "
+                "set a polynomial's coefficients by hand."
             )
         own = rule.laplacian(graph, experiment.settings)
         peak = np.abs(rule.response(own)(np.array(bands.axis(own)))).max()
         if peak > 1e300 ** (1 / experiment["depth"]):
             raise UserError(
                 f"Each layer multiplies by up to {peak:.3g}, so the response overflows at depth "
-                f"{experiment['depth']}. Lower the depth, or choose a rule that normalises."
+                f"{experiment['depth']}. Lower the depth, or choose a layer type that normalises."
             )
         return own, lambda at: rule.response(own)(at) ** experiment["depth"]
     L = signals.laplacian_of(graph, laplacian)
@@ -65,16 +67,27 @@ def coefficients(terms: str) -> list[float]:
     return values
 
 
-def frequencies(low: float, high: float) -> np.ndarray:
-    """Where a response is drawn. D − A has a wide spectrum, and filters turn near its low end."""
-    return np.union1d(np.linspace(low, high, 200), np.linspace(low, min(high, 3), 200))
+def frequencies(low: float, high: float, cutoff: float) -> np.ndarray:
+    """Where a response is drawn. D − A has a wide spectrum, and filters turn near its low end or
+    their cut-off."""
+    spans = (low, high), (low, 3), (cutoff - 1, cutoff + 1)
+    return np.unique(np.clip([np.linspace(start, end, 200) for start, end in spans], low, high))
+
+
+def _highest_frequency(experiment: Experiment, given: Mapping[str, Any]) -> float:
+    """The end of the chosen Laplacian's spectrum, rounded up to a step of the cut-off's slider."""
+    name = signals.LAPLACIAN.find(str(given.get("laplacian")))
+    if name != "combinatorial":
+        return 2.0
+    L = signals.laplacian_of(experiment.load_graph(), name)
+    return round(math.ceil(bands.axis(L)[1] / CUTOFF_STEP - 1e-6) * CUTOFF_STEP, 9)
 
 
 def bench(experiment: Experiment, signal: str, which: int, node: int, **knobs: Any) -> Generator:
     L, response = chosen_filter(experiment, **knobs)
     name, x = yield from signals.make_signal(experiment, signal, which, node)
     y = filters.apply(L, response, x)
-    at, axis = frequencies(*support(L)), charts.frequency_axis(L)
+    at, axis = frequencies(*support(L), knobs["cutoff"]), charts.frequency_axis(L)
     gain = charts.line(at, response(at), "g(λ)", palette.RESPONSE)
     spectra = [
         amplitude_trace(L, x, "before", palette.NEUTRAL),
@@ -118,7 +131,7 @@ def _picture_note(experiment: Experiment, signal: str, filter: str) -> Note:
 
 def chebyshev(experiment: Experiment, node: int, **knobs: Any) -> Generator:
     L, response = chosen_filter(experiment, **knobs)
-    graph, at = L.graph, frequencies(*bands.axis(L))
+    graph, at = L.graph, frequencies(*bands.axis(L), knobs["cutoff"])
     impulse, hops = np.eye(1, graph.nodes, node)[0], reach(graph, node)
     ring = [int(i) for i in np.flatnonzero(drawn_nodes(graph) == node)]
     target = charts.line(at, response(at), "the filter", palette.NEUTRAL, "dash")
@@ -155,7 +168,7 @@ def _lead(experiment: Experiment, filter: str, laplacian: str, signal: str, **_:
     formula = FILTERS[filter].latex if filter in FILTERS else r"\sum_k c_k \lambda^k"
     gain = f"$g(\\lambda) = {formula}$"
     if filter == "rule":
-        rule, gain = experiment.propagation, "the rule's own response"
+        rule, gain = experiment.propagation, "the layer type's own response"
         gain += f", ({rule.gain}) to the power of the depth" if rule.has_fixed_response else ""
     text = (
         f"A **filter** multiplies each frequency by a gain, here {gain}. "
@@ -167,7 +180,8 @@ def _lead(experiment: Experiment, filter: str, laplacian: str, signal: str, **_:
         graph = experiment.load_graph()
         own = rule.laplacian(graph, experiment.settings).symbol
         if own != (chosen := signals.laplacian_of(graph, laplacian).symbol):
-            text += f" A rule brings its own matrix, so this view uses **{own}**, not {chosen}."
+            text += " A layer type has its own matrix, "
+            text += f"so this view uses **{own}**, not {chosen}."
     return text
 
 
@@ -181,7 +195,7 @@ _TITLES = {
     "high-pass": "High-pass",
     "band-pass": "Band-pass",
     "heat": "Spreading heat",
-    "rule": "The sidebar's rule",
+    "rule": "The sidebar's layer",
     "polynomial": "Your polynomial",
 }
 _FILTER = Knob("Filter", RESPONSE_HELP, FILTERS, titles=_TITLES, default="low-pass")
@@ -191,7 +205,8 @@ _SHAPE = {
         "The frequency at the filter's edge, or at its centre.",
         low=0.0,
         high=2.0,
-        step=0.05,
+        step=CUTOFF_STEP,
+        widened=_highest_frequency,
         default=0.4,
         when=lambda values: values["filter"].endswith("pass"),
     ),
@@ -224,8 +239,8 @@ FILTER_BENCH = View(
     },
     more=r"""
 A filter takes the Fourier transform, multiplies by its **response** $g(\lambda)$ and transforms
-back: $y = U g(\Lambda) U^\top x$. Choose **The sidebar's rule** to see a GCN layer as one:
-`renormalized` multiplies by $1 - \lambda$, which keeps the lowest frequencies. That is the sense in
+back: $y = U g(\Lambda) U^\top x$. Choose **The sidebar's layer** to see a layer as one:
+the GCN's multiplies by $1 - \lambda$, which keeps the lowest frequencies. That is the sense in
 which a GCN is a **low-pass** filter. It describes the propagation alone,
 without weights or activations.
 """,

@@ -5,7 +5,7 @@ from collections.abc import Generator
 import numpy as np
 
 from gcnviz.analysis.smoothness import rayleigh_quotient
-from gcnviz.data.catalog import at_hand
+from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.drawing import Frame, Header, Note, Notes, charts, palette, panels
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
@@ -34,7 +34,8 @@ def labels(experiment: Experiment) -> Generator:
     graph = experiment.load_graph()
     if graph.classes < 2 or not graph.labelled:
         raise UserError(
-            f"{graph.name} has no classes. Under Graph options, set Classes to detected."
+            f"{experiment.graph_title} has no classes. Under Graph options, set Classes to "
+            "Detected communities."
         )
     L = Laplacian(graph)
     exact = bands.is_instant(L)
@@ -57,12 +58,12 @@ def labels(experiment: Experiment) -> Generator:
     yield Frame(
         [panels.drawing("The classes on the graph", graph, help=about), chart, panels.key()]
     )
-    others = {name: Experiment(name) for name in ("cora", "texas") if at_hand(name)}
-    others["communities at homophily 0"] = Experiment(homophily=0)
+    others = {GRAPHS[name].title: Experiment(name) for name in ("cora", "texas") if at_hand(name)}
+    others["planted communities with homophily 0"] = Experiment(homophily=0)
     notes = []
     for name, other in others.items():
         if other.digest != experiment.digest:
-            text = f"On {name} the mean frequency is {mean_frequency(other.load_graph()):.2f}."
+            text = f"On {name}, the mean frequency is {mean_frequency(other.load_graph()):.2f}."
             notes.append(Note(text, button="Show it", action=panels.open_run(other, None)))
     yield Notes(notes)
 

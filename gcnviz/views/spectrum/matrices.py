@@ -29,7 +29,7 @@ def matrices(experiment: Experiment, laplacian: str) -> Generator:
     small, large = (signals.laplacian_of(each, laplacian) for each in (graph, whole))
     values = eigen.eigenvalues(small)
     size = "low-third" if is_piece else "low"
-    title = f"A piece of {whole.name}" if is_piece else "The graph"
+    title = f"A piece of {experiment.graph_title}" if is_piece else "The graph"
     drawing = panels.drawing(title, graph, help="Each node has a row in the matrices.", size=size)
     stems = charts.chart(
         "Its spectrum: the eigenvalues of L",
@@ -156,17 +156,17 @@ With $S = D^{-1/2} A D^{-1/2}$, and $\hat A$ the same matrix after adding a self
 
 | Laplacian | formula | eigenvalues |
 |---|---|---|
-| combinatorial | $D - A$ | from 0 to at most twice the largest degree |
-| normalized | $I - S$ | from 0 to 2 |
-| random-walk | $I - D^{-1} A$ | the same as the normalized one's |
-| renormalized | $I - \hat A$ | from 0 to below 2 |
+| Plain (combinatorial) | $D - A$ | from 0 to at most twice the largest degree |
+| Normalised | $I - S$ | from 0 to 2 |
+| Walk (random walk) | $I - D^{-1} A$ | the same as the normalised one's |
+| The GCN's (renormalised) | $I - \hat A$ | from 0 to below 2 |
 
 An **eigenvector** $u$ is a signal that $L$ only rescales: $Lu = \lambda u$. The factor $\lambda$ is
 its **eigenvalue**, and all of them together are the **spectrum**.
 
 Some tutorials call $\hat A$ or $S$ "the normalised Laplacian". They are normalised *adjacency*
-matrices, and the Laplacian is $I$ minus one of them. The graphs `path`, `ring`, `star`, `complete`,
-`bipartite` and `barbell` are small enough to be shown whole.
+matrices, and the Laplacian is $I$ minus one of them. The graphs Path, Ring, Star, Complete,
+Bipartite and Barbell are small enough to be shown whole.
 """,
     uses=signals.graph_only,
 )

@@ -24,10 +24,11 @@ def renormalization(experiment: Experiment, power: int) -> Generator:
     plain = Laplacian(graph)
     exact = bands.is_instant(plain)
     sides = graph if graph.nodes <= 200 and support(plain)[1] > 2 - 1e-9 else bipartite()
+    where = experiment.graph_title if sides is graph else "a small bipartite graph"
     before = signals.density_bars(plain, exact, "without self-loops")
     at = np.linspace(*support(plain), 200)
     explodes = charts.line(at, (2 - at) ** power, f"(2 − λ){charts.raised(power)}", palette.TEST)
-    swings = charts.line(range(HOPS + 1), echo(sides, 0), "symmetric", palette.NEUTRAL, "dot")
+    swings = charts.line(range(HOPS + 1), echo(sides, 0), "no self-loops", palette.NEUTRAL, "dot")
     axis = charts.frequency_axis(Laplacian(graph, self_loop=1.0))  # The same for every weight.
     yield Header("self-loop weight w", WEIGHTS, 0, f"self-loops {graph.digest}")
     for weight in WEIGHTS:
@@ -37,7 +38,7 @@ def renormalization(experiment: Experiment, power: int) -> Generator:
         now = charts.bars(
             density.centres, density.share, f"w = {weight}", palette.RESPONSE, width=0.025
         )
-        name = f"|1 − λ|{charts.raised(power)}, renormalized"
+        name = f"|1 − λ|{charts.raised(power)}, renormalised"
         spectrum = charts.chart(
             "Self-loops shrink the spectrum",
             [before, now],
@@ -64,7 +65,7 @@ def renormalization(experiment: Experiment, power: int) -> Generator:
                     range(HOPS + 1), echo(sides, weight), f"w = {weight}", palette.RESPONSE
                 ),
             ],
-            charts.axis(f"hops, on the graph {sides.name}"),
+            charts.axis(f"hops, on {where}"),
             charts.axis("an impulse, at its own node", 0, 0.6),
             help="At λ = 2 the gain 1 − λ is −1, "
             "so that part flips its sign at every hop for ever.",
@@ -91,9 +92,9 @@ RENORMALIZATION = View(
     {"power": Knob("Layers", "How many are stacked.", low=1, high=32, step=1, default=8)},
     more=r"""
 A graph is **bipartite** if its nodes split into two sides with edges only between them. Exactly
-then $I - S$ has the eigenvalue 2, where the rule `symmetric` has the gain $-1$. So `symmetric` is
-not a low-pass filter. The renormalised response belongs over the spectrum of $I - \hat A$, not of
-$I - S$: the difference between the two spectra is the trick.
+then $I - S$ has the eigenvalue 2, where the layer type **Symmetric, no loops**
+has the gain $-1$. So it is not a low-pass filter. The renormalised response belongs over the
+spectrum of $I - \hat A$, not of $I - S$: the difference between the two spectra is the trick.
 """,
     uses=signals.graph_only,
     place="at",

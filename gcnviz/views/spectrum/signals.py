@@ -59,7 +59,7 @@ SIGNAL_KNOBS = {
     "signal": Knob(
         "Signal",
         "One number on each node. A trained unit is one of the network's last hidden layer. "
-        "The picture is drawn from the nodes' positions, and is clearest on the graph pixels.",
+        "The picture is drawn from the nodes' positions, and is clearest on the graph Pixels.",
         SIGNALS,
         default="noise",
         resets=("which",),
@@ -143,7 +143,7 @@ def picture(graph: Graph) -> np.ndarray:
     if len(drawn_nodes(graph)) < graph.nodes:
         raise UserError(
             "A picture needs a place for every node, and this graph is drawn as a sample. "
-            "Choose another signal, or the graph pixels."
+            "Choose another signal, or the graph Pixels."
         )
     x, y = layout(graph).T
     head = np.hypot(x, y) < 0.88
