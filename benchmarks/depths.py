@@ -43,26 +43,24 @@ def all_ready(browser: Browser, server: Server, graph: str) -> tuple[Page, float
     return page, ready / 1000
 
 
-def step_rows(page: Page, graph: str) -> list[Row]:
+def step_row(page: Page, graph: str) -> Row:
     """Up the slider and down again by its arrow keys, each step of which the server also hears."""
     times = []
-    page.locator(".gv-response .legend").wait_for()
+    page.locator(".gv-response svg").wait_for()
     for key in ["ArrowRight"] * (len(STOPS) - 2) + ["ArrowLeft"] * (len(STOPS) - 1):
         page.wait_for_timeout(600)
         page.evaluate("recorder.nextStep()")
         slider(page, "Depth").press(key)
         times.append(page.evaluate("recorder.step"))
-    return [
-        (f"A step on {graph}, to {what}: the median and the worst of {len(each)}", cell, "", "")
-        for what, each in zip(("its nodes", "its charts"), zip(*times, strict=True), strict=True)
-        for cell in [f"{duration(median(each) / 1000)}, {duration(max(each) / 1000)}"]
-    ]
+    name = f"A step on {graph}, to its nodes and charts: the median and the worst of {len(times)}"
+    return (name, f"{duration(median(times) / 1000)}, {duration(max(times) / 1000)}", "", "")
 
 
 def edit_seconds(browser: Browser, server: Server, seed: int) -> float:
     """From choosing the far end of an edge to the trained picture. No edited run is cached."""
     page = watched(browser, f"{server.url}/?graph=karate&node=0&seed={seed}")
     diagnosed(page)
+    page.locator(".gv-edits summary").click()
     page.get_by_role("button", name="Cut or add an edge").click()
     page.evaluate("recorder.nextEdit()")
     find_node(page, 31)
@@ -102,7 +100,7 @@ def measure() -> list[Row]:
             warmed(browser, server)
             for graph in GRAPHS:
                 page, firsts[graph] = all_ready(browser, server, graph)
-                rows += step_rows(page, graph)
+                rows.append(step_row(page, graph))
                 page.context.close()
             edit = median(edit_seconds(browser, server, seed) for seed in range(REPEATS))
             busy, idle = (

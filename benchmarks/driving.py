@@ -155,7 +155,7 @@ def drag_depth(page: Page, depth: int, release: bool = True) -> None:
 
 def picture(page: Page) -> str:
     """The main picture's pixels, once what was asked for is painted."""
-    return page.locator(".gv-main canvas").first.evaluate(
+    return page.locator(":is(.gv-graph, .gv-main) canvas").first.evaluate(
         "canvas => new Promise(requestAnimationFrame).then(() => canvas.toDataURL())"
     )
 
@@ -166,7 +166,7 @@ def press(page: Page, name: str) -> None:
 
 def enter(page: Page, label: str, text: object) -> None:
     """Type over a field, and press Enter. After `fill`, Firefox would send no change event."""
-    page.get_by_label(label).select_text()
+    page.get_by_label(label).first.select_text()
     page.keyboard.type(f"{text}\n")
 
 

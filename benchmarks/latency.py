@@ -1,6 +1,7 @@
 """From a click to the pixel: the real server and Chromium, sharing this machine's cores."""
 
 import os
+import re
 import tempfile
 import time
 from statistics import median
@@ -15,6 +16,7 @@ from gcnviz.cache import cache_folder
 from gcnviz.experiment.settings import OPTIONS
 
 REPEATS = 3
+_FRAMES = "/gcnviz/(reel|stop)/"
 RECORDER = driving.ROOT / "benchmarks" / "recorder.js"
 
 
@@ -31,17 +33,47 @@ def since_input(page: Page, **data: object) -> float:
     return page.evaluate("data => recorder.until(data)", data) / 1000
 
 
+def downloaded(page: Page, url: str) -> tuple[float, float]:
+    """The bytes of files, and of all else, until every depth on the slider has its network."""
+    messages: list[int] = []
+    page.on("websocket", lambda ws: ws.on("framereceived", lambda sent: messages.append(len(sent))))
+    page.add_init_script("performance.setResourceTimingBufferSize(10_000)")
+    page.goto(url)
+    drawn(page, depths_ready="true").locator(".gv-notes[aria-busy=false] b").first.wait_for()
+    fetched = page.evaluate("performance.getEntries().filter((entry) => entry.transferSize)")
+    page.close()
+    frames = sum(each["transferSize"] for each in fetched if re.search(_FRAMES, each["name"]))
+    return sum(each["transferSize"] for each in fetched) - frames, frames + sum(messages)
+
+
+def visit_rows(browser: Browser, server: Server, repeats: int = REPEATS) -> list[Row]:
+    """The first screen, in a browser that has never seen it and then again in the same one."""
+    context, rows = new_page(browser).context, []
+    for visit in ("A first visit", "A later visit"):
+        files, frames = (size / 1e6 for size in downloaded(context.new_page(), server.url))
+        cell = f"{files:.2f} MB of files, and {frames:.2f} MB for the run and its twelve depths"
+        rows.append((f"{visit}: downloaded", cell, "", ""))
+    context.close()
+    times = []
+    for _ in range(repeats):
+        page = watched(browser, server.url)
+        drawn(page)
+        times.append(page.evaluate("recorder.opened") / 1000)
+        page.context.close()
+    return [*rows, alone("A first visit: until both charts are drawn", median(times))]
+
+
 def playback_rows(browser: Browser, server: Server) -> list[Row]:
     """Choosing another rule starts a run that nobody has seen, and plays it."""
     rows = []
     for depth in (2, 16):
         page = watched(browser, f"{server.url}/?graph=cora&depth={depth}&seed=1&rule=symmetric")
         drawn(page)
-        driving.choose(page, "Rule", "GCN")
+        driving.choose(page, "Layer type", "GCN")
         name = f"A new run on Cora at depth {depth}"
         page.wait_for_function("recorder.answered()")
         rows.append(alone(f"{name}: its first frame", since_input(page)))
-        drawn(page, epoch=200)
+        drawn(page, state="paused")
         played = page.evaluate("recorder.playback()")
         rows += [
             alone(f"{name}: time spent waiting", played["waiting"] / 1000),
@@ -55,7 +87,7 @@ def verdict_rows(browser: Browser, server: Server) -> list[Row]:
     """Each repeat has a seed of its own, so that no deep run comes from a cache."""
     selectors = {
         "its first verdict": ".gv-bad b",
-        "its cause": ".gv-bad b:has-text('fails-to-train')",
+        "its cause": ".gv-bad b:has-text('Fails to train')",
         "its first remedy at that depth": ".gv-notes button:has-text('Add')",
         "all remedies": ".gv-notes[aria-busy=false]",
     }
@@ -87,7 +119,7 @@ def first_spectrum_row(browser: Browser, server: Server, graph: str) -> Row:
     page = watched(browser, f"{server.url}/?graph=karate")
     diagnosed(page)
     driving.choose(page, "Graph", OPTIONS["graph"].describe(graph).title)
-    page.get_by_text("(spectra estimated)").wait_for()
+    page.locator(".gv-response").get_by_text("spectrum (estimated)").wait_for()
     page.wait_for_function("recorder.charted")
     seconds = page.evaluate("recorder.charted - recorder.input") / 1000
     page.context.close()
@@ -139,6 +171,7 @@ def measure() -> list[Row]:
             rows.append(alone("The start command, to the first frame", time.perf_counter() - start))
             diagnosed(page)
             page.context.close()
+            rows += visit_rows(browser, server)
             rows += [first_spectrum_row(browser, server, graph) for graph in ("cora", "tolokers")]
             rows += playback_rows(browser, server)
             rows += verdict_rows(browser, server)

@@ -22,8 +22,16 @@ ASSETS = ROOT / "assets"
 
 def shot(page: Page) -> Image.Image:
     page.evaluate("document.activeElement.blur()")
-    page.wait_for_timeout(500)  # The charts follow the nodes.
+    page.get_by_test_id("stMain").evaluate("main => main.scrollTo(0, 0)")
+    page.wait_for_timeout(600)  # The nodes glide to their places.
     return Image.open(BytesIO(page.screenshot())).convert("RGB")
+
+
+def at_rest(page: Page) -> None:
+    """With its whole verdict, and at its best epoch."""
+    diagnosed(page)
+    page.locator(".gv-landmark").click()
+    page.mouse.move(0, 0)
 
 
 def training_frames(page: Page) -> list[tuple[Image.Image, int]]:
@@ -38,13 +46,15 @@ def training_frames(page: Page) -> list[tuple[Image.Image, int]]:
         drag_depth(page, depth)
         drawn(page, depth=depth)
         frames.append((shot(page), 700))
-    diagnosed(page)
+    at_rest(page)
     frames.append((shot(page), 4000))
+    page.locator(".gv-notes summary").click()
     for button in ("Show over-smoothing alone", "→"):
         before = page.locator(".gv-landmark").inner_text()
         page.get_by_role("button", name=button).first.click()
         expect(page.locator(".gv-landmark")).not_to_have_text(before, timeout=PATIENCE_MS)
-        diagnosed(page)
+        at_rest(page)
+        page.locator(".gv-notes details").evaluate("details => (details.open = false)")
         frames.append((shot(page), 4500))
     return frames
 
@@ -53,7 +63,7 @@ def main() -> None:
     with serve() as server, chromium() as browser:
         page = new_page(browser)
         page.goto(f"{server.url}/?graph=cora")
-        diagnosed(page)
+        at_rest(page)
         drawn(page, depths_ready="true")
         shot(page).save(ASSETS / "playground.png", optimize=True)
         page = new_page(browser, 1280, 820)

@@ -9,7 +9,7 @@ from benchmarks import driving
 from benchmarks.peers import Row, show
 from benchmarks.viewers import fresh_server
 
-LINKS = ("/", "/?picture=tsne", "/?graph=cora", "/?graph=cora&depth=16&picture=tsne")
+LINKS = ("/", "/?depth=16", "/?graph=cora", "/?graph=cora&depth=16")
 # An animation frame counts only if the player has painted nodes in it.
 _COUNTER = """{
     const frames = (window.painted = new Set());

@@ -14,8 +14,8 @@ new MutationObserver(() => {
 }).observe(document, { subtree: true, attributeFilter: ["data-at", "data-state", "data-depths-ready"] });
 
 new MutationObserver((changes) => {
-  if (since().length && changes.some(({ target }) => target.closest(".barlayer"))) recorder.charted ||= performance.now();
-}).observe(document, { subtree: true, attributeFilter: ["d"] }); // Plotly's bars are paths.
+  if (since().length && changes.some(({ target }) => target.matches(".gv-response .gv-plain-chart"))) recorder.charted ||= performance.now();
+}).observe(document, { subtree: true, childList: true });
 
 /** The states of the reel that the input asked for. */
 function since() {
@@ -39,29 +39,32 @@ recorder.playback = () => {
   };
 };
 
-/** Milliseconds from the last input until `isThere()`, and the browser has painted that.
- * The player draws within an animation frame. Plotly draws between two, so it waits for the next. */
-recorder.painted = async (isThere, isInFrame = true) => {
+/** Milliseconds from the last input until `isThere()`, and the browser has painted that. The player draws within an animation frame. */
+recorder.painted = async (isThere) => {
   await new Promise((resolve) => {
     const observer = new MutationObserver(() => isThere() && resolve(observer.disconnect()));
     observer.observe(document, { subtree: true, attributes: true, childList: true });
   });
-  if (!isInFrame) await new Promise(requestAnimationFrame);
   await scheduler.postTask(() => {}, { priority: "user-blocking" });
   return performance.now() - recorder.input;
 };
 
-/** The time until the next input has changed the nodes' pictures, and until it has changed the response. */
+const CHARTS = [".gv-response svg", ".gv-curves svg"];
+
+/** Milliseconds from opening the page until both charts are painted. */
+recorder.opened = recorder.painted(() => CHARTS.every((chart) => document.querySelector(chart)));
+
+/** The time until the next input has painted another depth's nodes and both of its charts. */
 recorder.nextStep = () => {
   const player = document.querySelector("[data-testid=player]");
-  const read = [() => player.dataset.depth, () => player.querySelector(".gv-response .legend").textContent];
-  const before = read.map((value) => value());
-  recorder.step = Promise.all(read.map((value, i) => recorder.painted(() => value() !== before[i], !i)));
+  const read = () => [player.dataset.depth, ...CHARTS.map((chart) => player.querySelector(chart))];
+  const before = read();
+  recorder.step = recorder.painted(() => read().every((value, i) => value !== before[i]));
 };
 
 /** The time until the next input has brought the trained picture of an edit. */
 recorder.nextEdit = () => {
   const player = document.querySelector("[data-testid=player]");
-  const isThere = () => player.querySelector(".gv-wide .gv-caption").textContent.includes("changed from") && player.dataset.epoch === "200";
+  const isThere = () => player.querySelector(".gv-graph .gv-caption").textContent.includes("changed from") && !player.matches(".gv-pending");
   recorder.step = recorder.painted(isThere);
 };
