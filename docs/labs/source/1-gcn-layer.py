@@ -27,8 +27,9 @@ print("The first edges:", edge_index[:, :8], sep="\n")
 # This graph has twelve nodes, named A to L, in two groups of six. Each carries one number. The
 # numbers are negative in the first group and positive in the second, except on C and J.
 #
-# `x` has a row for each node. `edge_index` has a column (source, target) for each edge, and lists
-# every edge in both directions. It has no edge from a node to itself.
+# `x` has a row for each node, which holds the node's **features**. `edge_index` has a column
+# (source, target) for each edge, and lists every edge in both directions. It has no edge from a
+# node to itself.
 #
 # ## 1. The adjacency matrix
 #
@@ -51,9 +52,9 @@ check.adjacency(adjacency)
 # %% [markdown]
 # ## 2. One hop
 #
-# Row $i$ of $AX$ is the sum of the rows of $i$'s neighbours. Their number is $i$'s **degree**.
+# Row $i$ of $AX$ is the sum of the features of $i$'s neighbours. Their number is $i$'s **degree**.
 #
-# Give each node the mean of its neighbours' rows, without its own. A node that has no neighbours
+# Give each node the mean of its neighbours' features, without its own. A node with no neighbours
 # gets zeros. Before you run it, work out what C gets: its neighbours are A, B, D and E.
 
 
@@ -85,8 +86,8 @@ check.adjacency(adjacency) and check.neighbour_mean(neighbour_mean) and before_a
 # ## 3. The GCN's operator
 #
 # The GCN changes that mean in two ways. Each node gets a **self-loop**, so that it keeps some of
-# its own row. And each edge is scaled by the degrees of *both* its ends, so that the matrix stays
-# symmetric:
+# its own features. And each edge is scaled by the degrees of *both* its ends, so that the matrix
+# stays symmetric:
 #
 # $$\tilde A = A + I, \qquad \tilde d_i = \sum_j \tilde A_{ij}, \qquad
 # \hat A_{ij} = \frac{\tilde A_{ij}}{\sqrt{\tilde d_i \, \tilde d_j}}.$$
@@ -111,8 +112,8 @@ check.normalise(normalise)
 # ## 4. Without the matrix
 #
 # With 200,000 nodes, a dense $\hat A$ takes 160 GB, and nearly all of it is zeros. So libraries
-# **pass messages**: each edge takes its source's row, scales it by $\hat A_{ij}$, and adds it to
-# its target's row. The self-loops are edges like any other.
+# **pass messages**: each edge takes its source's features, scales them by $\hat A_{ij}$, and adds
+# them to its target's sum. The self-loops are edges like any other.
 #
 # Compute $\hat A X$ in that way, with no matrix of nodes × nodes and no Python loop. These help:
 #
@@ -256,7 +257,7 @@ finished and with_and_without_edges()
 # learn to ignore them? Change the layer's formula so that it could.
 #
 # solution
-# **Answer.** A node's own row and its neighbours' rows are added up before anything can tell them
+# **Answer.** A node's own features and its neighbours' are added up before anything can tell them
 # apart: they pass through the same $W$, and $\hat A$ is fixed. Give the node weights of its own, as
 # in $Z = X W_0 + \hat A X W_1 + b$, and $W_1 = 0$ ignores the edges. That makes it
 # possible, but not certain: with few labels, training may use $W_1$ to fit noise.

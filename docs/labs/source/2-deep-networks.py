@@ -77,7 +77,8 @@ def network_c(features, classes, depth):
 
 # %% [markdown]
 # Train them on a graph of five planted communities, where guessing scores about 20%. Every score
-# in this lab is on the validation nodes. The test nodes must play no part in choosing a network.
+# in this lab is on the validation nodes, which are held out from training. The test nodes are held
+# out too, and must play no part in choosing a network.
 
 # %%
 runs, untrained = {}, {}
@@ -96,12 +97,12 @@ print(f"gcnviz's own GCN, with 2 layers: {gcnviz.train(EXPERIMENT).score('valida
 # |---|---|
 # | `"dead-units"` | A ReLU's input is negative for every node. No signal or gradient passes. |
 # | `"vanishing"` | Every layer shrinks the signal, so the output hardly depends on the input. |
-# | `"over-smoothed"` | Every hop averages, until what the nodes share swamps their differences. |
+# | `"over-smoothed"` | Every hop averages, until what the nodes share hides their differences. |
 #
 # ## 1. Dead units
 #
-# A layer's output `h` has a row for each node, and a column for each **unit**. A unit is dead if
-# it is exactly zero for every node. Compute the share of the units that are dead.
+# A layer's output `h` has a row for each node, its **embedding**, and a column for each **unit**. A
+# unit is dead if it is exactly zero for every node. Compute the share of the units that are dead.
 
 
 # %%
@@ -115,15 +116,16 @@ def dead_share(h):
 check.dead_share(dead_share)
 
 # %% [markdown]
-# ## 2. Spread
+# ## 2. How different the nodes are
 #
-# Smoothing makes the nodes' rows point the same way. A measure of that must ignore their size, or
-# it would fall for a vanishing signal too. So scale each row to unit length, $u_i = h_i / \|h_i\|$,
-# and take the root mean square distance from the mean row $\bar u$:
+# Smoothing makes the nodes' embeddings point the same way. A measure of that must ignore their
+# size, or it would fall for a vanishing signal too. So scale each to length 1,
+# $u_i = h_i / \|h_i\|$, and take the root mean square distance from their mean $\bar u$. We call
+# this the **spread**:
 #
 # $$\text{spread} = \sqrt{\frac1n \sum_i \|u_i - \bar u\|^2}.$$
 #
-# A row of zeros stays zero. Other rows may be as short as $10^{-10}$.
+# An embedding of zeros stays zero. Others may be as short as $10^{-10}$.
 
 
 # %%

@@ -2,9 +2,9 @@
 # # Lab 3: write attention
 #
 # A GCN weighs each neighbour by degrees alone. A graph attention network, or GAT (Veličković et al.
-# 2018), computes those weights from the rows at the two ends of each edge. You will write it with
-# dense matrices, then on a list of edges, and match it with the layer that gcnviz trains. It takes
-# about an hour, and follows lab 1.
+# 2018), computes those weights from the features at the two ends of each edge. You will write it
+# with dense matrices, then on a list of edges, and match it with the layer that gcnviz trains. It
+# takes about an hour, and follows lab 1.
 #
 # Write each answer in place of `raise NotImplementedError`, and run its cell. The last line calls
 # a check, which says what is wrong or that you are right. A picture that needs your answer
@@ -26,8 +26,8 @@ print("The first edges, as columns (source, target):", edges_of(graph)[:, :8], s
 # %% [markdown]
 # ## 1. Scores
 #
-# Let $z_i$ be node $i$'s row after the weights, so that $Z = XW$. How much node $i$ wants to hear
-# node $j$ is the score
+# Let $z_i$ be node $i$'s features after the weights, so that $Z = XW$. How much node $i$ wants to
+# hear node $j$ is the score
 #
 # $$e_{ij} = \mathrm{LeakyReLU}(a_0 \cdot z_i + a_1 \cdot z_j).$$
 #
@@ -53,7 +53,7 @@ check.scores(scores)
 # ## 2. Shares
 #
 # A node listens only to its neighbours and to itself. Call that set $N(i)$. A softmax turns their
-# scores into shares, which are positive and sum to 1:
+# scores into shares, the **attention coefficients**, which are positive and sum to 1:
 #
 # $$\alpha_{ij} = \frac{\exp e_{ij}}{\sum_{k \in N(i)} \exp e_{ik}} \quad \text{for } j \in N(i),$$
 #
@@ -84,8 +84,8 @@ def random_shares():
 check.scores(scores) and check.shares(shares) and random_shares()
 
 # %% [markdown]
-# Run that cell a few times, for other random rows. The pattern of the edges stays, and the shares
-# on it change. Unlike the GCN's matrix, this one is not symmetric.
+# Run that cell a few times, for other random features. The pattern of the edges stays, and the
+# shares on it change. Unlike the GCN's matrix, this one is not symmetric.
 #
 # ## 3. A softmax on the edges
 #
@@ -232,7 +232,7 @@ finished and gcnviz.figures.curves(gcnviz.train(EXPERIMENT.change(model=GAT)))
 # ## A closing question
 #
 # One might hope that attention lets each node pick the neighbours that resemble it. This cell
-# draws random rows, and has each of six nodes rank all six by its scores, the favourite first.
+# draws random features, and has each of six nodes rank all six by its scores, the favourite first.
 
 
 # %%
