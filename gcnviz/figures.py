@@ -11,7 +11,7 @@ from gcnviz.drawing.curves import curves_chart
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import OPTIONS, in_titles
-from gcnviz.graph import UNLABELLED
+from gcnviz.graph import UNLABELLED, capitalised
 from gcnviz.inspection import pictures
 from gcnviz.inspection.report import Report, report_of
 from gcnviz.runs.run import LiveRun
@@ -95,7 +95,7 @@ def sweep_figure(plan: Sweep, results: Results, x: str | None, score: str) -> go
     ]
     up = charts.axis(table.words, tickformat=".0%" if table.is_percent else ".2f")
     up["range"] = extent(list(table.rows.values()), score)
-    title = f"{table.words[0].upper()}{table.words[1:]}: {over_seeds(plan.seeds)}"
+    title = f"{capitalised(table.words)}: {over_seeds(plan.seeds)}"
     figure = _figure(charts.chart(title, traces, across, up, help=""))
     return figure.update_layout(scattermode="group", scattergap=0.88)  # No interval hides another.
 

@@ -298,6 +298,11 @@ def joined(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are, as in 'Test ROC AUC'."""
+    return words[:1].upper() + words[1:]
+
+
 def _hashed(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
 

@@ -17,6 +17,11 @@ def norm(h: Matrix) -> float:
     return float(np.sqrt((h * h).sum()))
 
 
+def root_mean_square(h: Matrix) -> float:
+    """The size of a typical entry, whatever the numbers of nodes and units."""
+    return norm(h) / float(np.sqrt(np.prod(h.shape)))
+
+
 def dirichlet_energy(laplacian: Laplacian, h: Matrix) -> float:
     """tr(Hᵀ L H). It also falls when H merely shrinks."""
     signal = laplacian.forward(h)

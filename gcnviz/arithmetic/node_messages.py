@@ -11,7 +11,7 @@ from gcnviz.arithmetic.columns import shortened, unit_name
 from gcnviz.arithmetic.working import OWN_STEP, Working, heads
 from gcnviz.drawing import Panel, panels
 from gcnviz.drawing.messages import Mix, Sender, Stage, Strip, Words, messages
-from gcnviz.graph import counted, dense, joined
+from gcnviz.graph import capitalised, counted, dense, joined
 from gcnviz.runs.run import LiveRun
 
 MOST_CELLS, CHOSEN_CELLS = 40, 24
@@ -158,14 +158,15 @@ def _formula(work: Working, cells: Cells) -> Iterator[Stage]:
     known = {"mix"}
     for total in work.formula:
         others = [term for term in total.terms if term.name not in known]
-        given = [cells.strip(_capital(term.name), term.row.numpy()) for term in others]
+        given = [cells.strip(capitalised(term.name), term.row.numpy()) for term in others]
         terms = [
             ("" if term.factor == 1 else f"{term.factor:.3g} × ".replace("-", "−"))
             + (term.name if term.weights is None else f"{term.name}W")
             for term in total.terms
         ]
         is_last = total is work.formula[-1] and not total.activated
-        result = cells.strip(_capital(total.title), work.output if is_last else total.value.numpy())
+        value = work.output if is_last else total.value.numpy()
+        result = cells.strip(capitalised(total.title), value)
         formula = "" if terms == ["mix"] else f" Here {total.name} = {' + '.join(terms)}."
         sign = "W" if any(term.weights is not None for term in total.terms) else "+"
         yield Stage(sign if formula else "=", total.about + formula, result, given)
@@ -179,7 +180,7 @@ def _words(run: LiveRun, work: Working, node: int, layer: int) -> Words:
             "the graph, so its messages are not known."
         )
         return Words("", "", why, why, why)
-    name, count = _capital(shortened(run.graph.node_title(node))), len(work.coefficients)
+    name, count = capitalised(shortened(run.graph.node_title(node))), len(work.coefficients)
     what = "features" if work.reads_features else "embedding" if work.products else "vector"
     whom, has_others = _senders(run, work, node), bool((work.neighbours != node).any())
     factor = "coefficient" if work.scores is None else "attention"
@@ -221,10 +222,6 @@ def _outcome(run: LiveRun, work: Working, layer: int) -> str:
     best = np.flatnonzero(work.output == work.output.max())
     winner = shortened(run.graph.class_names[best[0]], 24) if len(best) == 1 else "no single class"
     return f"The last strip holds its class scores, and {winner} has the highest."
-
-
-def _capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
 
 
 def _strips(mixes: Sequence[Mix], stages: Sequence[Stage]) -> Iterator[Strip]:

@@ -127,7 +127,7 @@ def holds_scores(run: LiveRun, work: Working, layer: int) -> bool:
 def place(run: LiveRun, work: Working, layer: int) -> str:
     """'Layer 2', or 'Layer 2, head 3'."""
     head = "" if work.scores is None else f", head {work.first_unit // len(work.output) + 1}"
-    return f"{'Step' if run.counts_steps else 'Layer'} {layer}{head}"
+    return f"{run.layer_noun.capitalize()} {layer}{head}"
 
 
 def _columns(run: LiveRun, work: Working, layer: int) -> tuple[Columns, Columns]:

@@ -17,7 +17,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, Option, saved_columns, spelled
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.experiment.settings import EDITS, OPTIONS, Setting
-from gcnviz.graph import OWN_GRAPH, Graph
+from gcnviz.graph import OWN_GRAPH, Graph, capitalised
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -86,8 +86,7 @@ def _metavar(option: Setting) -> str:
 def _help(name: str) -> str:
     option = OPTIONS[name]
     default = option.format(Experiment().default_for_its_graph(name))
-    allowed = option.allowed[0].upper() + option.allowed[1:]
-    return f"{option.help} {allowed} (usually {default or 'none'})."
+    return f"{option.help} {capitalised(option.allowed)} (usually {default or 'none'})."
 
 
 def settings_of(flags: Mapping[str, Any]) -> dict[str, str]:

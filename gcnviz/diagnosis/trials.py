@@ -195,7 +195,7 @@ def _measured(run: LiveRun) -> dict[str, Any]:
         with run.rewound(0) as untrained, untrained.model.statistics_as_in_training():
             layers = untrained.layers({1, run.last_hidden})
         first_and_last = list(layers.values())
-        sizes = [smoothness.norm(h) / np.sqrt(np.prod(h.shape)) for h in first_and_last]
+        sizes = [smoothness.root_mean_square(h) for h in first_and_last]
         dead = [Dead(*pair, n) for n, pair in enumerate(dead_units(run, run.last_kept), start=1)]
         return {
             "epoch": run.reported,

@@ -33,8 +33,7 @@ class Diagram:
         self.order = list(dict.fromkeys(wanted))[:MOST_PICTURES]
         self.thumbnails = Thumbnails(run, sorted(self.order))
         features = run.network.input
-        size = smoothness.norm(features) / np.sqrt(np.prod(features.shape))
-        self.input = Signal(features.shape[1], size, 0)
+        self.input = Signal(features.shape[1], smoothness.root_mean_square(features), 0)
 
     def panel(
         self, epoch: int, activations: dict[int, Matrix], chosen: int, its_picture: np.ndarray
@@ -53,22 +52,18 @@ class Diagram:
             "kind": "network",
             "size": "network" + " gv-crowded" * any(len(each.steps) > 3 for each in outline.stages),
             "testid": "network",
-            "title": f"The network has {counted(run.settings.depth, self._noun)}",
+            "title": f"The network has {counted(run.settings.depth, run.layer_noun)}",
             "help": HELP,
             "caption": self._caption(measured),
             "nodes": self.thumbnails.nodes,
             "entry": entry if outline.entry else None,
             "layers": layers,
-            "noun": self._noun,
+            "noun": run.layer_noun,
             "signal": [float(f"{each.size:.3g}") for each in measured],
             "dead": [each.dead for each in measured],
             "views": views,
             "chosen": chosen,
         }
-
-    @property
-    def _noun(self) -> str:
-        return "step" if self.run.counts_steps else "layer"
 
     def _described(self, number: int, width: int) -> dict:
         run = self.run
@@ -77,7 +72,7 @@ class Diagram:
             return {"name": name, "width": width, "holds": f"{width:,} per node", "skips": ()}
         is_head = number == run.output > run.settings.depth
         return {
-            "name": "Output" if is_head else f"{self._noun.capitalize()} {number}",
+            "name": "Output" if is_head else f"{run.layer_noun.capitalize()} {number}",
             "width": width,
             "holds": self._holds(number, width),
             **self.outline.stages[number - 1]._asdict(),
@@ -88,17 +83,17 @@ class Diagram:
         return counted(width, "score" if has_scores else "unit")
 
     def _caption(self, measured: list[Signal]) -> str:
-        last = self.run.last_hidden
+        last, noun = self.run.last_hidden, self.run.layer_noun
         hidden = measured[1 : last + 1]
         first, final = hidden[0].size, hidden[-1].size
-        place = f"{self._noun} {last}"
+        place = f"{noun} {last}"
         if not np.isfinite(final):
             change = f"has overflowed by {place}"
         elif not final:
             change = f"is zero by {place}"
         elif first and max(first / final, final / first) >= NOTABLE:
             way, factor = ("shrinks", first / final) if final < first else ("grows", final / first)
-            change = f"{way} {two_digits(factor)}-fold from {self._noun} 1 to {place}"
+            change = f"{way} {two_digits(factor)}-fold from {noun} 1 to {place}"
         else:
             change = ""
         dead, units = sum(each.dead for each in hidden), sum(each.width for each in hidden)

@@ -46,7 +46,7 @@ def in_words(experiment: Experiment) -> str:
     parts, chosen = experiment.architecture.parts_in_force(experiment.settings), experiment.chosen
     entries: dict[str, Any] = {"model": experiment.architecture, "rule": experiment.propagation}
     said = [
-        (OPTIONS[name].describe(chosen[name]).title, entry.about)
+        (OPTIONS[name].words(chosen[name]), entry.about)
         for name, entry in entries.items()
         if name in chosen
     ]

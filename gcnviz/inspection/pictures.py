@@ -12,6 +12,7 @@ from gcnviz.diagnosis import headline
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
 from gcnviz.drawing.layer_pictures import TSNE_HELP, spaced_layers, warning, zoom
 from gcnviz.drawing.response import spectrum_chart
+from gcnviz.graph import capitalised
 from gcnviz.runs.run import THUMBNAIL_NODES
 
 if TYPE_CHECKING:
@@ -149,6 +150,4 @@ def _table(report: "Report") -> Panel:
 
 
 def _explained(measures: Sequence[str]) -> str:
-    return " ".join(
-        f"{WORDS[name][0].upper()}{WORDS[name][1:]}: {MEASURES[name]}" for name in measures
-    )
+    return " ".join(f"{capitalised(WORDS[name])}: {MEASURES[name]}" for name in measures)

@@ -64,7 +64,7 @@ class Report:
             return {"size": np.inf}
         probe, h = self._probe(h), h.astype(np.float64)
         return {
-            "size": smoothness.norm(h) / np.sqrt(h.size),
+            "size": smoothness.root_mean_square(h),
             "distance": self._distance(h),
             "dirichlet_energy": smoothness.dirichlet_energy(self._laplacian, h),
             "mean_average_distance": smoothness.mean_average_distance(self.graph, h),

@@ -22,14 +22,17 @@ export function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+/** An SVG element. @param {string} tag @param {Record<string, any>} attributes @param {...Node} children */
+export function shape(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
 /** @param {string} path in a 24 × 24 box */
 export function icon(path) {
-  const space = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(space, "svg");
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(space, "path")).setAttribute("d", path);
-  return svg;
+  return shape("svg", { viewBox: "0 0 24 24", "aria-hidden": true }, shape("path", { d: path }));
 }
 
 /** Three significant digits. @param {number} value */

@@ -1,6 +1,6 @@
 /** The parts of the moving messages as elements, and how each stands at any moment. */
 
-import { el, short } from "./dom.js";
+import { el, shape, short } from "./dom.js";
 import { signalColour } from "./marks.js";
 import { SENDING, SUMMING, along, eased, pathOf } from "./messages_layout.js";
 
@@ -171,12 +171,4 @@ export class Drawing {
 function move(element, opacity, [x, y], scale) {
   element.hidden = !opacity;
   if (opacity) Object.assign(element.style, { opacity, transform: `translate(${x}px, ${y}px) scale(${scale})` });
-}
-
-/** @param {string} tag @param {Record<string, any>} attributes @param {...Node} children */
-function shape(tag, attributes, ...children) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  element.append(...children);
-  return element;
 }

@@ -65,6 +65,7 @@ class LiveRun:
         model = self.network.model
         self.output = model.stage_count
         self.counts_steps = model.counts_steps
+        self.layer_noun = "step" if self.counts_steps else "layer"
         self.last_hidden = self.output if self.counts_steps else max(self.output - 1, 1)
         last = self.settings.epochs if self.network.parameters else 0
         stride = 1 + len(KEY_EPOCHS) * size // KEPT_WEIGHTS
@@ -273,7 +274,7 @@ class LiveRun:
     def layer_name(self, layer: int) -> str:
         if layer in (0, self.output):
             return "output" if layer else "input"
-        return f"{'step' if self.counts_steps else 'layer'} {layer}"
+        return f"{self.layer_noun} {layer}"
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
         """Class probabilities from rows of the output."""

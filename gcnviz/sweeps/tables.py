@@ -7,6 +7,7 @@ import pandas as pd
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import OPTIONS, Option, in_titles, setting_name
+from gcnviz.graph import capitalised
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.runs.statistics import Cell, interval, over_seeds
 from gcnviz.runs.sweep import Results, Sweep
@@ -81,7 +82,7 @@ def to_latex(plan: Sweep, results: Results, x: str | None, score: str) -> str:
 
     cells = [cell for row in table.rows.values() for cell in row]
     unit = "" if all(cell.experiment["metric"] == "roc-auc" for cell in cells) else r" (\%)"
-    caption = f"{table.words[0].upper()}{table.words[1:]}{unit}"
+    caption = f"{capitalised(table.words)}{unit}"
     if "graph" not in plan.axes:
         caption += f" on {_escaped(plan.base.graph_title)}"
     caption += f": {_escaped(over_seeds(plan.seeds))}."

@@ -79,9 +79,8 @@ def _edits(run: LiveRun, node: int) -> list[Control]:
 def _steppers(run: LiveRun, worked: int, head: int) -> dict[str, Control]:
     """By their knobs: which layer is worked out, and which of that layer's heads."""
     count = heads(run, worked)
-    noun = "step" if run.counts_steps else "layer"
     return {
-        "worked": {"noun": noun, "value": worked, "count": run.output},
+        "worked": {"noun": run.layer_noun, "value": worked, "count": run.output},
         "head": {"noun": "head", "value": min(head, count), "count": count},
     }
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.graph import counted, joined
+from gcnviz.graph import capitalised, counted, joined
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.limits import duration, price
 from gcnviz.runs.statistics import Cell, interval
@@ -158,7 +158,7 @@ class _Reasons:
             return f"{verdict}: {text}."
         if otherwise and seeds == d.seeds > 1:
             return f"{otherwise}: {text}."
-        return f"{text[0].upper()}{text[1:]}."
+        return f"{capitalised(text)}."
 
     def _noise(self, other: Design) -> float:
         seeds = min(self.s.seeds(other), self.decision.seeds)

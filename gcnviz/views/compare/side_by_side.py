@@ -14,6 +14,7 @@ from gcnviz.drawing.reel import Link
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.experiment import OPTIONS, Experiment, in_titles, spelled
+from gcnviz.graph import capitalised
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.rules import RULES
 from gcnviz.runs.run import LiveRun, shared_run
@@ -76,7 +77,7 @@ def _in_words(experiment: Experiment, names: Sequence[str]) -> str:
     """The layer type comes first, since it is what a network is called by."""
     ordered = sorted(names, key=lambda name: name != "rule")
     words = in_titles({name: experiment[name] for name in ordered if experiment.applies(name)})
-    return words[:1].upper() + words[1:] if words.split(" ")[0].islower() else words
+    return capitalised(words) if words.split(" ")[0].islower() else words
 
 
 def rivals(experiment: Experiment, rules: Sequence[str], pins: str) -> list[Experiment]:

@@ -80,10 +80,9 @@ _MARKED = "lines+markers"
 
 
 def _layer_axis(run: LiveRun) -> dict:
-    name = "step" if run.counts_steps else "layer"
     every = 1 if run.output <= 8 else None
     return charts.axis(
-        f"{name} (0 is the input)", -0.03 * run.output, 1.03 * run.output, dtick=every
+        f"{run.layer_noun} (0 is the input)", -0.03 * run.output, 1.03 * run.output, dtick=every
     )
 
 

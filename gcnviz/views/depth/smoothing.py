@@ -88,9 +88,9 @@ def smoothing(experiment: Experiment, hops: int) -> Generator:
 
 def _without_fixed_smoothing(experiment: Experiment) -> Generator:
     menu = OPTIONS["rule"]
-    fixed = ", ".join(menu.describe(name).title for name in menu.offered() if RULES[name].smooths)
+    fixed = ", ".join(menu.words(name) for name in menu.offered() if RULES[name].smooths)
     text = (
-        f"The layer type {menu.describe(experiment.rule).title} does not smooth in one fixed way, "
+        f"The layer type {menu.words(experiment.rule)} does not smooth in one fixed way, "
         f"so this view cannot show it. Choose one that does ({fixed}), or measure how much it "
         "smooths inside a trained network."
     )
