@@ -6,6 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from gcnviz.analysis.measures import LOGARITHMIC, SHARES, WORDS
 from gcnviz.drawing import Panel, charts, palette
 from gcnviz.drawing.curves import curves_chart
 from gcnviz.drawing.response import response_chart
@@ -13,7 +14,8 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import OPTIONS, in_titles
 from gcnviz.graph import UNLABELLED, capitalised
 from gcnviz.inspection import pictures
-from gcnviz.inspection.report import Report, report_of
+from gcnviz.inspection.report import Report
+from gcnviz.inspection.run_report import report_of
 from gcnviz.runs.run import LiveRun
 from gcnviz.runs.statistics import over_seeds
 from gcnviz.runs.sweep import Results, Sweep
@@ -57,9 +59,9 @@ def embedding(run: LiveRun, layer: int | None = None) -> go.Figure:
 
 def layers(subject: LiveRun | Report, measures: str | Sequence[str] | None = None) -> go.Figure:
     """Measures against the layer, by default all of them. A run's are of its reported epoch."""
-    wanted = [measures] if isinstance(measures, str) else list(measures or pictures.WORDS)
-    if unknown := [name for name in wanted if name not in pictures.WORDS]:
-        raise UserError(f"{unknown[0]!r} is not one of {', '.join(pictures.WORDS)}.")
+    wanted = [measures] if isinstance(measures, str) else list(measures or WORDS)
+    if unknown := [name for name in wanted if name not in WORDS]:
+        raise UserError(f"{unknown[0]!r} is not one of {', '.join(WORDS)}.")
     table = report_of(subject) if isinstance(subject, LiveRun) else subject
     wanted = pictures.measured(table, wanted) or wanted
     across = min(len(wanted), 4)
@@ -67,9 +69,9 @@ def layers(subject: LiveRun | Report, measures: str | Sequence[str] | None = Non
     for number, name in enumerate(wanted):
         place = {"row": number // across + 1, "col": number % across + 1}
         values = table.layers[name]
-        is_log = name in pictures.LOGARITHMIC and bool(0 < 30 * values.min() < values.max())
-        limits = (-0.03, 1.03) if name in pictures.SHARES else ()
-        up = charts.axis(pictures.WORDS[name], *limits, log=is_log, rangemode="tozero")
+        is_log = name in LOGARITHMIC and bool(0 < 30 * values.min() < values.max())
+        limits = (-0.03, 1.03) if name in SHARES else ()
+        up = charts.axis(WORDS[name], *limits, log=is_log, rangemode="tozero")
         up |= {} if limits else {"tickformat": ".0e" if is_log else "~g", "nticks": 6}
         figure.add_trace(pictures.measure_line(table, name, palette.SIGNAL), **place)
         figure.update_xaxes(pictures.layer_axis(table), **place).update_yaxes(up, **place)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes
+from gcnviz.analysis.measures import MEASURES, SHARES, WORDS
 from gcnviz.analysis.projection import fixed_scale, flat_picture
 from gcnviz.analysis.smoothness import fitting_axis
 from gcnviz.diagnosis import headline
@@ -18,24 +19,6 @@ from gcnviz.runs.run import THUMBNAIL_NODES
 if TYPE_CHECKING:
     from gcnviz.inspection.report import Report
 
-MEASURES = {
-    "size": "The root mean square of the layer's entries.",
-    "distance": "‖H − ΠH‖ / ‖H‖, where ΠH is the nearest layer in which all the embeddings of a "
-    "connected component are parallel. At 0, the layer has collapsed.",
-    "dirichlet_energy": "tr(Hᵀ(I − Â)H). It also falls when H merely shrinks.",
-    "mean_average_distance": "The cosine distance from a node to its neighbours, averaged over "
-    "them and then over the nodes.",
-    "effective_rank": "About how many directions the embeddings use: the exponential of the "
-    "entropy of the singular values.",
-    "dead_units": "The share of units that are zero for every node.",
-    "gradient": "‖∂loss/∂H‖, for the cross-entropy of the training nodes.",
-    "probe": "The accuracy, on held-out validation nodes, of a logistic regression on the layer's "
-    "embeddings, each scaled to length 1.",
-}
-WORDS = {name: name.replace("_", " ") for name in MEASURES}
-WORDS |= {"distance": "distance from collapse", "dirichlet_energy": "Dirichlet energy"}
-SHARES = ("distance", "dead_units", "probe")
-LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
 _HEALTHY = (
     "There is no sign of dead layers, of a signal that vanishes or explodes, or of nodes that have "
     "become alike."

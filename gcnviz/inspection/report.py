@@ -1,7 +1,6 @@
 """`gcnviz.inspect`, and its Report of a network's layers and their symptoms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +9,15 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from torch import nn
 
-from gcnviz.analysis import smoothness
+from gcnviz.analysis.measures import MEASURES, measure
 from gcnviz.analysis.probe import NO_READING, probe_scores
-from gcnviz.diagnosis import headline, layer_measures
+from gcnviz.diagnosis import headline
 from gcnviz.errors import UserError
 from gcnviz.exports import html
 from gcnviz.graph import Graph, Split
 from gcnviz.inspection import pictures
 from gcnviz.inspection.inputs import read_activations, read_data, read_model
 from gcnviz.inspection.symptoms import symptoms
-from gcnviz.runs.run import LiveRun
-from gcnviz.spectral.laplacians import Laplacian
 from gcnviz.tracing.capture import Captured
 
 _NO_READING = f"Where the probe has no reading, {NO_READING}."
@@ -46,32 +43,22 @@ class Report:
         """`distance` replaces the measured distance from collapse, where a limit is known."""
         self.activations, self.graph, self.split = captured.activations, graph, split
         self.notes = list(notes)
-        self._laplacian = Laplacian(graph, self_loop=1.0)
-        self._distance = distance or partial(smoothness.measured_variety, graph)
+        self._distance = distance
         for name, h in self.activations.items():
             if len(h) != graph.nodes:
                 raise UserError(f"{name} has {len(h):,} rows, for {graph.nodes:,} nodes.")
         with threadpool_limits(1):  # The probe's many small products only wait for more threads.
             rows = [{"name": name, **self._measured(h)} for name, h in self.activations.items()]
-        self.layers = pd.DataFrame(rows, columns=["name", *pictures.MEASURES])
+        self.layers = pd.DataFrame(rows, columns=["name", *MEASURES])
         self.layers["gradient"] = list(captured.gradients) or np.nan
         hidden = max(len(rows) - captured.ends_in_scores, 1)
         self.findings = symptoms(self.layers, hidden, self.activations, graph)
 
     def _measured(self, h: np.ndarray) -> dict[str, float]:
-        """A layer that overflowed has an infinite size, and no other measure."""
-        if not np.isfinite(h).all():
-            return {"size": np.inf}
-        probe, h = self._probe(h), h.astype(np.float64)
-        return {
-            "size": smoothness.root_mean_square(h),
-            "distance": self._distance(h),
-            "dirichlet_energy": smoothness.dirichlet_energy(self._laplacian, h),
-            "mean_average_distance": smoothness.mean_average_distance(self.graph, h),
-            "effective_rank": smoothness.effective_rank(h[:: 1 + len(h) // 5000]),
-            "dead_units": float((h == 0).all(axis=0).mean()),
-            "probe": probe,
-        }
+        if np.isfinite((found := measure(h, self.graph))["size"]):
+            found["probe"] = self._probe(h)
+            found |= {"distance": self._distance(h.astype(np.float64))} if self._distance else {}
+        return found
 
     def _probe(self, h: np.ndarray) -> float:
         if self.split is None or not len(nodes := self.split.validation[:5000]):
@@ -120,19 +107,3 @@ def inspect(
             "model(x, edge_index), or a list of its activations, each of shape (nodes, units)."
         )
     return Report(captured, read.graph, read.split, read.notes)
-
-
-def report_of(run: LiveRun) -> Report:
-    """A run's layers at its reported epoch."""
-    layers = run.layers(run.reported, range(1, run.output + 1))
-    gradients = layer_measures.gradient_norms(run, run.reported)
-    captured = Captured(
-        {run.layer_name(n): np.asarray(h) for n, h in layers.items()},
-        [gradients[n] for n in layers] if run.network.parameters else (),
-        ends_in_scores=not run.counts_steps,
-    )
-
-    def distance(h: np.ndarray) -> float:
-        return layer_measures.distance_from_collapse(run, h)[1]
-
-    return Report(captured, run.graph, run.split, distance=distance)
