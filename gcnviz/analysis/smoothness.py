@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import entr
 
 from gcnviz.analysis.projection import unit_rows
 from gcnviz.graph import Graph, Matrix, dense
 from gcnviz.spectral import eigen
 from gcnviz.spectral.filters import Response
-from gcnviz.spectral.laplacians import Laplacian
+from gcnviz.spectral.laplacians import Laplacian, reciprocal
 
 
 def norm(h: Matrix) -> float:
@@ -60,14 +61,19 @@ def distance_from_alignment(graph: Graph, h: Matrix) -> float:
     This is the distance from a limit that is measured on H itself, for rules with no known one.
     Every singular value of a component's rows but the largest counts towards it.
     """
-    rows, component = dense(h).astype(np.float64), graph.component_of
-    order = np.argsort(component, kind="stable")
-    sizes, total = np.bincount(component)[component[order]], 0.0
-    for size in np.unique(sizes[sizes > 1]):  # Components of one size are solved together.
-        blocks = rows[order[sizes == size]].reshape(-1, size, rows.shape[1])
-        gram = blocks @ blocks.mT if size < rows.shape[1] else blocks.mT @ blocks
-        total += np.linalg.eigvalsh(gram)[:, :-1].sum()
-    return float(np.sqrt(max(total, 0)))
+    return float(np.sqrt(squared_singular_values(h, graph.component_of)[:, 1:].sum()))
+
+
+def squared_singular_values(h: Matrix, group_of: np.ndarray) -> np.ndarray:
+    """A row for each group of two nodes or more: those of its own rows of H, the largest first."""
+    rows, order = np.asarray(dense(h), np.float64), np.argsort(group_of, kind="stable")
+    counts, width = np.bincount(group_of), h.shape[1]
+    sizes, found = counts[group_of[order]], np.zeros((np.sum(counts > 1), min(width, counts.max())))
+    for size in np.unique(counts[counts > 1]):  # Groups of one size are solved together.
+        blocks = rows[order[sizes == size]].reshape(-1, size, width)
+        gram = blocks @ blocks.mT if size < width else blocks.mT @ blocks
+        found[counts[counts > 1] == size, : min(size, width)] = np.linalg.eigvalsh(gram)[:, ::-1]
+    return found.clip(min=0)
 
 
 def measured_variety(graph: Graph, h: Matrix) -> float:
@@ -89,9 +95,13 @@ def mean_average_distance(graph: Graph, h: np.ndarray) -> float:
 
 def effective_rank(h: Matrix) -> float:
     """The exponential of the entropy of the singular values (Roy and Vetterli 2007)."""
-    sizes = np.linalg.svd(dense(h).astype(np.float64), compute_uv=False)
-    shares = sizes[sizes > 0] / (sizes.sum() or 1)
-    return float(np.exp(-(shares * np.log(shares)).sum())) if len(shares) else 0.0
+    return float(rank_from(np.linalg.svd(dense(h).astype(np.float64), compute_uv=False)))
+
+
+def rank_from(singular_values: np.ndarray) -> np.ndarray:
+    """The effective rank of each row of singular values. That of a matrix of zeros is 0."""
+    totals = singular_values.sum(axis=-1, keepdims=True)
+    return np.exp(entr(singular_values * reciprocal(totals)).sum(axis=-1)) * (totals[..., 0] > 0)
 
 
 def contraction(laplacian: Laplacian, response: Response) -> float:

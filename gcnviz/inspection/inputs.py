@@ -16,7 +16,8 @@ from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, Graph, Split, counted, dense
 from gcnviz.nn.network import input_features
 from gcnviz.tracing import capture
-from gcnviz.tracing.capture import Captured, as_array
+from gcnviz.tracing.arguments import as_array
+from gcnviz.tracing.capture import Captured
 
 
 class Given(NamedTuple):

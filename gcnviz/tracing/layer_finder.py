@@ -2,8 +2,9 @@
 
 A graph layer is a MessagePassing module, or a module that is given the edges, with any block that
 wraps it alone. In a `forward` that sums over the edges by itself, it is those sums up to the next
-activation. Its output is its result after the norm, the activation and the skip that follow it.
-Where the next layer's skip sets out before that norm or activation, they belong to the next layer.
+activation or hop. Its output is its result after the norm, the activation and the skip that follow
+it, and before dropout or a sum of all layers. Where the next layer's skip sets out before that norm
+or activation, they belong to the next layer.
 """
 
 from collections import Counter
@@ -32,23 +33,35 @@ _SKIPS_AND_NORMS = {*_SKIPS, "batch_norm", "layer_norm", "rms_norm", "normalize"
 
 
 class Layer(NamedTuple):
-    """`call` is None for a layer that is no module. `output` is (nodes, width)."""
+    """`call` is None for a layer that is no module. `output` is the rows of `value`, flattened."""
 
     name: str
     call: Call | None
     output: Tensor
+    value: Value
+
+    def graphs(self) -> Iterator[Tensor]:
+        """The lists of edges and the matrices that it was given, and then all that led to it."""
+        given = self.call.given.values() if self.call else ()
+        yield from (each.graph for values in given for each in values if each.graph is not None)
+        earlier = sorted(_ancestors(self.value), key=lambda value: -value.time)
+        yield from (each.graph for each in earlier if each.graph is not None)
 
 
 class Trace(NamedTuple):
     """`scores` is the model's result, before any softmax at its end, if it has a row a node.
 
-    `weighted` counts the operations that took a parameter.
+    `weighted` counts the operations that took a parameter. `combines_layers` if the model goes on
+    to sum or average its layers' outputs. `ignores_weights` if the edges have weights that do not
+    reach its result.
     """
 
     layers: list[Layer]
     scores: Tensor | None
     gives_probabilities: bool
     weighted: int
+    combines_layers: bool
+    ignores_weights: bool
 
     @property
     def stages(self) -> list[Tensor]:
@@ -66,41 +79,67 @@ class _Found(NamedTuple):
 
 def trace(model: Call, names: Collection[str] | None = None) -> Trace:
     """With `names`, the modules of those names are the layers."""
-    used, end = _ancestors(model.result), model.result
+    used, end = _ancestors(*model.results), model.result
     gives_probabilities = end is not None and end.operation == "softmax"
     while end is not None and end.operation in SOFTMAXES:
         end = end.parents[0]
     steps = list(model.inside())
-    if names is None:
-        found = [each for each in _layers(model, is_model=True) if each.result in used]
-    else:
-        calls = (step for step in steps if isinstance(step, Call) and step.name in names)
-        found = [_Found(call.time, call.result, call) for call in calls if call.result]
+    found = [each for each in _layers(model, is_model=True) if each.result in used]
+    found = found if names is None else _with_named(found, steps, names)
     found = [each for each in found if each.result.rows is not None]
+    chains = _chains(found, steps, used, end)
+    own = _without_read_out(chains, found[-1].result) if len(chains) > 1 else None
+    layers, seen = [], Counter[str]()
+    for each, output in zip(found, _outputs([*chains[:-1], own] if own else chains), strict=True):
+        if names is not None and not (each.call and each.call.name in names):
+            continue
+        name = each.call.name or type(each.call.module).__name__ if each.call else "sum over edges"
+        seen[name] += 1
+        name += f" ({seen[name]})" if seen[name] > 1 or not each.call else ""
+        output = output if output.rows is not None else each.result
+        assert output.rows is not None
+        layers.append(Layer(name, each.call, output.rows.flatten(1), output))
+    scores = None if end is None or end.rows is None else end.rows.flatten(1)
+    weighted = sum(any(map(_is_parameter, value.parents)) for value in used)
+    ignores_weights = bool(model.weights) and used.isdisjoint(model.weights)
+    return Trace(layers, scores, gives_probabilities, weighted, own is not None, ignores_weights)
+
+
+def _with_named(
+    found: list[_Found], steps: Sequence[Value | Call], names: Collection[str]
+) -> list[_Found]:
+    """The named modules, and between them the layers that were found, where their outputs end."""
+    calls = (step for step in steps if isinstance(step, Call) and step.name in names)
+    named = [_Found(call.time, call.result, call) for call in calls if call.result]
+    apart = [
+        each
+        for each in found
+        if all(each.result.time < other.time or other.result.time < each.time for other in named)
+    ]
+    return sorted(named + apart, key=lambda each: each.time)
+
+
+def _chains(
+    found: Sequence[_Found], steps: Sequence[Value | Call], used: set[Value], end: Value | None
+) -> list[list[Value]]:
+    """For each layer, its result and the values that complete it."""
     starts = [each.time for each in found]
     starts += [step.time for step in steps if isinstance(step, Call) and step.takes_graph]
-    values = [step for step in steps if isinstance(step, Value) and step in used]
-    values = [value for value in values if value.rows is not None]
-    chains, was_activated = [], False
+    values = [step for step in steps if isinstance(step, Value) and step.rows is not None]
+    values = [value for value in values if value in used]
+    chains: list[list[Value]] = []
+    was_activated = False
     for each, following in zip(found, [*found[1:], None], strict=False):
         stop = min((time for time in starts if time > each.result.time), default=float("inf"))
         later = [value for value in values if each.result.time < value.time < stop]
         start = _activation_after(each, later)
+        if chains and not following and not was_activated:
+            start = None  # After bare hops, as in SGC, an activation belongs to the head.
         # Where the layers before it went on to weights and an activation, the last has weights too.
         ends_model = was_activated and not (start or following)
         was_activated = start is not None
         chains.append([end] if ends_model and end else _followed(each, start, later, following))
-    layers, seen = [], Counter[str]()
-    for each, output in zip(found, _outputs(chains), strict=True):
-        name = each.call.name or type(each.call.module).__name__ if each.call else "sum over edges"
-        seen[name] += 1
-        name += f" ({seen[name]})" if seen[name] > 1 or not each.call else ""
-        rows = output.rows if output.rows is not None else each.result.rows
-        assert rows is not None
-        layers.append(Layer(name, each.call, rows.flatten(1)))
-    scores = None if end is None or end.rows is None else end.rows.flatten(1)
-    weighted = sum(any(map(_is_parameter, value.parents)) for value in used)
-    return Trace(layers, scores, gives_probabilities, weighted)
+    return chains
 
 
 def _is_parameter(value: Value) -> bool:
@@ -117,12 +156,13 @@ def _layers(call: Call, is_model: bool = False) -> list[_Found]:
         if isinstance(step, _Found):
             found.append(step)
         elif _is_sum_over_edges(step):
+            if is_model and sums and _is_within_reach(step, sums[-1]):  # A hop follows a hop.
+                found.append(_Found(sums[0].time, sums[-1]))
+                sums = []
             sums.append(step)
         elif sums and step.operation in ACTIVATIONS and _is_within_reach(step, sums[-1]):
             found.append(_Found(sums[0].time, sums[-1]))
             sums = []
-    if is_model and not found:  # With no activations, as in SGC, each sum is a step.
-        return [_Found(each.time, each) for each in sums]
     found += [_Found(sums[0].time, sums[-1])] if sums else []
     is_one_layer = len(found) == 1 or (call.takes_graph and not found)
     if is_one_layer and has_rows and call.result and not is_model:
@@ -187,8 +227,44 @@ def _followed(
         if keeps_shape and is_allowed and not is_new_layer and {*value.parents} & {*chain}:
             chain.append(value)
     given = following.call.given.values() if following and following.call else ()
-    last = next((value for values in given for value in values if value in chain), chain[-1])
-    return chain[: chain.index(last) + 1]
+    last = next((value for values in given for value in values if value in chain), None)
+    if last is None:
+        fed = _ancestors(following.result, since=chain[0].time) if following else set()
+        last = next((value for value in reversed(chain) if value in fed), chain[-1])
+    return _leading_to(last, chain)
+
+
+def _leading_to(last: Value, chain: Sequence[Value]) -> list[Value]:
+    leading = _ancestors(last, since=chain[0].time)
+    return [value for value in chain if value in leading]
+
+
+def _without_read_out(chains: Sequence[Sequence[Value]], result: Value) -> list[Value] | None:
+    """The last layer's own part of its chain, if the rest combines the layers, as a sum of all does.
+
+    Such a sum looks like a skip. But it is one more than any earlier layer has. The first layer
+    often has no skip, so with two layers it must also add something that is a sum itself.
+    """
+    *earlier, last = chains
+    most = max(len(_merges(chain)) for chain in earlier)
+    extra = _merges(last)[most:]
+    if len(earlier) == 1:
+        inputs = _ancestors(result)
+        extra = [(at, side) for at, side in extra if side.operation in _SKIPS and side not in inputs]
+    if not extra or extra[0][0] is last[0]:
+        return None
+    own = last[: last.index(extra[0][0])]
+    ends_alike = (value for value in reversed(own) if value.operation == earlier[-1][-1].operation)
+    return _leading_to(next(ends_alike, own[-1]), own)
+
+
+def _merges(chain: Sequence[Value]) -> list[tuple[Value, Value]]:
+    """Each value in which other rows join the chain, with those rows."""
+    joining = (
+        (value, [each for each in value.parents if each.rows is not None and each not in chain])
+        for value in chain[1:]
+    )
+    return [(value, others[0]) for value, others in joining if others]
 
 
 def _outputs(chains: Sequence[Sequence[Value]]) -> list[Value]:
@@ -200,11 +276,18 @@ def _outputs(chains: Sequence[Sequence[Value]]) -> list[Value]:
             if carried := [parent for parent in skip.parents if parent in earlier]:
                 outputs[place : place + 2] = carried[0], skip
                 break
-    return outputs
+    return list(map(_before_dropout, outputs))
 
 
-def _ancestors(value: Value | None, since: int = 0) -> set[Value]:
-    found, waiting = set(), [value] if value else []
+def _before_dropout(value: Value) -> Value:
+    """Dropout's noise would hide a collapse."""
+    while "dropout" in value.operation and value.parents[0].rows is not None:
+        value = value.parents[0]
+    return value
+
+
+def _ancestors(*values: Value, since: int = 0) -> set[Value]:
+    found, waiting = set(), list(values)
     while waiting:
         if (value := waiting.pop()) not in found and value.time >= since:
             found.add(value)

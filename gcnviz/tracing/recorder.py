@@ -12,19 +12,24 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.autograd.graph import GradientEdge, get_gradient_edge
 from torch.overrides import TorchFunctionMode
 from torch.utils.weak import WeakIdKeyDictionary
+
+from gcnviz.tracing.arguments import nodes_in, tensors_in
 
 
 @dataclass(eq=False)
 class Value:
-    """A tensor at one moment. The tensor itself is kept, as `rows`, if it has a row for each node.
+    """A tensor at one moment. The tensor itself is kept only as `rows` or as `graph`.
 
     operation       the function that made it, with no underscores around its name
     time            its place in the order of the pass
     from_features   it depends on the features or on a parameter
     from_edges      it depends on the edges
-    is_graph        it lists edges, or is a matrix over the nodes that no feature went into
+    rows            the tensor, if it has a row for each node
+    graph           the tensor, if it lists edges or is a matrix over the nodes, and no feature went
+                    into it
     """
 
     operation: str
@@ -32,20 +37,48 @@ class Value:
     parents: Sequence["Value"]
     from_features: bool
     from_edges: bool
-    is_graph: bool = False
     rows: Tensor | None = None
+    graph: Tensor | None = None
+    _gradient: GradientEdge | None = None
+
+    @property
+    def is_graph(self) -> bool:
+        return self.graph is not None
+
+    @property
+    def gradient(self) -> GradientEdge | None:
+        """Where a backward pass delivers the gradient of its rows."""
+        has_gradient = self.rows is not None and self.rows.requires_grad
+        return get_gradient_edge(self.rows) if has_gradient else self._gradient  # type: ignore[arg-type]
+
+    def preserve(self) -> None:
+        """For when its tensor is about to be overwritten."""
+        if self.rows is not None:
+            self._gradient, self.rows = self.gradient, self.rows.detach().clone()
 
 
 @dataclass(eq=False)
 class Call:
-    """One call of a module. `given` has its tensors, by their places or keywords."""
+    """One call of a module. `given` has its tensors' values, by their places or keywords.
+
+    A layer that passes messages also keeps its `arguments`. The outermost call keeps what it
+    `returned`, and the edges' `weights`.
+    """
 
     name: str
     module: nn.Module
     time: int
     given: dict[int | str, list[Value]]
     steps: list["Value | Call"] = field(default_factory=list)
-    result: Value | None = None
+    results: list[Value] = field(default_factory=list)
+    arguments: Sequence = ()
+    returned: Any = None
+    weights: Sequence[Value] = ()
+
+    @property
+    def result(self) -> Value | None:
+        """Of several, as in `return scores, embedding`, the first."""
+        return next(iter(self.results), None)
 
     @property
     def takes_graph(self) -> bool:
@@ -54,7 +87,7 @@ class Call:
     @property
     def passes_messages(self) -> bool:
         """Whether it is PyTorch Geometric's MessagePassing, which so need not be imported."""
-        return hasattr(self.module, "propagate") and hasattr(self.module, "message")
+        return hasattr(type(self.module), "propagate") and hasattr(type(self.module), "message")
 
     def inside(self) -> Iterator["Value | Call"]:
         """Every value and call within it, in order."""
@@ -65,63 +98,89 @@ class Call:
 
 
 def record(
-    model: nn.Module, forward: Callable[[], Any], x: Tensor, edges: Sequence[Tensor]
+    model: nn.Module,
+    forward: Callable[[], Any],
+    x: Tensor | None,
+    edges: Sequence[Tensor],
+    on_backward: Callable[[], None] | None = None,
 ) -> Call:
-    """The model's own call, when `forward` calls it with the features `x` and these `edges`."""
-    tape = _Tape(x, edges)
+    """One pass, in which `forward` gives the model or a method of it `x` and these `edges`.
+
+    If `forward` goes on to train, the record ends there, and `on_backward` is told.
+    """
     with ExitStack() as hooks:
+        tape = _Tape(model, x, edges, hooks, on_backward)
+        weights = [tape.value(each) for each in edges if each.ndim == 1 and each.is_floating_point()]
         for name, module in model.named_modules():
             enter = partial(tape.enter, name)
             hooks.enter_context(module.register_forward_pre_hook(enter, with_kwargs=True))
             hooks.enter_context(module.register_forward_hook(tape.leave))
         with tape:
-            forward()
-    return next(step for step in tape.calls[0].steps if isinstance(step, Call))
-
-
-def tensors_in(value: Any) -> Iterator[Tensor]:
-    if isinstance(value, Tensor):
-        yield value
-    elif isinstance(value, list | tuple | dict):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from tensors_in(part)
+            returned = forward()
+    whole = tape.calls[0]
+    whole.results = [*map(tape.value, tensors_in(returned))]
+    own = (step for step in whole.steps if isinstance(step, Call) and step.module is model)
+    call = next(own, whole)
+    call.returned, call.weights = returned, weights
+    return call
 
 
 class _Tape(TorchFunctionMode):
-    def __init__(self, x: Tensor, edges: Sequence[Tensor]) -> None:
+    """`counts` has the numbers of nodes. Sampling and pooling give layers different ones."""
+
+    def __init__(
+        self,
+        model: nn.Module,
+        x: Tensor | None,
+        edges: Sequence[Tensor],
+        hooks: ExitStack,
+        on_backward: Callable[[], None] | None,
+    ) -> None:
         super().__init__()
-        self.nodes, self.clock = len(x), count()
-        self.calls = [Call("", nn.Module(), 0, {})]
-        self.values = WeakIdKeyDictionary()
+        self.hooks, self.on_backward, self.has_ended = hooks, on_backward, False
+        self.clock, self.values = count(), WeakIdKeyDictionary()
+        self.counts = {len(x)} if x is not None else {*map(nodes_in, edges)}
+        self.calls = [Call("", model, 0, {})]
         for tensor in edges:
             self._note(tensor, "input", [], from_edges=True)
-        self._note(x, "input", [], from_features=True)
+        if x is not None:
+            self._note(x, "input", [], from_features=True)
 
     def __torch_function__(
         self, function: Any, types: Any, args: Any = (), kwargs: dict | None = None
     ) -> Any:
         name, kwargs = getattr(function, "__name__", ""), kwargs or {}
-        if _overwrites(name, kwargs) and (old := self._value(args[0])).rows is not None:
-            old.rows = old.rows.clone()
+        if name == "backward" and self.on_backward and not self.has_ended:
+            self.has_ended = True
+            self.hooks.close()
+            self.on_backward()
+        if self.has_ended:
+            return function(*args, **kwargs)
+        if _overwrites(name, kwargs) and args and isinstance(args[0], Tensor):
+            self.value(args[0]).preserve()
         result = function(*args, **kwargs)
         if made := list(tensors_in(args[0] if name == "__setitem__" else result)):
-            parents = [self._value(tensor) for tensor in _sources(name, args, kwargs)]
+            parents = [self.value(tensor) for tensor in _sources(name, args, kwargs)]
             for tensor in made:
                 self.calls[-1].steps.append(self._note(tensor, name.strip("_"), parents))
         return result
 
     def enter(self, name: str, module: nn.Module, args: tuple, kwargs: dict) -> None:
         arguments = {**dict(enumerate(args)), **kwargs}
-        given = {key: [*map(self._value, tensors_in(each))] for key, each in arguments.items()}
+        given = {key: [*map(self.value, tensors_in(each))] for key, each in arguments.items()}
         call = Call(name, module, next(self.clock), given)
+        call.arguments = [*arguments.values()] if call.passes_messages else ()
         self.calls[-1].steps.append(call)
         self.calls.append(call)
 
     def leave(self, module: nn.Module, args: tuple, result: Any) -> None:
-        """Of several results, as in `return scores, embedding`, the first counts."""
-        self.calls.pop().result = next(map(self._value, tensors_in(result)), None)
+        call, tensors = self.calls.pop(), list(tensors_in(result))
+        call.results = [*map(self.value, tensors)]
+        if call.passes_messages and tensors and tensors[0].ndim == 2:
+            self.counts.add(len(tensors[0]))
+            call.results[0].rows = tensors[0]
 
-    def _value(self, tensor: Tensor) -> Value:
+    def value(self, tensor: Tensor) -> Value:
         if (known := self.values.get(tensor)) is not None:
             return known
         return self._note(tensor, "stored", [], from_features=isinstance(tensor, nn.Parameter))
@@ -134,14 +193,18 @@ class _Tape(TorchFunctionMode):
         from_features: bool = False,
         from_edges: bool = False,
     ) -> Value:
-        from_features |= any(parent.from_features for parent in parents)
-        from_edges |= any(parent.from_edges for parent in parents)
+        for parent in parents:
+            from_features |= parent.from_features
+            from_edges |= parent.from_edges
         value = Value(operation, next(self.clock), parents, from_features, from_edges)
         shape, is_real = tensor.shape, tensor.is_floating_point()
         if not from_features:
             is_list = not is_real and (shape[:-1] == (2,) or (from_edges and len(shape) == 1))
-            value.is_graph = is_list or shape == (self.nodes, self.nodes)
-        elif is_real and len(shape) > 1 and shape[0] == self.nodes:
+            is_square = len(shape) == 2 and shape[0] == shape[1]
+            if is_square and tensor.layout != torch.strided:
+                self.counts.add(shape[0])
+            value.graph = tensor if is_list or (is_square and shape[0] in self.counts) else None
+        elif is_real and len(shape) > 1 and shape[0] in self.counts:
             value.rows = tensor if tensor.layout == torch.strided else None
         self.values[tensor] = value
         return value
