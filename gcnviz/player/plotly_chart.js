@@ -82,6 +82,7 @@ export class PlotlyChart {
     for (const [name, part] of Object.entries(layout)) {
       if (/^.axis/.test(name) && part.title) part.title.font = { size };
     }
+    for (const { marker } of data) if (marker?.colorbar) marker.colorbar.title.font = { size };
     const margin = { l: 3.4 * size, r: size, t: (layout.showlegend ? 2.2 : 0.8) * size, b: 3 * size };
     return { data, layout: { font, margin, paper_bgcolor: paper, plot_bgcolor: paper, ...layout } };
   }
