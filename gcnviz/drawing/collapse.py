@@ -1,6 +1,5 @@
 """One measure by layer and by step of training, as a heat map. Collapse is the bright end."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -22,11 +21,11 @@ _POWERS = (-30, -8, -6, -4, -2, 0, 3, 8)
 _BY_POWER = ("#fff3b8", *_RAMP, "#1f8f8a", "#6fe08a")
 """A size has one colour in every picture. Relative to the others, a healthy 1 could be bright."""
 _OVERFLOW = "#19d3f3"
-_PERCENT = ("dead_units", "probe")
+PERCENTAGES = ("dead_units", "probe")
 _MOST_ROW_LABELS, _LONGEST_LABEL, _COLUMN_LETTERS = 9, 22, 40
 _NOTES = {
     "effective_rank": "A layer's rank is at most its width, so class scores have a low one.",
-    **dict.fromkeys(LOGARITHMIC, "Yellow has vanished, and green has grown large."),
+    **dict.fromkeys(LOGARITHMIC, "Yellow is nearly zero, blue is about 1, and green is large."),
 }
 
 
@@ -58,30 +57,37 @@ def check_measure(name: str) -> str:
     return name
 
 
-def collapse_chart(
+def table_chart(
+    table: "pd.DataFrame",
     measure: str,
-    steps: Sequence[int],
-    names: Sequence[str],
-    values: ArrayLike,
     clock: str = "step",
     *,
     size: str = "full",
-    now: int | None = None,
+    to_come: Sequence[int] = (),
+    among: ArrayLike = (),
 ) -> Panel:
-    """`values` is (steps, layers). It may have fewer rows than `steps` while training goes on.
+    """`table` has a row for each step and layer, with the columns `clock`, name and the measures.
 
     Each step gets a column of the same width, so the first ones stay visible however the steps are
-    spaced. The first layer is at the bottom. `now` is a step whose column is outlined.
+    spaced. The first layer is at the bottom. A layer whose size is infinite has overflowed.
+
+    to_come   later steps, for which room is left while training goes on
+    among     the values of other charts that must have the same colours
     """
-    known = np.asarray(values, np.float64).reshape(-1, len(names)).T
-    scale, words = _scale(check_measure(measure), known), WORDS[measure]
-    columns, rows = [f"{step:,}" for step in steps], _distinct(names)
+    if table.empty:
+        raise UserError("No layer has been measured yet, so there is nothing to draw.")
+    values = table[check_measure(measure)].astype(float).mask(table["size"] == np.inf, np.inf)
+    wide = values.groupby([table["name"], table[clock]]).last().unstack()
+    wide = wide.loc[table["name"].unique()]
+    known, steps, rows = wide.to_numpy(), [*wide.columns, *to_come], list(map(str, wide.index))
+    scale, words = _scale(measure, np.append(known, among)), WORDS[measure]
+    columns = [f"{step:,}" for step in steps]
     grid = {"type": "heatmap", "x": columns[: known.shape[1]], "y": list(map(charts.text, rows))}
-    grid |= {"hoverongaps": False, "ygap": int(len(rows) <= 20)}
+    grid |= {"hoverongaps": False, "showscale": False}
     place = f"%{{y}}, {charts.text(clock)} %{{x}}"
-    shown = ".0%" if measure in _PERCENT else ".3~g"
+    shown = ".0%" if measure in PERCENTAGES else ".3~g"
     number = "customdata" if measure in LOGARITHMIC else "z"
-    cells = grid | _cells(measure, known, scale) | {"showscale": False}
+    cells = grid | _cells(measure, known, scale) | {"showlegend": False}
     cells["hovertemplate"] = f"{place}<br>{words}: %{{{number}:{shown}}}<extra></extra>"
     gaps = [
         *_flat(grid, np.isinf(known), "overflowed", _OVERFLOW, place),
@@ -97,19 +103,7 @@ def collapse_chart(
         help=f"{MEASURES[measure]} {_NOTES.get(measure, '')}".strip(),
         size=size,
         showlegend=bool(gaps),
-        shapes=[_outline(list(steps).index(now))] if now in steps else [],
     )
-
-
-def table_chart(table: "pd.DataFrame", measure: str, clock: str = "step", **more: Any) -> Panel:
-    """The same from a row for each step and layer, with the columns `clock`, name and the measures.
-
-    A layer whose size is infinite has overflowed, whichever measure is drawn.
-    """
-    values = table[check_measure(measure)].mask(np.isinf(table["size"]), np.inf)
-    names = list(table["name"].unique())
-    wide = values.groupby([table[clock], table["name"]]).last().unstack()[names]
-    return collapse_chart(measure, wide.index.tolist(), names, wide, clock, **more)
 
 
 def _scale(measure: str, values: np.ndarray) -> _Scale:
@@ -131,11 +125,11 @@ def _scale(measure: str, values: np.ndarray) -> _Scale:
         end = 1.0
         if measure == "mean_average_distance":
             end = 2 ** np.ceil(np.log2(finite.max(initial=0.1) / 0.1)) / 10
-        shown = "{:.0%}" if measure in _PERCENT else "{:g}"
+        shown = "{:.0%}" if measure in PERCENTAGES else "{:g}"
         ticks = {at: shown.format(at) for at in (0.0, end / 2, end)}
-    ticks[0] += "" if measure in _PERCENT else " (collapsed)"
+    ticks[0] += "" if measure in PERCENTAGES else " (collapsed)"
     ramp = _RAMP[::-1] if measure == "dead_units" else _RAMP
-    shares = (0, 0.25, 0.5, 0.75, 1) if measure in _PERCENT else (0, 0.1, 0.3, 0.6, 1)
+    shares = (0, 0.25, 0.5, 0.75, 1) if measure in PERCENTAGES else (0, 0.1, 0.3, 0.6, 1)
     return _Scale({at * max(ticks): c for at, c in zip(shares, ramp, strict=True)}, ticks)
 
 
@@ -167,16 +161,9 @@ def _flat(
     """Cells that have no place on the scale, with an entry in the legend."""
     if not where.any():
         return []
-    cells = {"z": np.where(where, 1, np.nan).astype(np.float32), "showscale": False}
-    cells |= {"colorscale": [[0, colour], [1, colour]], "name": name, "showlegend": True}
+    cells = {"z": np.where(where, 1, np.nan).astype(np.float32), "name": name}
+    cells |= {"colorscale": [[0, colour], [1, colour]], "showlegend": True}
     return [grid | cells | {"hovertemplate": f"{place}<br>{name}<extra></extra>"}]
-
-
-def _distinct(names: Sequence[str]) -> list[str]:
-    """Plotly would merge rows that have one name."""
-    names = list(map(str, names))
-    counts = Counter(names)
-    return [f"{name} ({n})" if counts[name] > 1 else name for n, name in enumerate(names, 1)]
 
 
 def _axis(title: str, labels: Sequence[str], most: int) -> dict[str, Any]:
@@ -197,8 +184,3 @@ def _axis(title: str, labels: Sequence[str], most: int) -> dict[str, Any]:
         ticklen=3,
         showgrid=False,
     )
-
-
-def _outline(column: int) -> dict[str, Any]:
-    across = {"x0": column - 0.5, "x1": column + 0.5, "yref": "paper", "y0": 0, "y1": 1}
-    return {"type": "rect", "line": {"color": "white", "width": 1.5}, **across}
