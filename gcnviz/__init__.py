@@ -11,12 +11,14 @@ _HOMES = {
     "Graph": "graph",
     "Run": "api",
     "UserError": "errors",
+    "diagnose": "inspection.diagnosing",
     "inspect": "inspection.report",
     "load": "data.files",
     "load_plugin": "experiment.plugins",
     "sweep": "api",
     "train": "api",
     "tsne": "analysis.tsne",
+    "watch": "inspection.watching",
 }
 __all__ = sorted([*_HOMES, "figures"])
 

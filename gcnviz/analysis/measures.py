@@ -22,6 +22,8 @@ MEASURES = {
 }
 WORDS = {name: name.replace("_", " ") for name in MEASURES}
 WORDS |= {"distance": "distance from collapse", "dirichlet_energy": "Dirichlet energy"}
+JUDGED_BY = ("width", "spread")
+"""What `measure` gives besides, for the symptoms to be judged by."""
 SHARES = ("distance", "dead_units", "probe")
 LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
 
@@ -29,7 +31,7 @@ LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
 def measure(
     h: np.ndarray, graph: Graph | None, graph_of: np.ndarray | None = None
 ) -> dict[str, float]:
-    """All that need no labels, and the layer's `width` and `spread`, by which it is judged.
+    """All that need no labels, and those in JUDGED_BY.
 
     With no `graph`, the nodes count as one component and have no neighbours to be compared with.
     In a batch, `graph_of` numbers each node's graph, and the effective rank is the graphs' mean.

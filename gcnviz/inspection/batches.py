@@ -37,7 +37,7 @@ class NodeFinder:
         graphs = chain(filter(is_edge_list, own), layer.graphs())
         edges = next((t for t in graphs if is_edge_list(t) or t.shape == (count, count)), None)
         if edges is None or _joins_two_sets(layer):
-            return Nodes(None, _graph_of(count, np.zeros((2, 0), int), given))
+            return Nodes(None, graph_numbers(count, np.zeros((2, 0), int), given))
         ends = ends_of(edges)
         if ends.max(initial=0) >= count:
             return Nodes(None)
@@ -45,15 +45,10 @@ class NodeFinder:
         key = count, ends, weights
         if not (self._edges and all(map(np.array_equal, key, self._edges))):
             graph = Graph.from_edges("a batch", count, *ends, weights, features=np.ones((count, 1)))
-            graph_of = _graph_of(count, ends, given)
+            graph_of = graph_numbers(count, ends, given)
             self._edges = key
             self._nodes = Nodes(graph, _blocks(count, ends) if graph_of is None else graph_of)
         return self._nodes
-
-
-def several(graph_of: np.ndarray | None) -> int:
-    """The number of graphs in a batch, or 0 if it is no batch of several."""
-    return int(graph_of[-1]) + 1 if graph_of is not None and graph_of[-1] else 0
 
 
 def _joins_two_sets(layer: Layer) -> bool:
@@ -70,7 +65,7 @@ def _weights(own: Sequence[Tensor], given: Sequence[Tensor], edges: int) -> Iter
             yield as_array(tensor)
 
 
-def _graph_of(count: int, ends: np.ndarray, given: Sequence[Tensor]) -> np.ndarray | None:
+def graph_numbers(count: int, ends: np.ndarray, given: Sequence[Tensor]) -> np.ndarray | None:
     """PyTorch Geometric's `batch`: numbers from 0 that never fall, and that no edge runs between."""
     for tensor in reversed(given):
         if tensor.shape == (count,) and tensor.dtype == torch.int64:

@@ -1,7 +1,6 @@
-"""What a user gives to `gcnviz.inspect`, checked: their data, and their model's activations."""
+"""What a user gives to `gcnviz.inspect`, checked: their data, and any list of activations."""
 
-from collections.abc import Mapping, Sequence
-from copy import copy
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -9,42 +8,44 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse as sp
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from gcnviz.data.splits import MAX_CLASSES, make_split
 from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, Graph, Split, counted, dense
+from gcnviz.inspection.batches import graph_numbers
 from gcnviz.nn.network import input_features
-from gcnviz.tracing import capture
-from gcnviz.tracing.arguments import as_array
+from gcnviz.tracing.arguments import as_array, ends_of, graph_field, is_square, tensors_given
 from gcnviz.tracing.capture import Captured
+from gcnviz.tracing.isolation import seeded
+from gcnviz.users_code import explained_errors
 
 
 class Given(NamedTuple):
-    """`split` is None without classes. `data` has the tensors that a model is called with."""
+    """`split` is None without classes. `data` has the tensors that a model is called with.
+
+    In a batch of several graphs, `graph_of` numbers each node's graph.
+    """
 
     graph: Graph
     split: Split | None
     data: Any
     notes: list[str]
+    graph_of: np.ndarray | None = None
 
 
 def read_data(data: Any, rows: int | None = None) -> Given:
     """`rows` is the number of nodes, for data with no features."""
     if isinstance(data, Graph):
         return _of_graph(data)
-    if not isinstance(getattr(data, "edge_index", None), Tensor | np.ndarray):
-        raise UserError(
-            f"The data must be one graph, and a {type(data).__name__} is not. Give a PyTorch "
-            "Geometric Data, any object with x and edge_index, or a gcnviz Graph."
-        )
-    ends, x = as_array(data.edge_index), getattr(data, "x", None)
-    if ends.ndim != 2 or len(ends) != 2 or ends.dtype.kind not in "iu":
-        raise UserError(f"edge_index must be whole numbers of shape (2, edges), not {ends.shape}.")
+    notes: list[str] = []
+    if not graph_field(data):
+        data = _first_batch(data)
+        notes.append("Only the first batch was measured.")
+    ends, x = _ends(data, notes), getattr(data, "x", None)
     nodes = len(x) if x is not None else rows or getattr(data, "num_nodes", None)
     if not nodes:
         raise UserError("The data has neither x nor num_nodes.")
-    notes: list[str] = []
     labels, weights = _labels(data, nodes, notes), getattr(data, "edge_weight", None)
     if weights is not None:
         weights = as_array(weights)
@@ -59,19 +60,53 @@ def read_data(data: Any, rows: int | None = None) -> Given:
     given = sp.csr_array((np.ones(ends.shape[1]), ends), (nodes, nodes)) > 0
     if (given != given.T).nnz:
         notes.append("The model got the edges as they are. The measures ignore their direction.")
-    return Given(graph, None if labels is None else _split(data, graph, notes), data, notes)
+    split = None if labels is None else _split(data, graph, notes)
+    batch = tensors_given([getattr(data, "batch", None)])
+    return Given(graph, split, data, notes, graph_numbers(nodes, ends, batch))
+
+
+def _first_batch(loader: Any) -> Any:
+    """A loader that shuffles draws from the global generator, which must be left as it was."""
+    first = None
+    if isinstance(loader, Iterable) and not hasattr(loader, "edge_types"):
+        with seeded(0, torch.device("cpu")), explained_errors("The loader failed"):
+            first = next(iter(loader), None)
+    if not graph_field(first):
+        raise UserError(
+            f"This {type(loader).__name__} is not one graph with one kind of edge, nor a batch or "
+            "a loader of such graphs. Give a PyTorch Geometric Data, Batch or DataLoader, any "
+            "object with x and edge_index, or a gcnviz Graph. For other data, use gcnviz.watch."
+        )
+    return first
+
+
+def _ends(data: Any, notes: list[str]) -> np.ndarray:
+    edges = getattr(data, name := graph_field(data))
+    if name == "edge_index":
+        ends = as_array(edges)
+        if ends.ndim != 2 or len(ends) != 2 or ends.dtype.kind not in "iu":
+            raise UserError(f"{name} must be whole numbers of shape (2, edges), not {ends.shape}.")
+        return ends
+    if not (isinstance(edges, Tensor) and is_square(edges)):
+        raise UserError(f"{name} must be a torch tensor of shape (nodes, nodes), sparse or dense.")
+    notes.append(f"The measures count each entry of {name} as an edge of weight 1.")
+    return ends_of(edges)
 
 
 def _of_graph(graph: Graph) -> Given:
     """As `Experiment(graph, model=build)` gives it to a module."""
-    x = torch.tensor(dense(input_features(graph, True, False)))
-    edges = torch.tensor(np.array(graph.adjacency.nonzero())).long()
+    entries = sp.coo_array(graph.adjacency)
+    data = SimpleNamespace(
+        x=torch.tensor(dense(input_features(graph, True, False))),
+        edge_index=torch.tensor(np.array(entries.coords)).long(),
+        edge_weight=None if (entries.data == 1).all() else torch.tensor(entries.data).float(),
+    )
     notes = ["The model got each node's counts scaled to sum to 1."] if graph.has_counts else []
     notes = [] if graph.has_identity_features else notes
     split = None
     if graph.classes > 1 and graph.labelled > 2:
         split = make_split(graph, "public" if graph.splits else "random", 0, seed=0)
-    return Given(graph, split, SimpleNamespace(x=x, edge_index=edges), notes)
+    return Given(graph, split, data, notes)
 
 
 def _labels(data: Any, nodes: int, notes: list[str]) -> np.ndarray | None:
@@ -80,7 +115,7 @@ def _labels(data: Any, nodes: int, notes: list[str]) -> np.ndarray | None:
         y = np.where(y >= 0, y, UNLABELLED)  # NaN is no class either.
         if (y == np.rint(y)).all() and 0 < y.max() < MAX_CLASSES and (y >= 0).sum() > 2:
             return y.astype(np.int64)
-    notes.append("There is no probe and no gradient, as y does not give a class for each node.")
+    notes.append("There is no probe, as y does not give a class for each node.")
     return None
 
 
@@ -103,7 +138,7 @@ def _split(data: Any, graph: Graph, notes: list[str]) -> Split:
 
     train, validation = nodes_in("train_mask"), nodes_in("val_mask", "valid_mask")
     if train is None or not len(train):
-        notes.append("No node is marked to train, so the probe and gradient use a random split.")
+        notes.append("No node is marked to train, so a random split is used.")
         return make_split(replace(graph, splits=()), "random", 0, seed=0)
     test = np.zeros(0, int) if (found := nodes_in("test_mask")) is None else found
     if validation is None:
@@ -123,34 +158,3 @@ def read_activations(given: Sequence | Mapping) -> Captured:
         if h.ndim < 2 or not h.size or h.dtype.kind not in "biuf":
             raise UserError(f"{name} must be numbers of shape (nodes, units), not {h.shape}.")
     return Captured({name: h.reshape(len(h), -1) for name, h in arrays.items()})
-
-
-def read_model(
-    model: nn.Module, given: Given, names: Sequence[str] | None, inputs: Any
-) -> Captured:
-    """The model gets copies of the data, on its own device, so that it can change neither."""
-    device = next((tensor.device for tensor in model.parameters()), torch.device("cpu"))
-
-    def copied(value: Any) -> Any:
-        value = torch.tensor(value) if isinstance(value, np.ndarray) else value
-        return value.detach().to(device, copy=True) if isinstance(value, Tensor) else value
-
-    with torch.inference_mode(False):
-        data = copy(given.data)
-        x, edges = copied(getattr(data, "x", None)), copied(data.edge_index)
-        if inputs is not None:
-            arguments = tuple(map(copied, inputs if isinstance(inputs, tuple | list) else [inputs]))
-            x = capture.first_rows(arguments, given.graph.nodes) if x is None else x
-        elif capture.takes_one_argument(model.forward):
-            data.x, data.edge_index, arguments = x, edges, (data,)
-        else:
-            arguments = x, edges
-            if getattr(data, "edge_weight", None) is not None:
-                given.notes.append(
-                    "The model was not given edge_weight. For that, pass "
-                    "inputs=(data.x, data.edge_index, data.edge_weight)."
-                )
-    taught = given.split and (given.split.train, given.graph.labels[given.split.train])
-    x = torch.empty(given.graph.nodes, 0, device=device) if x is None else x
-    names = [names] if isinstance(names, str) else names
-    return capture.capture(model, arguments, x, edges, names, taught)

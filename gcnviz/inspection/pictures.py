@@ -1,16 +1,19 @@
-"""A Report in the player, whose clock goes through the layers."""
+"""A Report in the player, whose clock goes through the layers, and a Record as heat maps."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from gcnviz.analysis.layout import MAX_DRAWN, drawn_nodes
 from gcnviz.analysis.measures import MEASURES, SHARES, WORDS
 from gcnviz.analysis.projection import fixed_scale, flat_picture
 from gcnviz.analysis.smoothness import fitting_axis
 from gcnviz.diagnosis import headline
+from gcnviz.diagnosis.findings import Finding
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
+from gcnviz.drawing.collapse import table_chart
 from gcnviz.drawing.layer_pictures import TSNE_HELP, spaced_layers, warning, zoom
 from gcnviz.drawing.response import spectrum_chart
 from gcnviz.graph import capitalised
@@ -20,19 +23,22 @@ if TYPE_CHECKING:
     from gcnviz.inspection.report import Report
 
 _HEALTHY = (
-    "There is no sign of dead layers, of a signal that vanishes or explodes, or of nodes that have "
-    "become alike."
+    "No layer shows a harmful sign of dead units, of a signal that vanishes or explodes, or of "
+    "nodes that have become alike. That does not show that the depth is right."
 )
 _NO_CAUSE = (
-    "These are symptoms. To find their cause with control runs, train the network as "
-    "gcnviz.Experiment(model=build)."
+    "These are symptoms. gcnviz.diagnose(build, fit) looks for their cause, with control runs that "
+    "your own function trains."
 )
+_BY_STEP = ("effective_rank", "distance", "size", "gradient", "dead_units", "mean_average_distance")
 
 
 def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
-    """Layers are numbered from 1. The pictures end before the first one that overflowed."""
-    graph, finite = report.graph, np.isfinite(report.layers["size"]).cummin()
-    layers = dict(enumerate(report.layers["name"][finite], start=1))
+    """Layers are numbered from 1. The pictures end before one that overflowed, or was pooled."""
+    graph = report.graph
+    has_all_nodes = [len(h) == graph.nodes for h in report.activations.values()]
+    is_drawn = (np.isfinite(report.layers["size"]) & np.array(has_all_nodes)).cummin()
+    layers = dict(enumerate(report.layers["name"][is_drawn], start=1))
     yield Header("layer" if layers else "", list(layers), start=0 if len(layers) == 1 else None)
     nodes = panels.drawn(graph, report.split and report.split.train, MAX_DRAWN)
     ids = nodes["ids"]
@@ -40,7 +46,7 @@ def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
     fixed: dict[int, np.ndarray] = {}
     for number in layers:
         fixed[number] = fixed_scale(rows[number], fixed.get(number - 1))
-    xy, table = None, _table(report)
+    xy, table = None, _table("Every layer", report.layers)
     for number, name in layers.items():
         h, xy = rows[number], flat_picture(rows[number], start=xy)
         is_direct = h.shape[1] == 2
@@ -69,9 +75,26 @@ def frames(report: "Report") -> Iterator[Header | Frame | Notes]:
         yield Frame(shown, number, name)
     if not layers:
         yield Frame([table])
-    found = [Note(evidence, headline.title(kind), "bad") for kind, evidence in report.findings]
+    yield _verdict(report.findings, report.notes)
+
+
+def training_frames(
+    layers: pd.DataFrame, findings: Sequence[Finding], notes: Sequence[str]
+) -> list[Header | Frame | Notes]:
+    """`layers` has a row for each step and layer."""
+    if layers.empty:
+        return [Header(), Frame([]), Notes([*map(Note, notes)])]
+    shown = [name for name in _BY_STEP if layers[name].notna().any()]
+    last = layers["step"].max()
+    table = _table(f"Every layer at step {last:,}", layers[layers["step"] == last])
+    maps = [table_chart(layers, name, "step", size="half") for name in shown]
+    return [Header(), Frame([*maps, table]), _verdict(findings, notes)]
+
+
+def _verdict(findings: Sequence[Finding], notes: Sequence[str]) -> Notes:
+    found = [Note(evidence, headline.title(kind), "bad") for kind, evidence in findings]
     verdict = [*found, Note(_NO_CAUSE)] if found else [Note(_HEALTHY, "No symptom found", "good")]
-    yield Notes([*verdict, *map(Note, report.notes)])
+    return Notes([*verdict, *map(Note, notes)])
 
 
 def measure_line(report: "Report", measure: str, colour: str) -> charts.Trace:
@@ -117,8 +140,8 @@ def _strip(
     return panels.strip(title, panels.describe(report.graph, ids), views)
 
 
-def _table(report: "Report") -> Panel:
-    names = measured(report, list(MEASURES))
+def _table(title: str, layers: pd.DataFrame) -> Panel:
+    names = [name for name in MEASURES if layers[name].notna().any()]
 
     def shown(name: str, value: float) -> str:
         is_share = name in ("dead_units", "probe")
@@ -126,10 +149,10 @@ def _table(report: "Report") -> Panel:
 
     rows = [
         [number, layer["name"], *(shown(name, layer[name]) for name in names)]
-        for number, layer in enumerate(report.layers.to_dict("records"), start=1)
+        for number, layer in enumerate(layers.to_dict("records"), start=1)
     ]
     columns = ["", "layer", *(WORDS[name] for name in names)]
-    return panels.table("Every layer", columns, rows, help=_explained(names), size="text gv-last")
+    return panels.table(title, columns, rows, help=_explained(names), size="text gv-last")
 
 
 def _explained(measures: Sequence[str]) -> str:

@@ -1,29 +1,32 @@
 """`gcnviz.inspect`, and its Report of a network's layers and their symptoms."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
-from torch import nn
 
-from gcnviz.analysis.measures import MEASURES, measure
+from gcnviz.analysis.measures import JUDGED_BY, MEASURES, measure
 from gcnviz.analysis.probe import NO_READING, probe_scores
-from gcnviz.diagnosis import headline
+from gcnviz.diagnosis.trials import CLEAR_GAP
 from gcnviz.errors import UserError
 from gcnviz.exports import html
 from gcnviz.graph import Graph, Split
 from gcnviz.inspection import pictures
-from gcnviz.inspection.inputs import read_activations, read_data, read_model
-from gcnviz.inspection.symptoms import symptoms
+from gcnviz.inspection.batches import Nodes
+from gcnviz.inspection.inputs import read_activations, read_data
+from gcnviz.inspection.notes import is_batch
+from gcnviz.inspection.one_pass import Loss, owner_of, read_model
+from gcnviz.inspection.page import Page
+from gcnviz.inspection.symptoms import Standing, symptoms
 from gcnviz.tracing.capture import Captured
 
+HIGH_ACCURACY = 0.8
 _NO_READING = f"Where the probe has no reading, {NO_READING}."
 
 
-class Report:
+class Report(Page):
     """With no control runs it names symptoms, and no cause. A notebook shows it as the player.
 
     layers        a DataFrame with a row for each layer: its name, and its measures
@@ -39,71 +42,100 @@ class Report:
         split: Split | None,
         notes: Sequence[str] = (),
         distance: Callable[[np.ndarray], float] | None = None,
+        nodes: Mapping[str, Nodes] | None = None,
     ) -> None:
-        """`distance` replaces the measured distance from collapse, where a limit is known."""
+        """`distance` replaces the measured distance from collapse, where a limit is known.
+
+        `nodes` are those of each layer, if they are not simply the graph's.
+        """
         self.activations, self.graph, self.split = captured.activations, graph, split
         self.notes = list(notes)
         self._distance = distance
-        for name, h in self.activations.items():
-            if len(h) != graph.nodes:
-                raise UserError(f"{name} has {len(h):,} rows, for {graph.nodes:,} nodes.")
+        self._held_out = np.zeros(0, int) if split is None else split.validation[:5000]
+        nodes = nodes or dict.fromkeys(self.activations, Nodes(graph))
         with threadpool_limits(1):  # The probe's many small products only wait for more threads.
-            rows = [{"name": name, **self._measured(h)} for name, h in self.activations.items()]
-        self.layers = pd.DataFrame(rows, columns=["name", *MEASURES])
-        self.layers["gradient"] = list(captured.gradients) or np.nan
-        hidden = max(len(rows) - captured.ends_in_scores, 1)
-        self.findings = symptoms(self.layers, hidden, self.activations, graph)
+            rows = [{"name": n, **self._measured(h, nodes[n])} for n, h in self.activations.items()]
+        table = pd.DataFrame(rows, columns=["name", *MEASURES, *JUDGED_BY])
+        table["gradient"] = list(captured.gradients) or np.nan
+        self.layers = table.drop(columns=[*JUDGED_BY])
+        standing = self._standing(captured)
+        found = symptoms(table, captured.ends_in_scores, standing, is_batch(nodes.values()))
+        self.findings, self.notes = found.findings, [*found.notes, *self.notes]
 
-    def _measured(self, h: np.ndarray) -> dict[str, float]:
-        if np.isfinite((found := measure(h, self.graph))["size"]):
+    def _measured(self, h: np.ndarray, nodes: Nodes) -> dict[str, float]:
+        if np.isfinite((found := measure(h, *nodes))["size"]):
             found["probe"] = self._probe(h)
             found |= {"distance": self._distance(h.astype(np.float64))} if self._distance else {}
         return found
 
     def _probe(self, h: np.ndarray) -> float:
-        if self.split is None or not len(nodes := self.split.validation[:5000]):
+        if self.split is None or not len(self._held_out) or len(h) != self.graph.nodes:
             return np.nan
-        if (scores := probe_scores(h, self.graph, self.split, nodes)) is None:
+        if (scores := probe_scores(h, self.graph, self.split, self._held_out)) is None:
             if _NO_READING not in self.notes:
                 self.notes.append(_NO_READING)
             return np.nan
-        return float((scores.argmax(axis=1) == self.graph.labels[nodes]).mean())
+        return self._accuracy(scores)
+
+    def _accuracy(self, scores: np.ndarray) -> float:
+        return float((scores.argmax(axis=1) == self.graph.labels[self._held_out]).mean())
+
+    def _standing(self, captured: Captured) -> Standing:
+        """A good score is clearly above a guess, and either high or near the best layer's probe.
+
+        A poor score may be the fault of a head, so the last layer's probe must be poor too.
+        """
+        if not (len(self._held_out) and captured.may_classify):
+            return Standing()
+        probes, last = self.layers["probe"].fillna(0), [*self.activations.values()][-1]
+        guess = np.bincount(self.graph.labels[self._held_out]).max() / len(self._held_out)
+        above_guess = min(guess + CLEAR_GAP, (guess + 1) / 2)
+        least = max(above_guess, min(probes.max() - CLEAR_GAP, HIGH_ACCURACY))
+        scores = last if captured.ends_in_scores else captured.scores
+        if scores is not None and self._accuracy(scores[self._held_out]) >= least:
+            return Standing(does_well=True)
+        return Standing(does_poorly=captured.ends_in_scores or probes.iloc[-1] < least)
 
     def to_html(self) -> str:
         """One page that works offline: each layer's t-SNE and spectrum, the strip and the table."""
         return html.page("A network, layer by layer", len(self.layers), pictures.frames(self))
 
-    def save(self, path: str | Path) -> None:
-        Path(path).write_text(self.to_html(), encoding="utf-8")
-
-    def _repr_html_(self) -> str:
-        return html.in_iframe(self.to_html(), height=1000)
-
     def __repr__(self) -> str:
-        table = self.layers.to_string(index=False, float_format="{:.3g}".format)
-        found = [f"{headline.title(kind)}: {evidence}" for kind, evidence in self.findings]
-        return "\n".join([table, "", *(found or ["No symptom found."]), *self.notes])
+        return self._as_text(self.layers, self.findings, self.notes)
 
 
 def inspect(
-    model: Any, data: Any, *, layers: Sequence[str] | None = None, inputs: Any = None
+    model: Any,
+    data: Any,
+    *,
+    layers: Sequence[str] | None = None,
+    inputs: Any = None,
+    loss: Loss | None = None,
 ) -> Report:
     """Measure each graph layer of a model that you trained, and leave the model as it was.
 
-    model    a torch module, or a list or dict of activations, each (nodes, units)
-    data     a PyTorch Geometric Data, any object with its `x` and `edge_index`, or a Graph
+    model    a torch module, a method of one, or a list or dict of activations, each (nodes, units)
+    data     a PyTorch Geometric Data, Batch or loader, any object with their fields, or a Graph
     layers   the names of the modules to measure, in place of those that are found
-    inputs   the model's arguments, if they are not (x, edge_index)
+    inputs   the model's arguments, or a function that makes them from the batch
+    loss     a function of the model's output and the batch, whose gradients are measured
     """
-    if isinstance(model, nn.Module):
+    own: dict[str, Nodes] = {}
+    if owner_of(model) is not None:
         read = read_data(data)
-        captured = read_model(model, read, layers, inputs)
+        captured, own = read_model(model, read, layers, inputs, loss)
     elif isinstance(model, list | tuple | Mapping):
+        if loss is not None:
+            raise UserError("A loss needs the model itself, and not a list of its activations.")
         captured = read_activations(model)
         read = read_data(data, len(next(iter(captured.activations.values()))))
+        for name, h in captured.activations.items():
+            if len(h) != read.graph.nodes:
+                raise UserError(f"{name} has {len(h):,} rows, for {read.graph.nodes:,} nodes.")
     else:
         raise UserError(
-            f"A {type(model).__name__} cannot be inspected. Pass a torch module that is called as "
-            "model(x, edge_index), or a list of its activations, each of shape (nodes, units)."
+            f"A {type(model).__name__} cannot be inspected. Pass a torch module, a method of one "
+            "such as model.encode, or a list of its activations, each of shape (nodes, units)."
         )
-    return Report(captured, read.graph, read.split, read.notes)
+    nodes = dict.fromkeys(captured.activations, Nodes(read.graph, read.graph_of)) | own
+    return Report(captured, read.graph, read.split, read.notes, nodes=nodes)

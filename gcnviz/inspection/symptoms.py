@@ -1,37 +1,67 @@
 """What one pass through a network shows to be amiss. It takes control runs to name a cause."""
 
-from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from gcnviz.analysis.projection import spread
 from gcnviz.diagnosis.findings import Finding
 from gcnviz.diagnosis.trials import GROWTH
-from gcnviz.graph import Graph, counted
+from gcnviz.graph import counted
 
 ALIGNED = 0.1
 """The spread below which unit rows count as aligned: about six degrees from their mean."""
+COLLAPSED = 0.01
+"""The distance from collapse below which the nodes within each graph of a batch count as alike."""
 FADED = 1000.0
 """How many times less the loss may depend on the first layer than on the last hidden one."""
+NEARLY_ALL = 0.9
+"""The share of dead units that counts in a model whose score is not known."""
 _UNDERFLOW = 1e-20
 
 
+class Symptoms(NamedTuple):
+    """`notes` tell of those that healthy models show too."""
+
+    findings: list[Finding]
+    notes: list[str]
+
+
+class Standing(NamedTuple):
+    """Whether a model is known to do well, or poorly. Most often neither is known."""
+
+    does_well: bool = False
+    does_poorly: bool = False
+
+
 def symptoms(
-    layers: pd.DataFrame, hidden: int, activations: Mapping[str, np.ndarray], graph: Graph
-) -> list[Finding]:
-    """The first `hidden` of the `layers` are judged. Class scores count only if they overflow."""
-    inner = layers[:hidden]
+    layers: pd.DataFrame,
+    ends_in_scores: bool = False,
+    standing: Standing | None = None,
+    is_batch: bool = False,
+) -> Symptoms:
+    """`layers` has the columns of `measure`. Class scores count only if they overflow."""
+    does_well, does_poorly = standing or Standing()
+    inner = layers[: max(len(layers) - ends_in_scores, 1)]
     # Nothing passes a layer of zeros, so the layers after it say nothing more.
     alive = inner[((inner["size"] > 0) & np.isfinite(inner["size"])).cummin()]
-    has_underflowed = len(alive) and alive["size"].iloc[-1] < _UNDERFLOW
+    units = alive if len(alive) and alive["size"].iloc[-1] < _UNDERFLOW else inner
+    wide = alive[alive["width"] > 1]
     found = {
         "exploding": _overflow(layers) or _growth(alive),
-        "dead-units": _dead(alive if has_underflowed else inner, activations),
+        "dead-units": _dead(units),
         "vanishing": _shrinking(alive) or _fading_gradient(alive),
-        "aligned-rows": _aligned(alive, activations, graph),
+        "aligned-rows": _aligned(wide) or (_aligned_in_graphs(wide) if is_batch else ""),
     }
-    return [Finding(kind, evidence) for kind, evidence in found.items() if evidence]
+    harmless = {"dead-units", "aligned-rows"} if does_well else set()
+    if not does_poorly and units["dead_units"].max() < NEARLY_ALL:
+        harmless.add("dead-units")
+    why = "The model scores well all the same." if does_well else "Healthy models show this too."
+    found = {kind: evidence for kind, evidence in found.items() if evidence}
+    return Symptoms(
+        [Finding(kind, evidence) for kind, evidence in found.items() if kind not in harmless],
+        [f"{evidence} {why}" for kind, evidence in found.items() if kind in harmless],
+    )
 
 
 def _overflow(layers: pd.DataFrame) -> str:
@@ -79,30 +109,36 @@ def _fading_gradient(layers: pd.DataFrame) -> str:
     )
 
 
-def _dead(layers: pd.DataFrame, activations: Mapping[str, np.ndarray]) -> str:
+def _dead(layers: pd.DataFrame) -> str:
     shares = layers["dead_units"].fillna(0)
     if layers.empty or shares.max() < 0.5:
         return ""
-    name = layers["name"][shares.idxmax()]
-    width, others = activations[name].shape[1], int((shares >= 0.5).sum()) - 1
+    name, width = layers.loc[shares.idxmax(), ["name", "width"]]
+    others = int((shares >= 0.5).sum()) - 1
     more = f" In {counted(others, 'other layer')}, at least half are dead too." if others else ""
-    dead = round(shares.max() * width)
-    return f"{dead} of the {width} units in {name} are dead: they are zero for every node.{more}"
+    dead = f"{round(shares.max() * width)} of the {round(width)} units"
+    return f"{dead} in {name} are dead: they are zero for every node.{more}"
 
 
-def _aligned(layers: pd.DataFrame, activations: Mapping[str, np.ndarray], graph: Graph) -> str:
-    """Each component can align by itself, so the largest is judged."""
-    if layers.empty:
+def _aligned(layers: pd.DataFrame) -> str:
+    if layers.empty or layers["spread"].iloc[-1] >= ALIGNED:
         return ""
-    largest = graph.component_of == np.bincount(graph.component_of).argmax()
-    nodes = largest if 2 * largest.sum() > graph.nodes else slice(None)
-    first, last = layers["name"].iloc[[0, -1]]
-    start, end = (spread(activations[name][nodes]) for name in (first, last))
-    if end >= ALIGNED or activations[last].shape[1] < 2:
-        return ""
-    where = " in the largest component" if nodes is largest and graph.components > 1 else ""
-    before = f", against {start:.2g} in {first}" if first != last else ""
+    first, last = layers.iloc[0], layers.iloc[-1]
+    before = f", against {first['spread']:.2g} in {first['name']}" * (len(layers) > 1)
     return (
-        f"The embeddings in {last} point almost the same way. Scaled to length 1, they differ"
-        f"{where} by {end:.2g}{before}."
+        f"The embeddings in {last['name']} point almost the same way. Scaled to length 1, those "
+        f"of most nodes differ by {last['spread']:.2g}{before}."
+    )
+
+
+def _aligned_in_graphs(layers: pd.DataFrame) -> str:
+    """Nodes that all have the same features start alike, and no layer is to blame for that."""
+    distances = layers["distance"]
+    if layers.empty or distances.iloc[-1] >= COLLAPSED or distances.iloc[0] < 10 * COLLAPSED:
+        return ""
+    first, last = layers.iloc[0], layers.iloc[-1]
+    return (
+        f"Within each graph, the embeddings in {last['name']} point almost the same way. Their "
+        f"distance from collapse is {last['distance']:.2g}, against {first['distance']:.2g} in "
+        f"{first['name']}."
     )

@@ -19,9 +19,10 @@ def tensors_in(value: Any) -> Iterator[Tensor]:
         yield from tensors_in([*value.values()])
 
 
-def is_graph_data(value: Any) -> bool:
-    """Whether it is PyTorch Geometric's Data or Batch, or any object with their fields."""
-    return any(getattr(value, name, None) is not None for name in ("edge_index", "adj_t", "adj"))
+def graph_field(value: Any) -> str:
+    """Where PyTorch Geometric's Data or Batch, or an object like them, has its edges. Else ""."""
+    names = ("edge_index", "adj_t", "adj")
+    return next((name for name in names if getattr(value, name, None) is not None), "")
 
 
 def fields_of(data: Any) -> dict[str, Any]:
@@ -33,7 +34,7 @@ def fields_of(data: Any) -> dict[str, Any]:
 def tensors_given(arguments: Any) -> list[Tensor]:
     """With those inside a Data, whose `x` comes first."""
     opened = (
-        [getattr(each, "x", None), fields_of(each)] if is_graph_data(each) else each
+        [getattr(each, "x", None), fields_of(each)] if graph_field(each) else each
         for each in arguments
     )
     return list(tensors_in([*opened]))
@@ -91,7 +92,7 @@ def moved(value: Any, device: torch.device) -> Any:
     if isinstance(value, list | tuple):
         parts = [moved(part, device) for part in value]
         return type(value)(*parts) if hasattr(value, "_fields") else type(value)(parts)
-    if not is_graph_data(value):
+    if not graph_field(value):
         return value
     data, fields = copy(value), moved(fields_of(value), device)
     (data if hasattr(data, "to_dict") else vars(data)).update(fields)

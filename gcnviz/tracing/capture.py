@@ -12,12 +12,16 @@ from torch.nn.functional import cross_entropy
 
 
 class Captured(NamedTuple):
-    """Each is by the layers' names. `ends_in_scores` if the last layer gives the class `scores`."""
+    """Each is by the layers' names. `ends_in_scores` if the last layer gives the class `scores`.
+
+    `may_classify` is false for a model that is known to give no such scores, such as an encoder.
+    """
 
     activations: dict[str, np.ndarray]
     gradients: Sequence[float] = ()
     ends_in_scores: bool = False
     scores: np.ndarray | None = None
+    may_classify: bool = True
 
 
 def class_loss(scores: Tensor, nodes: np.ndarray, classes: np.ndarray) -> Tensor:

@@ -113,7 +113,9 @@ def record(
         weights = [tape.value(each) for each in edges if each.ndim == 1 and each.is_floating_point()]
         for name, module in model.named_modules():
             enter = partial(tape.enter, name)
-            hooks.enter_context(module.register_forward_pre_hook(enter, with_kwargs=True))
+            # It goes first, to see the edges even where another hook withholds them.
+            hook = module.register_forward_pre_hook(enter, prepend=True, with_kwargs=True)
+            hooks.enter_context(hook)
             hooks.enter_context(module.register_forward_hook(tape.leave))
         with tape:
             returned = forward()

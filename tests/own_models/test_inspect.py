@@ -282,7 +282,7 @@ class ThreeArguments(Conv):
         (NoGraph(FEATURES, CLASSES), DATA, {}, r"layers=\[.*list of its activations"),
         (ThreeArguments(FEATURES, CLASSES), DATA, {}, r"'batch'.*inputs=\("),
         (Net(FEATURES, CLASSES, 2), DATA, {"layers": ["conv9"]}, "no module 'conv9'.*convs.0"),
-        (Net(FEATURES, CLASSES, 2), [DATA], {}, "one graph"),
+        (Net(FEATURES, CLASSES, 2), [DATA.x], {}, "one graph"),
         (Net(FEATURES + 1, CLASSES, 2), DATA, {}, r"modules.py, line \d+: RuntimeError"),
         ([np.ones((7, 3))], DATA, {}, "7 rows, for 200 nodes"),
         ([], DATA, {}, "empty"),
