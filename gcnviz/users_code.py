@@ -1,5 +1,6 @@
 """Telling a user's own code from the libraries', so that its errors can name their place."""
 
+import re
 import sysconfig
 import traceback
 from collections.abc import Iterator
@@ -13,10 +14,19 @@ _PACKAGE = Path(__file__).parent
 _LIBRARIES = [Path(sysconfig.get_path("stdlib")), _PACKAGE, _PACKAGE.with_name("app")]
 # PyTorch Geometric writes a temporary module for each class of layer.
 GENERATED = ("_propagate", "_edge_updater")
+# torch has no class for this error, and words it anew for each operation and kind of device.
+_MIXED_DEVICES = re.compile(
+    r"same device|expected device|not been allocated on \w+ device|device type tensor to numpy"
+    r"|is on \w+, but expected (it|them) to be on|to be (a )?CUDA( tensor)?, but got"
+)
 
 
 class CodeError(UserError):
     """A user's own code failed, or cannot do what was asked of it."""
+
+
+class MixedDevicesError(CodeError):
+    """It put tensors from two devices into one operation."""
 
 
 @cache
@@ -52,7 +62,13 @@ def explained_errors(failure: str, advice: str = "") -> Iterator[None]:
     except (CodeError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
-        cause = (located(error) or _in_words(error)).rstrip(".")
+        cause = (located(error) or _in_words(error)).rstrip(".!")
+        if isinstance(error, RuntimeError | TypeError) and _MIXED_DEVICES.search(str(error)):
+            raise MixedDevicesError(
+                f"{failure}, because it mixes tensors from different devices. {cause}. Make each "
+                "new tensor on the device of its input, as in torch.arange(len(x), "
+                'device=x.device), or keep everything on the CPU with device="cpu".'
+            ) from error
         raise CodeError(f"{failure}. {cause}. {advice}".strip()) from error
 
 

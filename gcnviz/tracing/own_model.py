@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import scipy.sparse as sp
 import torch
@@ -18,44 +18,40 @@ from gcnviz.nn.model import Model, Shape
 from gcnviz.nn.outline import Outline, Stage
 from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import MAX_DEPTH, Settings
+from gcnviz.tracing.arguments import tensors_in
 from gcnviz.tracing.capture import takes_one_argument
+from gcnviz.tracing.graph_forms import Edges, choose_form, weights_note
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import Trace, trace
-from gcnviz.tracing.recorder import record, tensors_in
+from gcnviz.tracing.recorder import record
 from gcnviz.tracing.withholding import Withholding
 from gcnviz.users_code import CodeError, explained_errors
 
 Build: TypeAlias = Callable[[int, int, int], nn.Module]
 _CONTRACT = (
     "build(features, classes, depth) must return a new torch module, which is called as "
-    "module(x, edge_index) and returns each node's class scores."
+    "module(x, edge_index) or module(x, adj), and returns each node's class scores."
 )
 _USUAL_WIDTH = 32
 _WIDTHS = Cache(MB // 16)
 
 
-class Edges(NamedTuple):
-    """As in PyTorch Geometric: (2, edges) with both directions, and weights unless all are 1."""
-
-    ends: Tensor
-    weights: Tensor | None
-
-
 class EdgeList(Layer):
-    """No layer is made of this. It only says in which form a user's layers take the graph."""
+    """No layer is made of this. It lists both directions of each edge for a user's module."""
 
     @staticmethod
     def placed(operator: Matrix, settings: Settings, device: torch.device) -> Edges:
         entries = sp.coo_array(operator)
         index = torch.stack([torch.tensor(ends, device=device).long() for ends in entries.coords])
         weights = torch.tensor(entries.data, dtype=torch.float32, device=device)
-        return Edges(index, None if (entries.data == 1).all() else weights)
+        return Edges(index, None if (entries.data == 1).all() else weights, entries.shape[0])
 
 
 class OwnModule(Model):
     """Its stages are the outputs of the module's graph layers, and then any head's.
 
     Training calls the module as its author does. Only the stages need a record of the pass.
+    `prepare` puts the graph in the form that the module takes, and every later call gets that.
     """
 
     make: ClassVar[Build]
@@ -86,12 +82,13 @@ class OwnModule(Model):
         return module
 
     def prepare(self, P: Edges, x: Tensor) -> None:
+        self._choose_form(P, x)
         with torch.no_grad():
             if any(map(nn.parameter.is_lazy, self.parameters())):
-                self._call(P, x)
+                self._call(x)
             # A layer with cached=True must not see the edges before they can be withheld from it.
             with untouched(self.module):
-                found = self._trace(P, x)
+                found = self._trace(x)
         wanted = self.shape.nodes, self.shape.classes
         if found.scores is None or found.scores.shape != wanted:
             given = "another shape" if found.scores is None else tuple(found.scores.shape)
@@ -102,44 +99,46 @@ class OwnModule(Model):
         if not found.layers:
             raise CodeError(f"No layer of the module from {self.title} uses the edges. {_CONTRACT}")
         self.layer_names = [layer.name for layer in found.layers]
-        if P.weights is not None and not self.takes_weights:
-            self.remark = "The edges' weights are not used, as its forward takes no edge_weight."
         self.weighted_steps = found.weighted
         self._stage_count, self._gives_probabilities = len(found.stages), found.gives_probabilities
         if self.hops() < len(found.layers):
             withholding = Withholding(found.layers, self.hops(), self.shape.nodes)
             with untouched(self.module), self._running(None):
-                withholding.check(lambda: self._call(P, x))
+                withholding.check(lambda: self._call(x))
             self._withholding = withholding
         with untouched(self.module), torch.no_grad():
             self.fingerprint = self.scores(P, x, Dropout(seed=0))[:100].cpu()
 
+    def _choose_form(self, P: Edges, x: Tensor) -> None:
+        x = x.to(self._dtype)
+        form = choose_form(self.module.train(), x, P, self._failure)
+        self.remark = f"{form.note} {weights_note(self.module, x, P, form)}".strip()
+        self._graph, self._graph_name = form.arguments(P, self._dtype), form.argument
+
     def forward(self, P: Edges, x: Tensor, drop: Dropout) -> Iterator[Tensor]:
-        yield from self._trace(P, x).stages
+        yield from self._trace(x).stages
 
     def scores(self, P: Edges, x: Tensor, drop: Dropout) -> Tensor:
         seed = None if drop.random is None else int(drop.random.integers(2**32))
-        result = next(tensors_in(self._call(P, x, seed)))
+        result = next(tensors_in(self._call(x, seed)))
         return result.clamp_min(1e-38).log() if self._gives_probabilities else result
 
-    def _trace(self, P: Edges, x: Tensor) -> Trace:
-        x = x.to(next(self.parameters()).dtype)
-        edges = list(tensors_in(tuple(P)))
+    def _trace(self, x: Tensor) -> Trace:
+        x = x.to(self._dtype)
         with self.explaining_errors():
-            return trace(record(self.module, lambda: self._call(P, x), x, edges))
+            return trace(record(self.module, lambda: self._call(x), x, self._graph.tensors))
 
-    def _call(self, P: Edges, x: Tensor, seed: int | None = None) -> Any:
-        """In training if it has a `seed`. Edge weights go to a `forward` with a name for them."""
-        has_weights = P.weights is not None and self.takes_weights
-        weights = {"edge_weight": P.weights} if has_weights else {}
+    def _call(self, x: Tensor, seed: int | None = None) -> Any:
+        """In training if it has a `seed`."""
         withheld = self._withholding.applied() if self._withholding else nullcontext()
-        versions = x._version, P.ends._version
+        given = {"x": x, self._graph_name: self._graph.graph, **self._graph.named}
+        versions = {name: tensor._version for name, tensor in given.items()}
         with self._running(seed), withheld:
-            result = self.module(x.to(next(self.parameters()).dtype), P.ends, **weights)
-        if (x._version, P.ends._version) != versions:
+            result = self.module(x.to(self._dtype), self._graph.graph, **self._graph.named)
+        if changed := [name for name, each in given.items() if each._version != versions[name]]:
             raise CodeError(
-                f"The module from {self.title} overwrites x or edge_index, so each epoch would "
-                "train on other data. Look for inplace=True, or for += on them."
+                f"The module from {self.title} overwrites {changed[0]}, so each epoch would "
+                "train on other data. Look for inplace=True, or for += on it."
             )
         return result
 
@@ -155,11 +154,15 @@ class OwnModule(Model):
             yield
 
     @property
-    def takes_weights(self) -> bool:
-        return "edge_weight" in inspect.signature(self.module.forward).parameters
+    def _dtype(self) -> torch.dtype:
+        return next(self.parameters()).dtype
+
+    @property
+    def _failure(self) -> str:
+        return f"The module from {self.title} failed"
 
     def explaining_errors(self) -> Any:
-        return explained_errors(f"The module from {self.title} failed")
+        return explained_errors(self._failure)
 
     @contextmanager
     def statistics_as_in_training(self) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+import torch.nn.functional as F
 from torch import nn
 from torch_geometric import nn as geometric
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
@@ -27,6 +28,12 @@ def model(name, mix, **facts):
     return module
 
 
+def dead(network):
+    """Its first layer's output never reaches its last."""
+    nn.init.constant_(network.convs[1].bias, -100)
+    return network
+
+
 def masked_attention(h, adj):
     return torch.where(adj > 0, h @ h.T, -9e15).softmax(dim=1) @ h
 
@@ -44,6 +51,11 @@ def averages(h, adj):
 def pair_norm(h, adj):
     h = adj.mm(h)
     return h / h.norm(dim=1, keepdim=True)
+
+
+class DropsEntries(nn.Dropout):
+    def forward(self, h, adj):
+        return super().forward(adj) @ h
 
 
 class NormalisesFirst(nn.Module):
@@ -81,6 +93,9 @@ def test_the_other_matrices_equal_their_dense_formulas():
         ("adj", masked_attention, "normalised", DENSE),
         ("adj", normalises, "adjacency", DENSE),
         ("adj", averages, "adjacency", COO),
+        ("adj", lambda h, adj: F.normalize(adj, p=1) @ h, "adjacency", DENSE),
+        ("adj", lambda h, adj: pair_norm(h.detach(), adj), "normalised", COO),
+        ("adj", DropsEntries(), "normalised", DENSE),
         ("adj", geometric.DenseGCNConv(4, 4), "adjacency", DENSE),
         ("adj", geometric.DenseGINConv(nn.Identity()), "adjacency", DENSE),
         ("adj", lambda h, ends: h.index_add(0, ends[1], h[ends[0]]), "edge_index", None),
@@ -96,7 +111,8 @@ def test_the_other_matrices_equal_their_dense_formulas():
 def test_the_form_follows_from_what_the_function_does(name, mix, scaling, layout):
     form = choose_form(model(name, mix), X, EDGES)
     assert (form.scaling, form.layout) == (scaling, layout)
-    assert bool(form.note) == (layout is not None)
+    is_clear = layout is None and isinstance(mix, geometric.MessagePassing)
+    assert form.note == "" if is_clear else f"{name} was given {form.words}" in form.note
 
 
 def test_code_that_divides_by_a_degree_of_zero_gets_self_loops():
@@ -137,8 +153,8 @@ def test_a_module_can_name_its_form():
         choose_form(model("adj", pair_norm, graph_form="dense"), X, EDGES)
 
 
-def test_a_function_that_accepts_no_form_is_told_how_to_ask_for_one():
-    with pytest.raises(UserError, match=r"line \d+.*adj was given the dense.*set graph_form"):
+def test_a_function_that_accepts_no_form_is_told_which_one_the_error_is_for():
+    with pytest.raises(UserError, match=r"line \d+.*adj was given the dense.*other forms"):
         choose_form(model("adj", lambda h, adj: adj @ h.T), X, EDGES)
     with pytest.raises(UserError, match=r"ZeroDivisionError: division by zero\.$"):
         choose_form(model("adj", lambda h, adj: 1 / 0), X, EDGES)
@@ -162,6 +178,7 @@ def test_the_trials_leave_no_mark():
         (geometric.GAT(4, 4, 2), False),
         (geometric.GIN(4, 4, 2), False),
         (model("adj", pair_norm), True),
+        (dead(geometric.GCN(4, 4, 3)), True),
         (model("adj", masked_attention), False),
     ],
 )
