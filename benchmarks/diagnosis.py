@@ -15,7 +15,7 @@ from gcnviz.diagnosis.controls import two_layers
 from gcnviz.diagnosis.depth_curve import STOPS
 from gcnviz.diagnosis.examination import examine
 from gcnviz.diagnosis.findings import faults
-from gcnviz.diagnosis.trials import CLEAR_GAP
+from gcnviz.diagnosis.outcome import CLEAR_GAP
 from gcnviz.experiment import Experiment
 from gcnviz.runs.run import shared_run
 

@@ -3,6 +3,7 @@
 from gcnviz.diagnosis import phrases
 from gcnviz.diagnosis.controls import depth_name
 from gcnviz.diagnosis.depth_curve import STOPS
+from gcnviz.diagnosis.depth_evidence import DepthEvidence
 from gcnviz.diagnosis.evidence import Evidence
 from gcnviz.graph import counted, joined
 
@@ -56,6 +57,6 @@ def left_out(e: Evidence) -> str:
     return f"To stay within {limits}, we left out these runs: {names}." if names else ""
 
 
-def not_run(e: Evidence) -> str:
+def not_run(e: DepthEvidence) -> str:
     said = (f"One run could not be made: {e.words[name]}. {why}" for name, why in e.not_run.items())
     return " ".join(said)

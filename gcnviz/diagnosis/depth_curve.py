@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Iterator
 from itertools import pairwise
+from typing import Generic, TypeVar
 
-from gcnviz.diagnosis.trials import Trial
+from gcnviz.diagnosis.outcome import Outcome
+
+T = TypeVar("T", bound=Outcome)
 
 STOPS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64)
 """The depth slider's depths. A diagnosis and a search for advice try no others.
@@ -13,19 +16,19 @@ So a diagnosis shares its runs with the slider.
 DOUBLINGS = (2, 4, 8, 16, 32, 64)
 
 
-class DepthCurve:
+class DepthCurve(Generic[T]):
     """A run's `own` trial, and `others` that differ from it in depth alone.
 
     `guess` is the score of always answering the commonest class.
     """
 
-    def __init__(self, own: Trial, others: Collection[Trial], guess: float) -> None:
+    def __init__(self, own: T, others: Collection[T], guess: float) -> None:
         self.own, self.guess = own, guess
         self.trials = sorted([own, *others], key=lambda trial: trial.depth)
         self.best = max([own, *self.trials], key=lambda trial: trial.score)
 
     @property
-    def rival(self) -> Trial:
+    def rival(self) -> T:
         """The depth to compare the run with. It is the best, unless the run lies in a dip.
 
         Where fewer layers gain about as much as more would, a lack of layers is not the fault.
@@ -35,7 +38,7 @@ class DepthCurve:
         return fewer if fewer.beats(self.own) else self.best
 
     @property
-    def enough(self) -> Trial:
+    def enough(self) -> T:
         """The shallowest that is about as good as the best. Depth 1 must be better than 2."""
         return next((each for each in self._as_good_as_best() if each.depth > 1), self.best)
 
@@ -65,5 +68,5 @@ class DepthCurve:
         has_levelled = depth > 16 and self.enough.depth <= depth / 4
         return not (has_collapsed or has_fallen or has_levelled)
 
-    def _as_good_as_best(self) -> list[Trial]:
+    def _as_good_as_best(self) -> list[T]:
         return [each for each in self.trials if self.best.score - each.score < each.gap / 2]

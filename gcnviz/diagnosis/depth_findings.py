@@ -2,10 +2,11 @@
 
 from gcnviz.diagnosis import phrases
 from gcnviz.diagnosis.controls import depth_name
+from gcnviz.diagnosis.depth_evidence import DepthEvidence
 from gcnviz.diagnosis.evidence import Evidence
 
 
-def position(e: Evidence) -> str:
+def position(e: DepthEvidence) -> str:
     """Where the run lies on its depth curve. Every verdict opens with this."""
     curve, own = e.curve, e.run.shown
     if not e.depths:

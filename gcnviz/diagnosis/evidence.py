@@ -6,9 +6,10 @@ from enum import IntEnum
 from functools import cached_property
 
 from gcnviz.diagnosis.controls import depth_name, gently
-from gcnviz.diagnosis.depth_curve import DepthCurve
+from gcnviz.diagnosis.depth_evidence import DepthEvidence
+from gcnviz.diagnosis.outcome import BEST_OF_MANY
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import BEST_OF_MANY, BUDGET_SECONDS, Trial
+from gcnviz.diagnosis.trials import BUDGET_SECONDS, Trial
 
 
 class Stage(IntEnum):
@@ -21,28 +22,19 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True)
-class Evidence:
-    """Whatever has not been measured is missing from its table, or None.
+class Evidence(DepthEvidence[Trial]):
+    """That of a run which gcnviz trained. Its guess is the commonest class.
 
-    guess       the score of always answering the commonest class
-    depths      the same network at other depths, by their names in controls.py
-    shortcuts   the same network with short cuts, at a few depths, likewise
-    controls    the other controls, likewise
+    shortcuts   the same network with short cuts, at a few depths, by their names in controls.py
     training    the same network trained in other ways, by their names in remedies.py
     networks    other networks of the same depth and hops, likewise
     probe       the score of a linear probe after the run's hops alone
     reason      from reasons.py, why it lacks hops; and `flaw`, what is wrong with its features
     left_out    the names of the runs that did not fit the `budget`, in seconds
-    not_run     by their names, the runs that a user's code could not make, with the reasons
     remark      the model's own, on how it was run
-    words       what a reader is told for each name
     """
 
-    run: Trial
-    guess: float
-    depths: Mapping[str, Trial] = field(default_factory=dict)
     shortcuts: Mapping[str, Trial] = field(default_factory=dict)
-    controls: Mapping[str, Trial] = field(default_factory=dict)
     training: Mapping[str, Trial] = field(default_factory=dict)
     networks: Mapping[str, Trial] = field(default_factory=dict)
     probe: float | None = None
@@ -50,10 +42,8 @@ class Evidence:
     flaw: str = ""
     left_out: tuple[str, ...] = ()
     stage: Stage = Stage.DEPTHS
-    not_run: Mapping[str, str] = field(default_factory=dict)
     budget: int = BUDGET_SECONDS
     remark: str = ""
-    words: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:
@@ -61,52 +51,7 @@ class Evidence:
 
     @cached_property
     def trials(self) -> dict[str, Trial]:
-        """All but the run itself, by the names under which a sentence cites them."""
         return {**self.depths, **self.shortcuts, **self.controls, **self.training, **self.networks}
-
-    def beats(self, one: str, other: str = "run") -> bool:
-        """Whether both were measured, and the first is clearly better."""
-        trials = {"run": self.run, **self.trials}
-        return one in trials and other in trials and trials[one].beats(trials[other])
-
-    def lead(self, one: str, other: str) -> float:
-        """How much more the first control scores. It is 0 unless both were measured."""
-        pair = [self.controls[name].score for name in (one, other) if name in self.controls]
-        return pair[0] - pair[1] if len(pair) == 2 else 0.0
-
-    @cached_property
-    def curve(self) -> DepthCurve:
-        return DepthCurve(self.run, self.depths.values(), self.guess)
-
-    @property
-    def better_depth(self) -> Trial | None:
-        """Another depth whose lead is too large to be the luck of the best among many."""
-        rival = self.curve.rival
-        return rival if rival.beats(self.run, BEST_OF_MANY) or self.is_lead_repeated else None
-
-    @property
-    def has_doubtful_lead(self) -> bool:
-        """Whether another depth leads by enough to matter, and yet luck could explain that."""
-        return not self.better_depth and self.curve.rival.score - self.run.score >= self.run.gap
-
-    @property
-    def is_lead_repeated(self) -> bool:
-        """Whether the rival depth also leads with two other seeds, which did not choose it."""
-        leads = [self.lead(f"rival-{seed}", f"own-{seed}") for seed in "bc"]
-        return min(leads) > 0 and sum(leads) / 2 >= self.run.gap
-
-    @property
-    def is_too_deep(self) -> bool:
-        return bool(self.better_depth and self.better_depth.depth < self.run.depth)
-
-    @property
-    def is_too_shallow(self) -> bool:
-        return bool(self.better_depth) and not self.is_too_deep
-
-    @property
-    def needs_cause(self) -> bool:
-        """Whether it has enough layers for the controls of depth to take some hops away."""
-        return self.is_too_deep and self.run.depth > 2
 
     @property
     def deeper(self) -> str:
@@ -137,7 +82,6 @@ class Evidence:
 
     @property
     def cure(self) -> str:
-        """The name of another training that gains over half of what any other run here gains."""
         if self.bottleneck:
             return ""
         others = self.curve.best, *self.simple_networks, *self.shortcuts.values()
@@ -190,19 +134,9 @@ class Evidence:
         """
         return self.wins_back("easy-few")
 
-    def wins_back(self, name: str) -> bool:
-        """Whether this control regains over half of what the run has lost to a better depth."""
-        return name in self.controls and self.controls[name].wins_back(self.run, self.curve.rival)
-
     @property
     def is_own_module(self) -> bool:
         return self.run.experiment.architecture.is_opaque
-
-    @property
-    def depth_adds_only_hops(self) -> bool:
-        """Whether a user's module uses its weights equally often at every depth, as SGC does."""
-        uses = {trial.weighted for trial in self.curve.trials}
-        return self.is_own_module and bool(self.depths) and len(uses) == 1
 
 
 def _ranked(trials: Mapping[str, Trial]) -> dict[str, Trial]:

@@ -11,8 +11,9 @@ from typing import NamedTuple, Self
 from gcnviz.diagnosis import advice, depth_findings, own_model_findings, phrases
 from gcnviz.diagnosis.controls import easing_in_words, easing_words, few_hops, training_in_words
 from gcnviz.diagnosis.evidence import Evidence, Stage
+from gcnviz.diagnosis.outcome import GROWTH
 from gcnviz.diagnosis.remedies import Remedy
-from gcnviz.diagnosis.trials import CLEAR_NODES, GROWTH
+from gcnviz.diagnosis.trials import CLEAR_NODES
 from gcnviz.graph import counted, joined
 
 HEALTHY = "no fault found"

@@ -5,11 +5,11 @@ the later layers, and the layers' own cost by comparing that network with the be
 """
 
 from gcnviz.diagnosis import phrases
-from gcnviz.diagnosis.evidence import Evidence
-from gcnviz.diagnosis.trials import GROWTH
+from gcnviz.diagnosis.depth_evidence import DepthEvidence
+from gcnviz.diagnosis.outcome import GROWTH
 
 
-def faults(e: Evidence) -> dict[str, str]:
+def faults(e: DepthEvidence) -> dict[str, str]:
     found, few = {}, e.controls.get("few")
     shallow = e.curve.rival
     if e.is_too_deep and e.depth_adds_only_hops and e.run.has_aligned(shallow):
@@ -28,6 +28,7 @@ def faults(e: Evidence) -> dict[str, str]:
             found["vanishing"] = (
                 f"{phrases.signal(e)} [With {few.reach}, that ratio is {few.signal:.2g}](few)."
             )
-    if phrases.dead_units(e) and (better := phrases.better_network(e)):
+    is_harmless = e.is_too_deep and 2 * shallow.dead.units >= shallow.dead.width
+    if phrases.dead_units(e) and (better := phrases.better_network(e)) and not is_harmless:
         found["dead-units"] = f"{phrases.dead_units(e)} It scores {e.run.shown}, and {better}."
     return found

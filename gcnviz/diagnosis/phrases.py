@@ -1,8 +1,9 @@
 """The parts of sentences that several findings share."""
 
 from gcnviz.diagnosis.controls import DEFAULT_GCN, depth_name
+from gcnviz.diagnosis.depth_evidence import DepthEvidence
 from gcnviz.diagnosis.evidence import Evidence
-from gcnviz.diagnosis.trials import Trial
+from gcnviz.diagnosis.outcome import Outcome
 from gcnviz.experiment import Experiment
 from gcnviz.graph import two_digits
 from gcnviz.nn.metrics import show_score
@@ -24,7 +25,7 @@ def own_score(e: Evidence) -> str:
     return f"{when} scores {e.run.shown} on the validation nodes"
 
 
-def signal(e: Evidence) -> str:
+def signal(e: DepthEvidence) -> str:
     times = two_digits(e.run.signal)
     return (
         f"Before training, the signal in the last hidden layer is {times} times as large as in "
@@ -32,7 +33,7 @@ def signal(e: Evidence) -> str:
     )
 
 
-def dead_units(e: Evidence) -> str:
+def dead_units(e: DepthEvidence) -> str:
     units, width, layer = e.run.dead
     if 2 * units < width or e.run.overflow is not None:
         return ""
@@ -42,15 +43,15 @@ def dead_units(e: Evidence) -> str:
     )
 
 
-def at_depth(trial: Trial) -> str:
+def at_depth(trial: Outcome) -> str:
     return f"[depth {trial.depth} scores {trial.shown}]({depth_name(trial.depth)})"
 
 
-def default_gcn(e: Evidence) -> str:
+def default_gcn(e: DepthEvidence) -> str:
     return f"[{DEFAULT_GCN} scores {e.controls['gcn'].shown}](gcn)"
 
 
-def better_network(e: Evidence) -> str:
+def better_network(e: DepthEvidence) -> str:
     """A plainer network that is clearly better, if there is one."""
     return at_depth(e.curve.rival) if e.is_too_deep else default_gcn(e) if e.beats("gcn") else ""
 

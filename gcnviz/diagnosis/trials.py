@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ import torch
 from gcnviz.analysis import smoothness
 from gcnviz.cache import Cache
 from gcnviz.diagnosis.layer_measures import dead_units, distance_from_collapse
+from gcnviz.diagnosis.outcome import CLEAR_GAP, Dead, Outcome
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.graph import counted
@@ -21,16 +22,10 @@ from gcnviz.runs.workers import here_or_in_pool
 from gcnviz.serving.steps import Steps
 from gcnviz.users_code import CodeError
 
-CLEAR_GAP = 0.08
-"""The least difference of two scores that counts. Another seed alone moves one by a few points."""
 CLEAR_AUC_GAP = 0.04
-"""The same in ROC AUC, which has half the range: a guess scores 0.5."""
+"""As CLEAR_GAP, in ROC AUC, which has half the range: a guess scores 0.5."""
 CLEAR_NODES = 5
 """The same in validation nodes. Four of them all favour one run by luck one time in sixteen."""
-BEST_OF_MANY = 2.6
-"""The standard errors by which the best of twelve equal runs leads one time in twenty, at most."""
-GROWTH = 100.0
-"""A signal that grows or shrinks by this factor through the layers explodes or vanishes."""
 RESAMPLES = 100
 BUDGET_SECONDS = 60
 """The training that one diagnosis may add, by the estimate for one core."""
@@ -42,52 +37,25 @@ OWN_RUNS = 3
 _MEASURED = Cache()
 
 
-class Dead(NamedTuple):
-    """So many `units` of a layer's `width` are zero for every node."""
-
-    units: int
-    width: int
-    layer: int
-
-
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Trial(Outcome):
     """Scores and losses are those of the reported `epoch`.
 
-    score       on the validation nodes, of which there are `nodes`
-    resampled   the same, on bootstrap samples of them that all trials of a split share
-    hops        how far it reaches; or its filters, if each one reaches everywhere; or for a user's
-                module, its layers that get the edges
-    weighted    for a user's module, its operations that take a parameter
+    nodes       the number of validation nodes
+    resampled   its score on bootstrap samples of them, which all trials of a split share
     loss        on the training nodes, where its score is `train_score`
-    overflow    the epoch at which the numbers overflowed, if they did
-    signal      before training, the size of the last hidden layer over the first's
-    variety     before training, that layer's distance from collapse as a share of its size
-    dead        after training, the hidden layer with the largest share of dead units
     """
 
     experiment: Experiment
     epoch: int
-    score: float
     nodes: int
     resampled: np.ndarray
-    hops: int
     loss: float
     train_score: float
-    overflow: int | None
-    signal: float
-    variety: float
-    dead: Dead
-    weighted: int = 0
 
     def beats(self, other: "Trial", errors: float = 2.0) -> bool:
-        """Whether it is clearly better: by the least gap, and by so many standard errors."""
         error = float(np.std(self.resampled - other.resampled))
         return round(self.score - other.score - max(self.least_gap, errors * error), 9) >= 0
-
-    def wins_back(self, low: "Trial", high: "Trial") -> bool:
-        """Whether it gains over half of the gap between two others."""
-        return self.score > (low.score + high.score) / 2
 
     def is_near(self, guess: float) -> bool:
         """Whether its lead over a guess is small, or within twice the largest standard error."""
@@ -103,7 +71,6 @@ class Trial:
 
     @property
     def can_be_beaten(self) -> bool:
-        """Whether a perfect score would be clearly better."""
         return round(1 - self.score - self.least_gap, 9) >= 0
 
     @property
@@ -116,14 +83,10 @@ class Trial:
         own = self.experiment
         return not (own.architecture.is_opaque or own.propagation.layer.per_eigenvector)
 
-    def has_aligned(self, few: "Trial") -> bool:
-        """Whether, beside a trial with few hops, its differences shrink and its signal holds."""
-        return self.variety <= few.variety / 2 and self.signal < GROWTH and self.overflow is None
-
     @property
     def reach(self) -> str:
         if self.experiment.architecture.is_opaque:
-            return f"edges in {counted(self.hops, 'layer')}"
+            return super().reach
         return counted(self.hops, "hop" if self.counts_hops else "spectral filter")
 
     @property

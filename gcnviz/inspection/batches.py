@@ -1,4 +1,4 @@
-"""The nodes that a layer's rows stand for: their edges, and the graph of a batch that each is in."""
+"""The nodes that a layer's rows stand for: their edges, and which graph of a batch each is in."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -42,9 +42,10 @@ class NodeFinder:
         if ends.max(initial=0) >= count:
             return Nodes(None)
         weights = next(_weights(own, given, ends.shape[1]), None)
-        key = count, ends, weights
+        key: tuple = count, ends, weights
         if not (self._edges and all(map(np.array_equal, key, self._edges))):
-            graph = Graph.from_edges("a batch", count, *ends, weights, features=np.ones((count, 1)))
+            ones = np.ones((count, 1))
+            graph = Graph.from_edges("a batch", count, ends[0], ends[1], weights, features=ones)
             graph_of = graph_numbers(count, ends, given)
             self._edges = key
             self._nodes = Nodes(graph, _blocks(count, ends) if graph_of is None else graph_of)
@@ -66,7 +67,7 @@ def _weights(own: Sequence[Tensor], given: Sequence[Tensor], edges: int) -> Iter
 
 
 def graph_numbers(count: int, ends: np.ndarray, given: Sequence[Tensor]) -> np.ndarray | None:
-    """PyTorch Geometric's `batch`: numbers from 0 that never fall, and that no edge runs between."""
+    """PyTorch Geometric's `batch`: numbers from 0 that never fall, and that no edge crosses."""
     for tensor in reversed(given):
         if tensor.shape == (count,) and tensor.dtype == torch.int64:
             numbers = as_array(tensor)

@@ -87,23 +87,22 @@ class Record(Page):
         return [each for each in self._steps if each.number == self._steps[-1].number]
 
     def _symptoms(self) -> Symptoms:
+        """Once numbers have overflowed for good, the step at which they did says the most."""
         found: dict[str, Finding] = {}
-        notes = []
-        for step in [self._overflow] if self._overflow and not self._has_recovered else self._last():
+        steps, notes = self._last(), []
+        if self._overflow and any(each.has_overflowed for each in steps):
+            steps = [self._overflow]
+        elif self._overflow:
+            notes.append(f"The numbers overflowed at step {self._overflow.number:,}, for a while.")
+        for step in steps:
             own = symptoms(_table([step]), is_batch=step.is_batch)
-            when = f"At step {step.number:,}: "
-            found |= {kind: Finding(kind, when + evidence) for kind, evidence in own.findings}
-            notes += [when + note for note in own.notes]
-        if self._overflow and self._has_recovered:
-            notes.append(f"The numbers overflowed at step {self._overflow.number:,}, and recovered.")
+            when = f" This was measured at step {step.number:,}."
+            found |= {kind: Finding(kind, evidence + when) for kind, evidence in own.findings}
+            notes += own.notes
         return Symptoms([*found.values()], notes)
 
-    @property
-    def _has_recovered(self) -> bool:
-        return not any(each.has_overflowed for each in self._last())
-
     def to_html(self) -> str:
-        """One page that works offline: each measure by layer and step, and the last step's table."""
+        """One page that works offline: the measures by layer and step, and the last in a table."""
         items = pictures.training_frames(self.layers, self.findings, self.notes)
         return html.page("A network, by layer and by step of training", 0, items)
 

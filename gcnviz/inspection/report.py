@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from gcnviz.analysis.measures import JUDGED_BY, MEASURES, measure
 from gcnviz.analysis.probe import NO_READING, probe_scores
-from gcnviz.diagnosis.trials import CLEAR_GAP
+from gcnviz.diagnosis.outcome import CLEAR_GAP
 from gcnviz.errors import UserError
 from gcnviz.exports import html
 from gcnviz.graph import Graph, Split

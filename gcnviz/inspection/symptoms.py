@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gcnviz.diagnosis.findings import Finding
-from gcnviz.diagnosis.trials import GROWTH
+from gcnviz.diagnosis.outcome import GROWTH
 from gcnviz.graph import counted
 
 ALIGNED = 0.1

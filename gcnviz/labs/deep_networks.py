@@ -11,7 +11,7 @@ from gcnviz.analysis import projection, smoothness
 from gcnviz.analysis.projection import ROUNDING
 from gcnviz.api import Run, train
 from gcnviz.diagnosis.layer_measures import dead_units
-from gcnviz.diagnosis.trials import GROWTH
+from gcnviz.diagnosis.outcome import GROWTH
 from gcnviz.experiment import OPTIONS, Experiment
 from gcnviz.labs import modules
 from gcnviz.labs.comparing import DOZEN, agree, compare, edges_of, result
@@ -216,7 +216,7 @@ def _layers_and_hops(build: Answer, features: int, classes: int, depth: int) -> 
     layers = trace(record(network, lambda: network(x, edges), x, [edges])).layers
     results = []
     for kept in range(len(layers) + 1):
-        with Withholding(layers, kept, DOZEN.nodes).applied():
+        with Withholding(layers, kept).applied(network):
             results.append(network(x, edges))
     changes = [(new - old).abs().max() / old.abs().max() for old, new in pairwise(results)]
     return len(layers), sum(bool(change > ROUNDING) for change in changes)

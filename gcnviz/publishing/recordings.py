@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from loky.process_executor import BrokenProcessPool
 
-from gcnviz.diagnosis.trials import Dead, Trial, training
+from gcnviz.diagnosis.outcome import Dead
+from gcnviz.diagnosis.trials import Trial, training
 from gcnviz.drawing import Reel, picture_cache
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment

@@ -69,7 +69,12 @@ def roles(tensors: list[Tensor]) -> tuple[Tensor | None, list[Tensor]]:
     """
     lists = [tensor for tensor in tensors if is_edge_list(tensor)]
     others = [tensor for tensor in tensors if tensor.ndim and not is_edge_list(tensor)]
-    if len(others) == 1 and not lists and is_square(others[0]) and others[0].layout != torch.strided:
+    if (
+        len(others) == 1
+        and not lists
+        and is_square(others[0])
+        and others[0].layout != torch.strided
+    ):
         return None, others
     least = nodes_in(lists[0]) if lists else 0
     lengths = {each.shape[1] for each in lists}

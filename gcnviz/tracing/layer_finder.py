@@ -250,7 +250,9 @@ def _without_read_out(chains: Sequence[Sequence[Value]], result: Value) -> list[
     extra = _merges(last)[most:]
     if len(earlier) == 1:
         inputs = _ancestors(result)
-        extra = [(at, side) for at, side in extra if side.operation in _SKIPS and side not in inputs]
+        extra = [
+            (at, side) for at, side in extra if side.operation in _SKIPS and side not in inputs
+        ]
     if not extra or extra[0][0] is last[0]:
         return None
     own = last[: last.index(extra[0][0])]

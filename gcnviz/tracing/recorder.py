@@ -110,7 +110,9 @@ def record(
     """
     with ExitStack() as hooks:
         tape = _Tape(model, x, edges, hooks, on_backward)
-        weights = [tape.value(each) for each in edges if each.ndim == 1 and each.is_floating_point()]
+        weights = [
+            tape.value(each) for each in edges if each.ndim == 1 and each.is_floating_point()
+        ]
         for name, module in model.named_modules():
             enter = partial(tape.enter, name)
             # It goes first, to see the edges even where another hook withholds them.

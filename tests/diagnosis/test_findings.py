@@ -11,7 +11,8 @@ from gcnviz.diagnosis.advice import no_remedy, offers
 from gcnviz.diagnosis.controls import depth_name
 from gcnviz.diagnosis.evidence import Evidence, Stage
 from gcnviz.diagnosis.findings import CITATION, all_clear, faults, findings, uncited, verdict
-from gcnviz.diagnosis.trials import Dead, Trial
+from gcnviz.diagnosis.outcome import Dead
+from gcnviz.diagnosis.trials import Trial
 from gcnviz.experiment import Experiment
 
 DEAD = Dead(8, 16, 3)

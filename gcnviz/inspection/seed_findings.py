@@ -1,0 +1,87 @@
+"""What a user's own training shows, in the kinds and the words of a built-in run's diagnosis."""
+
+import math
+
+from gcnviz.diagnosis import advice, depth_findings, own_model_findings, phrases
+from gcnviz.diagnosis.findings import HEALTHY, uncited
+from gcnviz.diagnosis.outcome import BEST_OF_MANY, GROWTH
+from gcnviz.graph import counted, joined
+from gcnviz.inspection.seed_runs import SeedEvidence
+
+
+def faults(e: SeedEvidence) -> dict[str, str]:
+    """The verdict comes first, and opens with the network's place on the depth curve."""
+    found = {"exploding": _exploding(e)}
+    if e.cure:
+        found["fails-to-train"] = f"The same layers can do better. {_gentle(e)}"
+    else:
+        found |= own_model_findings.faults(e) if e.is_too_deep else {}
+        found["low-pass-hurts"] = _low_pass_hurts(e)
+    found = {kind: sentence for kind, sentence in found.items() if sentence}
+    if e.is_too_shallow and not e.cure:
+        found["too-shallow"] = ""
+    if e.is_too_deep and not found:
+        found["too-deep"] = _why_no_cause(e)
+    for place, kind in enumerate(found):
+        if place == 0 or kind == "too-shallow":
+            found[kind] = f"{depth_findings.position(e)} {found[kind]}"
+    return {kind: uncited(sentence).strip() for kind, sentence in found.items()}
+
+
+def all_clear(e: SeedEvidence) -> tuple[str, str]:
+    """A verdict and its sentences, for a network with no fault."""
+    kind = "partly checked" if e.not_run or not e.depths else HEALTHY
+    kind = "uncertain" if e.has_doubtful_lead else kind
+    said = uncited(depth_findings.position(e)) or f"It scores {e.run.shown}."
+    if e.run.is_near(e.guess):
+        return "near chance", f"{said} That is not clearly above the {e.guess:.3g} of a guess."
+    return kind, said + f" A constant guess scores {e.guess:.3g}." * math.isfinite(e.guess)
+
+
+def caveats(e: SeedEvidence) -> list[str]:
+    """What stands beside any verdict: what it rests on, and what was not tried."""
+    scores = e.run.scores
+    basis = f"Each score is the mean over {counted(len(scores), 'seed')}."
+    if len(scores) == 1:
+        basis = "Each score comes from one seed, so luck cannot be ruled out."
+    gentle = f"{_gentle(e)} " if "gentle" in e.controls and not e.cure else ""
+    untried = [f"depths above {e.curve.trials[-1].depth}" if e.depths else "other depths"]
+    untried += ["other learning rates", "other norms or skips"]
+    impossible = (
+        "Three controls of a built-in run cannot be run on your own code: longer training, short "
+        "cuts, and identity weights with ELU."
+    )
+    coverage = f"This verdict does not cover {joined(untried)}."
+    return list(filter(None, [gentle + basis, advice.not_run(e), impossible, coverage]))
+
+
+def _gentle(e: SeedEvidence) -> str:
+    return f"With a tenth of its learning rate, it scores {e.controls['gentle'].shown}."
+
+
+def _exploding(e: SeedEvidence) -> str:
+    if e.run.overflow is not None:
+        return "In training, its numbers overflowed."
+    if e.run.signal < GROWTH or e.cure or not e.is_too_deep or e.curve.rival.signal >= GROWTH:
+        return ""
+    return phrases.signal(e)
+
+
+def _low_pass_hurts(e: SeedEvidence) -> str:
+    if "none" not in e.controls or not (none := e.controls["none"]).beats(
+        e.curve.best, BEST_OF_MANY
+    ):
+        return ""
+    return (
+        f"Using these edges does harm. With the edges withheld from every layer, depth "
+        f"{none.depth} scores {none.shown}, against {e.curve.best.shown} for the best depth."
+    )
+
+
+def _why_no_cause(e: SeedEvidence) -> str:
+    if few := e.controls.get("few"):
+        control = f"With all its layers and {few.reach}, it scores {few.shown}."
+        return f"{control} The control runs do not point to a single cause."
+    if "few" in e.not_run:
+        return "We found no cause, because the control run with few hops could not be made."
+    return "We found no cause."
