@@ -68,7 +68,8 @@ def squared_singular_values(h: Matrix, group_of: np.ndarray) -> np.ndarray:
     """A row for each group of two nodes or more: those of its own rows of H, the largest first."""
     rows, order = np.asarray(dense(h), np.float64), np.argsort(group_of, kind="stable")
     counts, width = np.bincount(group_of), h.shape[1]
-    sizes, found = counts[group_of[order]], np.zeros((np.sum(counts > 1), min(width, counts.max())))
+    shape = int(np.sum(counts > 1)), min(width, counts.max())
+    sizes, found = counts[group_of[order]], np.zeros(shape)
     for size in np.unique(counts[counts > 1]):  # Groups of one size are solved together.
         blocks = rows[order[sizes == size]].reshape(-1, size, width)
         gram = blocks @ blocks.mT if size < width else blocks.mT @ blocks

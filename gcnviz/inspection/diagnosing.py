@@ -125,7 +125,7 @@ class _Examination:
             *earlier, deepest = curve.trials
             is_rising = bool(earlier) and all(map(deepest.beats, earlier))
             usual = max(16 if curve.is_near_chance else 8, 2 * self.depth)
-            if curve.best.beats(deepest) or not curve.best.can_be_beaten:
+            if curve.best.beats(deepest) or (earlier and not curve.best.can_be_beaten):
                 return
             if depth <= usual or is_rising:
                 yield depth

@@ -12,6 +12,7 @@ from torch.optim.optimizer import (
     register_optimizer_step_post_hook,
     register_optimizer_step_pre_hook,
 )
+from torch.utils.weak import WeakIdKeyDictionary
 
 from gcnviz.diagnosis.outcome import Dead
 from gcnviz.inspection.batches import NodeFinder
@@ -21,9 +22,12 @@ from gcnviz.tracing.layer_finder import trace
 from gcnviz.tracing.withholding import Withholding
 from gcnviz.users_code import CodeError, explained_errors
 
-Control = Callable[[nn.Module], AbstractContextManager]
-"""What changes one thing, for as long as a model is trained and scored."""
+Check = Callable[[Pass], None]
+Control = Callable[[nn.Module], AbstractContextManager[Check | None]]
+"""It changes one thing while a model is trained and scored, and may check the first pass."""
 GENTLER = 0.1
+_ONLY_THE_FIRST = 2**62
+_BUILT = WeakIdKeyDictionary()
 
 
 class Look(NamedTuple):
@@ -53,27 +57,30 @@ def fitted(
     seed: int,
     control: Control | None = None,
 ) -> Fit:
-    looks, passes = [Look()], []
+    first: Caught | None = None
+    untrained = Look()
 
     def take(caught: Caught) -> None:
-        if not passes:
-            passes.append(caught)
-            looks.append(_look(caught.made))
+        nonlocal first, untrained
+        if first is None:
+            first, untrained = caught, _look(caught.made)
+            if check:
+                check(caught.made)
 
     with seeded(seed, _generators_device()):
         with explained_errors(f"build({depth}) failed"):
             model = build(depth)
         _check_new(model)
-        with control(model) if control else nullcontext():
+        with control(model) if control else nullcontext() as check:
             try:
-                with Catcher(model, 2**62, take).catching():
+                with Catcher(model, _ONLY_THE_FIRST, take).catching():
                     score = _score(fit, model, depth)
             except CodeError:
                 if not _has_overflowed(model):
                     raise
                 score = -math.inf
-            trained = _look(passes[0].made) if passes else Look()
-    return Fit(score, _has_overflowed(model), looks[-1], trained, next(iter(passes), None))
+            trained = _look(first.made) if first else Look()
+    return Fit(score, _has_overflowed(model), untrained, trained, first)
 
 
 def _generators_device() -> torch.device:
@@ -83,11 +90,13 @@ def _generators_device() -> torch.device:
 def _check_new(model: Any) -> None:
     if not isinstance(model, nn.Module):
         raise CodeError(f"build must return a new torch module, and not a {type(model).__name__}.")
-    if any(each.grad is not None for each in model.parameters()):
+    weights = [W for W in model.parameters() if W.requires_grad]
+    if any(W in _BUILT for W in weights):
         raise CodeError(
-            "build returned a module with weights that were trained before. It must make all of "
-            "them anew, or each run would go on from the last."
+            "build returned weights that it has returned before. It must make all of them anew, "
+            "or each run would go on from the last."
         )
+    _BUILT.update((W, True) for W in weights)
 
 
 def _score(fit: Callable[[nn.Module], Any], model: nn.Module, depth: int) -> float:
@@ -100,7 +109,9 @@ def _score(fit: Callable[[nn.Module], Any], model: nn.Module, depth: int) -> flo
 
 
 def _matrices(model: nn.Module) -> list[torch.Tensor]:
-    return [W for W in model.parameters() if not nn.parameter.is_lazy(W) and W.ndim > 1]
+    """Frozen weights are left out, since the user may share them between models."""
+    trained = (W for W in model.parameters() if W.requires_grad and not nn.parameter.is_lazy(W))
+    return [W for W in trained if W.ndim > 1]
 
 
 def _has_overflowed(model: nn.Module) -> bool:
@@ -144,17 +155,17 @@ def with_few_hops(first: Caught | None, kept: int) -> Control:
     """Only the first `kept` of the layers on that pass get the edges."""
 
     @contextmanager
-    def control(model: nn.Module) -> Iterator[None]:
+    def control(model: nn.Module) -> Iterator[Check]:
         if first is None:
             raise CodeError("No graph layer was seen while fit trained the model.")
-        withholding, checked = Withholding(first.found.layers, kept), []
+        withholding = Withholding(first.found.layers, kept)
 
-        def check(caught: Caught) -> None:
+        def check(made: Pass) -> None:
             with _as_evaluated(model), explained_errors("The edges cannot be withheld"):
-                checked.append(withholding.check(model, caught.made.run))
+                withholding.check(model, made.run)
 
-        with withholding.applied(model), Catcher(model, 2**62, check).catching():
-            yield
+        with withholding.applied(model):
+            yield check
 
     return control
 

@@ -120,7 +120,8 @@ def _arguments(
     if arguments and field == "edge_index" and named.keys() <= {"edge_weight"}:
         edges = Edges(arguments[1], weights, given.graph.nodes)
         form = choose_form(function, x, edges, _FAILURE, _OTHER_INPUTS)
-        formed = form.arguments(edges, x.dtype if _is_real(x) else torch.float32)
+        dtype = x.dtype if isinstance(x, Tensor) and x.is_floating_point() else torch.float32
+        formed = form.arguments(edges, dtype)
         arguments, named = (x, formed.graph), formed.named
         given.notes.extend(filter(None, [form.note]))
         weights = None if form.layout is not None else weights
@@ -129,10 +130,6 @@ def _arguments(
     if weights is not None and "edge_weight" not in named:
         given.notes.append("The edges' weights are not used, as the model takes no edge_weight.")
     return arguments, named
-
-
-def _is_real(x: Any) -> bool:
-    return isinstance(x, Tensor) and x.is_floating_point()
 
 
 def _with_layers(found: Trace, names: Sequence[str] | None) -> Trace:

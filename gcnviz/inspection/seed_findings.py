@@ -5,7 +5,7 @@ import math
 from gcnviz.diagnosis import advice, depth_findings, own_model_findings, phrases
 from gcnviz.diagnosis.findings import HEALTHY, uncited
 from gcnviz.diagnosis.outcome import BEST_OF_MANY, GROWTH
-from gcnviz.graph import counted, joined
+from gcnviz.graph import counted
 from gcnviz.inspection.seed_runs import SeedEvidence
 
 
@@ -35,7 +35,9 @@ def all_clear(e: SeedEvidence) -> tuple[str, str]:
     said = uncited(depth_findings.position(e)) or f"It scores {e.run.shown}."
     if e.run.is_near(e.guess):
         return "near chance", f"{said} That is not clearly above the {e.guess:.3g} of a guess."
-    return kind, said + f" A constant guess scores {e.guess:.3g}." * math.isfinite(e.guess)
+    said += f" A constant guess scores {e.guess:.3g}." * math.isfinite(e.guess)
+    depths = f"depths above {e.curve.trials[-1].depth}" if e.depths else "other depths"
+    return kind, f"{said} This verdict does not cover {depths}, or other norms, skips or training."
 
 
 def caveats(e: SeedEvidence) -> list[str]:
@@ -45,18 +47,16 @@ def caveats(e: SeedEvidence) -> list[str]:
     if len(scores) == 1:
         basis = "Each score comes from one seed, so luck cannot be ruled out."
     gentle = f"{_gentle(e)} " if "gentle" in e.controls and not e.cure else ""
-    untried = [f"depths above {e.curve.trials[-1].depth}" if e.depths else "other depths"]
-    untried += ["other learning rates", "other norms or skips"]
     impossible = (
         "Three controls of a built-in run cannot be run on your own code: longer training, short "
         "cuts, and identity weights with ELU."
     )
-    coverage = f"This verdict does not cover {joined(untried)}."
-    return list(filter(None, [gentle + basis, advice.not_run(e), impossible, coverage]))
+    return list(filter(None, [gentle + basis, advice.not_run(e), impossible]))
 
 
 def _gentle(e: SeedEvidence) -> str:
-    return f"With a tenth of its learning rate, it scores {e.controls['gentle'].shown}."
+    score = e.controls["gentle"].shown
+    return f"Trained for as long with a tenth of the learning rate, it scores {score}."
 
 
 def _exploding(e: SeedEvidence) -> str:
@@ -68,9 +68,8 @@ def _exploding(e: SeedEvidence) -> str:
 
 
 def _low_pass_hurts(e: SeedEvidence) -> str:
-    if "none" not in e.controls or not (none := e.controls["none"]).beats(
-        e.curve.best, BEST_OF_MANY
-    ):
+    none = e.controls.get("none")
+    if none is None or not none.beats(e.curve.best, BEST_OF_MANY):
         return ""
     return (
         f"Using these edges does harm. With the edges withheld from every layer, depth "

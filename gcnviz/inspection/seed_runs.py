@@ -12,7 +12,7 @@ from gcnviz.inspection.fits import Fit
 
 @dataclass(frozen=True, eq=False)
 class SeedRuns(Outcome):
-    """Its score is the mean of `scores`. They may be of any kind, so a gap is a share of `scale`."""
+    """Its score is the mean of `scores`. They have any unit, so a gap is a share of `scale`."""
 
     layers: int
     scores: Sequence[float]

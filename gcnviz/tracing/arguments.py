@@ -28,7 +28,7 @@ def graph_field(value: Any) -> str:
 def fields_of(data: Any) -> dict[str, Any]:
     if hasattr(data, "to_dict"):
         return dict(data.to_dict())
-    return data._asdict() if isinstance(data, tuple) else dict(getattr(data, "__dict__", {}))
+    return data._asdict() if hasattr(data, "_asdict") else dict(getattr(data, "__dict__", {}))
 
 
 def tensors_given(arguments: Any) -> list[Tensor]:

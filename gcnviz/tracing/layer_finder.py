@@ -240,7 +240,7 @@ def _leading_to(last: Value, chain: Sequence[Value]) -> list[Value]:
 
 
 def _without_read_out(chains: Sequence[Sequence[Value]], result: Value) -> list[Value] | None:
-    """The last layer's own part of its chain, if the rest combines the layers, as a sum of all does.
+    """The last layer's own part of its chain, if the rest sums or averages all layers.
 
     Such a sum looks like a skip. But it is one more than any earlier layer has. The first layer
     often has no skip, so with two layers it must also add something that is a sum itself.

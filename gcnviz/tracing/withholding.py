@@ -89,7 +89,7 @@ class Withholding:
 
 
 def _targets(features: Any) -> int:
-    """The nodes that a layer gives rows for. In a sampled pair, they are the first of the sources."""
+    """How many nodes a layer gives rows for. In a sampled pair, they are the first sources."""
     return min(len(each) for each in tensors_in(features))
 
 
