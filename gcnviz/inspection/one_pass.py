@@ -69,6 +69,7 @@ def read_model(
         ends_in_scores=found.layers[-1].output is scores,
         scores=None if scores is None else as_array(scores),
         may_classify=scores is not None,
+        pools=found.scores is None,
     )
     return captured, nodes
 

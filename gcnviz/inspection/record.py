@@ -11,7 +11,7 @@ from gcnviz.exports import html
 from gcnviz.inspection import pictures
 from gcnviz.inspection.page import Page
 from gcnviz.inspection.passes import Rows
-from gcnviz.inspection.symptoms import Symptoms, symptoms
+from gcnviz.inspection.symptoms import Known, Symptoms, symptoms
 
 MOST_STEPS = 500
 _COLUMNS = [*MEASURES, *JUDGED_BY]
@@ -20,8 +20,8 @@ _COLUMNS = [*MEASURES, *JUDGED_BY]
 class Step:
     """One measured pass. `number` counts the training passes before it."""
 
-    def __init__(self, number: int, rows: Rows, is_batch: bool = False) -> None:
-        self.number, self.names, self.is_batch = number, list(rows), is_batch
+    def __init__(self, number: int, rows: Rows, known: Known) -> None:
+        self.number, self.names, self.known = number, list(rows), known
         self.values = np.array([[row.get(c, np.nan) for c in _COLUMNS] for row in rows.values()])
         self.has_overflowed = any(np.isinf(row["size"]) for row in rows.values())
         self.has_gradient = False
@@ -95,7 +95,7 @@ class Record(Page):
         elif self._overflow:
             notes.append(f"The numbers overflowed at step {self._overflow.number:,}, for a while.")
         for step in steps:
-            own = symptoms(_table([step]), is_batch=step.is_batch)
+            own = symptoms(_table([step]), step.known)
             when = f" This was measured at step {step.number:,}."
             found |= {kind: Finding(kind, evidence + when) for kind, evidence in own.findings}
             notes += own.notes

@@ -19,7 +19,7 @@ from gcnviz.inspection.inputs import read_activations, read_data
 from gcnviz.inspection.notes import is_batch
 from gcnviz.inspection.one_pass import Loss, owner_of, read_model
 from gcnviz.inspection.page import Page
-from gcnviz.inspection.symptoms import Standing, symptoms
+from gcnviz.inspection.symptoms import Known, symptoms
 from gcnviz.tracing.capture import Captured
 
 HIGH_ACCURACY = 0.8
@@ -58,8 +58,8 @@ class Report(Page):
         table = pd.DataFrame(rows, columns=["name", *MEASURES, *JUDGED_BY])
         table["gradient"] = list(captured.gradients) or np.nan
         self.layers = table.drop(columns=[*JUDGED_BY])
-        standing = self._standing(captured)
-        found = symptoms(table, captured.ends_in_scores, standing, is_batch(nodes.values()))
+        facts = captured.ends_in_scores, is_batch(nodes.values()), captured.pools
+        found = symptoms(table, Known(*facts, *self._standing(captured)))
         self.findings, self.notes = found.findings, [*found.notes, *self.notes]
 
     def _measured(self, h: np.ndarray, nodes: Nodes) -> dict[str, float]:
@@ -80,21 +80,22 @@ class Report(Page):
     def _accuracy(self, scores: np.ndarray) -> float:
         return float((scores.argmax(axis=1) == self.graph.labels[self._held_out]).mean())
 
-    def _standing(self, captured: Captured) -> Standing:
-        """A good score is clearly above a guess, and either high or near the best layer's probe.
+    def _standing(self, captured: Captured) -> tuple[bool, bool]:
+        """Whether the model is known to do well, and whether it is known to do poorly.
 
+        A good score is clearly above a guess, and either high or near the best layer's probe.
         A poor score may be the fault of a head, so the last layer's probe must be poor too.
         """
         if not (len(self._held_out) and captured.may_classify):
-            return Standing()
+            return False, False
         probes, last = self.layers["probe"].fillna(0), [*self.activations.values()][-1]
         guess = np.bincount(self.graph.labels[self._held_out]).max() / len(self._held_out)
         above_guess = min(guess + CLEAR_GAP, (guess + 1) / 2)
         least = max(above_guess, min(probes.max() - CLEAR_GAP, HIGH_ACCURACY))
         scores = last if captured.ends_in_scores else captured.scores
         if scores is not None and self._accuracy(scores[self._held_out]) >= least:
-            return Standing(does_well=True)
-        return Standing(does_poorly=captured.ends_in_scores or probes.iloc[-1] < least)
+            return True, False
+        return False, captured.ends_in_scores or probes.iloc[-1] < least
 
     def to_html(self) -> str:
         """One page that works offline: each layer's t-SNE and spectrum, the strip and the table."""

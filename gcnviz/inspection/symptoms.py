@@ -27,22 +27,24 @@ class Symptoms(NamedTuple):
     notes: list[str]
 
 
-class Standing(NamedTuple):
-    """Whether a model is known to do well, or poorly. Most often neither is known."""
+class Known(NamedTuple):
+    """What is known of a model besides its layers. Most often, how well it does is not.
 
+    ends_in_scores   its last layer gives class scores, which count only if they overflow
+    is_batch         it was given several graphs at once
+    pools            its result has no row for each node, so it need not tell nodes apart
+    """
+
+    ends_in_scores: bool = False
+    is_batch: bool = False
+    pools: bool = False
     does_well: bool = False
     does_poorly: bool = False
 
 
-def symptoms(
-    layers: pd.DataFrame,
-    ends_in_scores: bool = False,
-    standing: Standing | None = None,
-    is_batch: bool = False,
-) -> Symptoms:
-    """`layers` has the columns of `measure`. Class scores count only if they overflow."""
-    does_well, does_poorly = standing or Standing()
-    inner = layers[: max(len(layers) - ends_in_scores, 1)]
+def symptoms(layers: pd.DataFrame, known: Known) -> Symptoms:
+    """`layers` has the columns of `measure`."""
+    inner = layers[: max(len(layers) - known.ends_in_scores, 1)]
     # Nothing passes a layer of zeros, so the layers after it say nothing more.
     alive = inner[((inner["size"] > 0) & np.isfinite(inner["size"])).cummin()]
     units = alive if len(alive) and alive["size"].iloc[-1] < _UNDERFLOW else inner
@@ -51,12 +53,15 @@ def symptoms(
         "exploding": _overflow(layers) or _growth(alive),
         "dead-units": _dead(units),
         "vanishing": _shrinking(alive) or _fading_gradient(alive),
-        "aligned-rows": _aligned(wide) or (_aligned_in_graphs(wide) if is_batch else ""),
+        "aligned-rows": _aligned(wide) or _aligned_in_graphs(wide) * known.is_batch,
     }
-    harmless = {"dead-units", "aligned-rows"} if does_well else set()
-    if not does_poorly and units["dead_units"].max() < NEARLY_ALL:
+    harmless = {"dead-units", "aligned-rows"} if known.does_well else set()
+    if not known.does_poorly and units["dead_units"].max() < NEARLY_ALL:
         harmless.add("dead-units")
-    why = "The model scores well all the same." if does_well else "Healthy models show this too."
+    if known.pools and not _aligned(wide):
+        harmless.add("aligned-rows")
+    why = "The model scores well all the same."
+    why = why if known.does_well else "Models that score well can show this too."
     found = {kind: evidence for kind, evidence in found.items() if evidence}
     return Symptoms(
         [Finding(kind, evidence) for kind, evidence in found.items() if kind not in harmless],

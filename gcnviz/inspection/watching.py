@@ -21,6 +21,7 @@ from gcnviz.inspection import notes
 from gcnviz.inspection.batches import NodeFinder
 from gcnviz.inspection.passes import Catcher, Caught, measured
 from gcnviz.inspection.record import Record, Step
+from gcnviz.inspection.symptoms import Known
 from gcnviz.tracing.capture import size_of
 
 Log = Callable[[dict[str, float]], Any]
@@ -84,7 +85,8 @@ class _Watcher:
         number, made, found = caught
         try:
             nodes = made.nodes(found, self.finder)
-            step = Step(number, measured(found, nodes), notes.is_batch(nodes))
+            known = Known(is_batch=notes.is_batch(nodes), pools=found.scores is None)
+            step = Step(number, measured(found, nodes), known)
         except Exception as error:  # Hours of training must not end for one measure.
             self.record.note(f"A pass could not be measured, because of a {type(error).__name__}.")
             return

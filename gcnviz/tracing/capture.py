@@ -15,6 +15,7 @@ class Captured(NamedTuple):
     """Each is by the layers' names. `ends_in_scores` if the last layer gives the class `scores`.
 
     `may_classify` is false for a model that is known to give no such scores, such as an encoder.
+    A model `pools` if its result has no row for each node.
     """
 
     activations: dict[str, np.ndarray]
@@ -22,6 +23,7 @@ class Captured(NamedTuple):
     ends_in_scores: bool = False
     scores: np.ndarray | None = None
     may_classify: bool = True
+    pools: bool = False
 
 
 def class_loss(scores: Tensor, nodes: np.ndarray, classes: np.ndarray) -> Tensor:

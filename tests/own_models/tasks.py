@@ -2,8 +2,10 @@
 
 from functools import cache
 
+import numpy as np
 import torch
 import torch.nn.functional as F
+from scipy.sparse.csgraph import connected_components
 from torch import nn
 from torch_geometric.data import Data
 from torch_geometric.loader import DataLoader
@@ -132,3 +134,28 @@ def graph_accuracy(model):
     (batch,) = DataLoader(graphs()[64:], 32)
     scores = model.eval()(batch.x, batch.edge_index, batch.batch)
     return (scores.argmax(dim=1) == batch.y).float().mean().item()
+
+
+def by_hand(layer, batch):
+    """The measures of a layer that has kept its gradient, by dense formulas."""
+    h, A = layer.detach().double().numpy(), np.zeros((len(layer), len(layer)))
+    A[*batch.edge_index.numpy()] = 1
+    A = np.maximum(A, A.T)
+    scale, component_of = (A.sum(axis=1) + 1) ** -0.5, connected_components(A)[1]
+    graph_of = getattr(batch, "batch", None)
+
+    def singular_values(group_of):
+        return [np.linalg.svd(h[group_of == n], compute_uv=False) for n in np.unique(group_of)]
+
+    whole = singular_values(np.zeros(len(h)) if graph_of is None else graph_of.numpy())
+    shares = [values[values > 1e-9] / values.sum() for values in whole]
+    off = sum((values[1:] ** 2).sum() for values in singular_values(component_of))
+    smoothed = scale[:, None] * (A + np.eye(len(h))) * scale @ h
+    return {
+        "size": np.sqrt((h**2).mean()),
+        "distance": np.sqrt(off) / np.linalg.norm(h),
+        "dirichlet_energy": np.trace(h.T @ (h - smoothed)),
+        "effective_rank": np.mean([np.exp(-(each * np.log(each)).sum()) for each in shares]),
+        "dead_units": np.mean(h.max(axis=0) == 0),
+        "gradient": layer.grad.norm().item(),
+    }
