@@ -1,7 +1,6 @@
 """`gcnviz.train` and `gcnviz.sweep`, and what they return."""
 
 import warnings
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from gcnviz.diagnosis import advice
@@ -12,11 +11,10 @@ from gcnviz.experiment import Experiment
 from gcnviz.exports import html
 from gcnviz.runs.batch import Batch, workers_for
 from gcnviz.runs.run import LiveRun
-from gcnviz.runs.sweep import Results, Sweep
-from gcnviz.sweeps import tables
+from gcnviz.runs.sweep import Sweep
+from gcnviz.sweeps.finished import FinishedSweep
 
 if TYPE_CHECKING:
-    import pandas as pd
     import plotly.graph_objects as go
 
 
@@ -52,58 +50,43 @@ def train(experiment: Experiment | None = None) -> Run:
     return own.train()
 
 
-class SweepResults:
-    """A finished sweep. Scores go from 0 to 1, and a margin is half of a 95% t-interval."""
+class SweepResults(FinishedSweep):
+    """What a program gets: the sweep's tables, and the figures that are built on them."""
 
-    def __init__(self, plan: Sweep, results: Results) -> None:
-        self._plan, self._results = plan, results
+    def figure(
+        self, x: str | None = None, score: str = "test", *, layer: int | None = None
+    ) -> "go.Figure":
+        """A score or a measure against `x`, with means and intervals over the seeds.
 
-    @cached_property
-    def table(self) -> "pd.DataFrame":
-        """A row for each combination of the settings, with its means over the seeds."""
-        return tables.cells_table(self._plan, self._results)
+        x       an axis, by default depth or else the first one. For a measure, also "layer".
+        score   "train", "validation" or "test", or a measure such as "effective_rank"
+        layer   the layer to measure against an axis, from 1. The default is the last hidden one.
+        """
+        from gcnviz.figures.sweeps import sweep_figure
 
-    @cached_property
-    def runs(self) -> "pd.DataFrame":
-        """A row for each run."""
-        return tables.runs_table(self._plan, self._results)
-
-    def figure(self, x: str | None = None, score: str = "test") -> "go.Figure":
-        """A score against the axis `x`, by default depth or else the first axis."""
-        from gcnviz.figures import sweep_figure
-
-        return sweep_figure(self._plan, self._results, x, score)
-
-    def to_latex(self, x: str | None = None, score: str = "test") -> str:
-        """The same as a table for the package booktabs, with a column for each value of `x`."""
-        return tables.to_latex(self._plan, self._results, x, score)
-
-    def to_csv(self) -> str:
-        """A row for each run with every setting, as `gcnviz sweep --csv` writes it."""
-        return self._plan.to_csv(self._results)
-
-    def __repr__(self) -> str:
-        table = self.table.to_string(index=False, float_format="{:.3f}".format)
-        return "\n".join([table, "", *self._plan.summary(self._results)])
+        return sweep_figure(self, x, score, layer)
 
 
 def sweep(
     experiment: Experiment | None = None,
     *,
     seeds: int = 3,
+    measures: bool = False,
     scheduler: str | None = None,
     **axes: Any,
 ) -> SweepResults:
     """Train every combination of the settings in `axes`, such as `depth=[2, 8]`, for each seed.
 
-    `scheduler` is the address of a Dask cluster to train on.
+    `measures` keeps each layer's measures. `scheduler` is the address of a Dask cluster to use.
     """
+    if measures not in (True, False):
+        raise UserError("measures must be True or False. With True, every measure is kept.")
     plan = Sweep((experiment or Experiment()).with_new_digest(), axes, seeds)
     with workers_for(plan.experiments, scheduler) as workers:
-        results = Batch(plan.experiments, workers).wait()
+        results = Batch(plan.experiments, workers, measures=measures).wait()
     cells = plan.cells(results)
     if not any(cell.scored for cell in cells):
         raise UserError(cells[0].error)
     if error := next((cell.error for cell in cells if cell.error), ""):
         warnings.warn(f"Some runs gave no score. {error}", stacklevel=2)
-    return SweepResults(plan, results)
+    return SweepResults(plan, results, measures)

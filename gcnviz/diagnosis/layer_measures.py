@@ -10,9 +10,9 @@ from gcnviz.analysis import smoothness
 from gcnviz.cache import DERIVED
 from gcnviz.diagnosis.baselines import dense_features, probe_score
 from gcnviz.graph import Matrix
+from gcnviz.runs.layer_table import distance_from_collapse
 from gcnviz.runs.run import LiveRun
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.tracing.capture import gradient_sizes
 
 
 class Layers(NamedTuple):
@@ -24,20 +24,6 @@ class Layers(NamedTuple):
     rayleigh: np.ndarray
     rank: np.ndarray
     norm: np.ndarray
-
-
-def has_known_limit(run: LiveRun) -> bool:
-    """Whether a collapsed layer would lie at its rule's limit. A norm moves it elsewhere."""
-    return run.network.rule.smooths and "norm" not in run.network.model.parts_in_force(run.settings)
-
-
-def distance_from_collapse(run: LiveRun, h: Matrix) -> tuple[float, float]:
-    """‖H − ΠH‖, and that as a share of ‖H‖. Where no limit is known, a measured one is used."""
-    if has_known_limit(run):
-        variety = smoothness.variety(run.network.laplacian, h)
-        return variety * smoothness.norm(run.network.laplacian.forward(h)), variety
-    distance = smoothness.distance_from_alignment(run.graph, h)
-    return distance, distance / (smoothness.norm(h) or 1)
 
 
 class Signal(NamedTuple):
@@ -89,16 +75,6 @@ def measure_layers(run: LiveRun, epoch: int) -> Layers:
         return Layers(np.arange(len(rows)), *np.array(rows).T)
 
     return DERIVED.obtain(("layer measures", run.experiment.digest, epoch), of_all)
-
-
-def gradient_norms(run: LiveRun, epoch: int) -> np.ndarray:
-    """‖∂loss/∂H‖ of the training loss, without dropout."""
-    with run.rewound(epoch) as network:
-        if not network.parameters:
-            return np.array([np.nan])
-        stages = list(network.stages())
-        taught = run.split.train, run.graph.labels[run.split.train]
-        return np.array([np.nan, *gradient_sizes(stages[-1], stages, *taught)])
 
 
 def singular_values(run: LiveRun, epoch: int) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

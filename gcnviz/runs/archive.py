@@ -26,7 +26,7 @@ MAX_BYTES = 128 * MB
 TRIM_EVERY = 500
 # Every other source file may affect a run's numbers.
 _ONLY_SHOWS_RESULTS = (
-    *("app", "arithmetic", "cli", "drawing", "exports", "figures.py", "inspection", "lessons"),
+    *("app", "arithmetic", "cli", "drawing", "exports", "figures", "inspection", "lessons"),
     *("player", "publishing", "serving", "views"),
 )
 _writes = count()

@@ -7,6 +7,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import partial
 from math import inf
 from typing import TypeAlias
 
@@ -15,7 +16,7 @@ from gcnviz.experiment import Experiment
 from gcnviz.runs import archive
 from gcnviz.runs.cluster import Cluster
 from gcnviz.runs.limits import MAX_SECONDS, check_size, prices
-from gcnviz.runs.result import Result
+from gcnviz.runs.result import Result, attempting
 from gcnviz.runs.workers import POOL, InProcess, Workers
 from gcnviz.serving.accounts import Owner
 
@@ -64,6 +65,7 @@ class Batch:
     would take more than `limit` seconds is refused. Any thread may read `results`, which has
     None for each run still to come. `recall` finds finished runs, by default in the archive.
     When the turn of any other run comes, `may_start` gets its place, and may have it left out.
+    With `measures`, each result has its `layers`, and a run that was kept without them is repeated.
 
         results = Batch([Experiment(depth=2), Experiment(depth=16)]).wait()
     """
@@ -76,6 +78,7 @@ class Batch:
         *,
         recall: Recall | None = None,
         may_start: Callable[[int], bool] = lambda _: True,
+        measures: bool = False,
     ) -> None:
         self.experiments = tuple(experiment.with_definitions() for experiment in experiments)
         self.results: list[Result | None] = [None] * len(self.experiments)
@@ -83,7 +86,7 @@ class Batch:
         self.recalled = 0
         self.cancelled = False
         self._left_out = 0
-        self._may_start = may_start
+        self._may_start, self._measures = may_start, measures
         self._recall = recall or archive.recall
         self._workers = workers or POOL
         if self._workers is POOL and not _can_travel(self.experiments):
@@ -174,7 +177,7 @@ class Batch:
                 self._work_left -= self._prices[place].seconds
             elif key in self._known:
                 self._settle(key, [place], self._known[key])
-            elif result := self._recall(experiment):
+            elif (result := self._recall(experiment)) and (result.layers or not self._measures):
                 self.recalled += 1
                 self._settle(key, [place], result)
             else:
@@ -193,7 +196,11 @@ class Batch:
             # A worker that dies may have lacked memory, so the last try runs with no large one.
             need = self._prices[place].need
             need = need._replace(memory=inf) if self._losses[key] == TRIES - 1 else need
-            self._flying[key] = self._workers.submit(self.experiments[place], need, self._owner)
+            experiment, steps = (
+                self.experiments[place],
+                partial(attempting, measures=self._measures),
+            )
+            self._flying[key] = self._workers.submit(experiment, need, self._owner, steps)
             self._clock = self._clock or time.monotonic()
 
     def _collect(self) -> None:

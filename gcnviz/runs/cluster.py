@@ -1,6 +1,7 @@
 """A Dask cluster as a batch's workers. It needs the extra gcnviz[cluster]."""
 
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, cast
@@ -8,9 +9,10 @@ from typing import Any, cast
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.runs.archive import source_version
-from gcnviz.runs.result import Result, attempt
+from gcnviz.runs.result import Result
 from gcnviz.serving.accounts import Owner
 from gcnviz.serving.memory import Need
+from gcnviz.serving.steps import finish
 
 RECOUNT_SECONDS = 5
 
@@ -50,13 +52,15 @@ class Cluster:
             self._counted = time.monotonic()
         return self._count
 
-    def submit(self, experiment: Experiment, need: Need, owner: Owner) -> Future[Result]:
+    def submit(self, experiment: Experiment, need: Need, owner: Owner, steps: Callable) -> Future:
         """A user's Graph travels inside the experiment. Each worker minds its own memory."""
         if not self._connected:
             refused: Future[Result] = Future()
             refused.set_result(Result(error="The connection to the Dask scheduler was lost."))
             return refused
-        future = self._client.submit(_attempt_if_same, experiment, source_version(), pure=False)
+        future = self._client.submit(
+            _finish_if_same, source_version(), steps, experiment, pure=False
+        )
         return cast("Future[Result]", future)  # Dask's has the same methods.
 
     @property
@@ -73,7 +77,7 @@ class Cluster:
         self.close()
 
 
-def _attempt_if_same(experiment: Experiment, version: str) -> Result:
+def _finish_if_same(version: str, steps: Callable, experiment: Experiment) -> Result:
     if version != source_version():
         return Result(error="A Dask worker has another version of gcnviz. Install the same one.")
-    return attempt(experiment)
+    return finish(steps(experiment))

@@ -9,6 +9,7 @@ import numpy as np
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
+from gcnviz.runs.layer_table import Rows, measuring_layers
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps, finish
 from gcnviz.users_code import located
@@ -24,6 +25,8 @@ class Result:
     error                     why the run was refused or crashed; its scores then mean nothing
     epoch                     the reported epoch
     thumbnail                 (n, 2), the last hidden layer at a fixed scale
+    layers                    each layer's measures at the reported epoch, if they were asked for
+    last_hidden               the number of the last hidden layer among them, from 1
     """
 
     train: float = 0.0
@@ -35,6 +38,8 @@ class Result:
     epoch: int = 0
     seconds: float = field(default=0.0, compare=False)
     thumbnail: np.ndarray | None = field(default=None, compare=False, repr=False)
+    layers: Rows = field(default_factory=list, compare=False, repr=False)
+    last_hidden: int = field(default=0, compare=False, repr=False)
 
 
 def result_of(run: LiveRun) -> Result:
@@ -49,14 +54,14 @@ def result_of(run: LiveRun) -> Result:
     )
 
 
-def attempt(experiment: Experiment) -> Result:
+def attempt(experiment: Experiment, measures: bool = False) -> Result:
     """Train one experiment. Whatever goes wrong is in the Result, and is not raised."""
-    return finish(attempting(experiment))
+    return finish(attempting(experiment, measures))
 
 
-def attempting(experiment: Experiment) -> Steps[Result]:
+def attempting(experiment: Experiment, measures: bool = False) -> Steps[Result]:
     """The same in steps. The time between two steps does not count as the run's."""
-    steps, seconds = _training(experiment), 0.0
+    steps, seconds = _training(experiment, measures), 0.0
     try:
         while True:
             start = time.perf_counter()
@@ -74,5 +79,7 @@ def attempting(experiment: Experiment) -> Steps[Result]:
         return Result(error=f"The run crashed with {type(error).__name__}: {str(error)[:300]}")
 
 
-def _training(experiment: Experiment) -> Iterator[Result | None]:
-    yield result_of((yield from LiveRun(experiment).training()))
+def _training(experiment: Experiment, measures: bool) -> Iterator[Result | None]:
+    run = yield from LiveRun(experiment).training()
+    layers = (yield from measuring_layers(run, run.reported)) if measures else []
+    yield replace(result_of(run), layers=layers, last_hidden=run.last_hidden)

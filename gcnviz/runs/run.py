@@ -94,6 +94,13 @@ class LiveRun:
         return self._trainer.diverged
 
     @property
+    def overflow_in_words(self) -> str:
+        """When a run that diverged did so, to follow its name."""
+        return (
+            f"overflowed at epoch {len(self.history):,}" if self.history else "overflowed at once"
+        )
+
+    @property
     def accuracy(self) -> float:
         """On the test nodes, at the reported epoch."""
         return self.score("test", "accuracy")

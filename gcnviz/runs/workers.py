@@ -13,7 +13,7 @@ from loky.process_executor import BrokenProcessPool
 from gcnviz.experiment import Experiment
 from gcnviz.nn.device import choose_device
 from gcnviz.runs.limits import price
-from gcnviz.runs.result import Result, attempting
+from gcnviz.runs.result import attempting
 from gcnviz.runs.task_queue import Task, TaskQueue
 from gcnviz.runs.worker_process import WORKER_MEMORY, Process, Worker
 from gcnviz.serving.accounts import Owner
@@ -26,8 +26,8 @@ class Workers(Protocol):
     def count(self) -> int:
         """How many runs can be computed at once."""
 
-    def submit(self, experiment: Experiment, need: Need, owner: Owner) -> Future[Result]:
-        """Start or queue a run."""
+    def submit(self, experiment: Experiment, need: Need, owner: Owner, steps: Callable) -> Future:
+        """Start or queue a run. The Future's value is what `steps(experiment)` returns."""
 
 
 class InProcess:
@@ -38,8 +38,10 @@ class InProcess:
     def __init__(self) -> None:
         self._queue = TaskQueue([Worker()])
 
-    def submit(self, experiment: Experiment, need: Need, owner: Owner) -> Future[Result]:
-        return self._queue.add(Task(attempting, (experiment,), need, owner))
+    def submit(
+        self, experiment: Experiment, need: Need, owner: Owner, steps: Callable = attempting
+    ) -> Future:
+        return self._queue.add(Task(steps, (experiment,), need, owner))
 
 
 class Pool:
@@ -63,7 +65,6 @@ class Pool:
     def submit(
         self, experiment: Experiment, need: Need, owner: Owner, steps: Callable = attempting
     ) -> Future:
-        """The Future's value is what `steps(experiment)` returns."""
         # This process decides what auto means, since its archive files the result under that.
         if experiment["device"] == "auto":
             experiment = experiment.change(device=choose_device("auto").type)

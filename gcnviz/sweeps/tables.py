@@ -1,6 +1,7 @@
 """A sweep's results as DataFrames and as LaTeX."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -30,7 +31,13 @@ def grid(plan: Sweep, results: Results, x: str | None, score: str) -> Grid:
     """`words` names the score, as in 'test accuracy'."""
     if score not in PARTS:
         raise UserError(f"score must be one of {', '.join(PARTS)}, not {str(score)[:40]!r}.")
-    x = setting_name(x) if x else "depth" if "depth" in plan.axes else next(iter(plan.axes), "")
+    x = (
+        setting_name(str(x))
+        if x
+        else "depth"
+        if "depth" in plan.axes
+        else next(iter(plan.axes), "")
+    )
     if x not in plan.axes:
         raise UserError(
             f"x must be an axis of this sweep. It has {', '.join(plan.axes) or 'none'}."
@@ -67,6 +74,15 @@ def runs_table(plan: Sweep, results: Results) -> pd.DataFrame:
         if run
     ]
     return pd.DataFrame(rows)
+
+
+def layers_table(cells: Sequence[Cell]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {**cell.values, "seed": cell.experiment.seed + place, **layer}
+        for cell in cells
+        for place, run in cell.scored.items()
+        for layer in run.layers
+    )
 
 
 def to_latex(plan: Sweep, results: Results, x: str | None, score: str) -> str:

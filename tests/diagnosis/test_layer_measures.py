@@ -10,6 +10,7 @@ import gcnviz
 from gcnviz.diagnosis import layer_measures
 from gcnviz.experiment import Experiment
 from gcnviz.nn.models import MODELS
+from gcnviz.runs.layer_table import gradient_norms
 from tests.nn import formulas
 from tests.nn.small import SMOOTHING
 
@@ -54,7 +55,7 @@ def test_gradient_norms_are_those_of_the_dense_formula():
         stages = formulas.stages(network)
         loss = cross_entropy(stages[-1][train], torch.tensor(run.graph.labels)[train])
         expected = [float(each.norm()) for each in torch.autograd.grad(loss, stages)]
-    assert_allclose(layer_measures.gradient_norms(run, 4), [np.nan, *expected], rtol=1e-4)
+    assert_allclose(gradient_norms(run, 4), [np.nan, *expected], rtol=1e-4)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_every_model_is_measured_from_its_input_to_its_output(model):
     table = layer_measures.measure_layers(run, 0)
     assert list(table.layer) == list(range(run.output + 1))
     assert np.isfinite(np.array(table)[:, 1:]).all()
-    assert len(layer_measures.gradient_norms(run, 0)) == (run.output + 1 if run.history[1:] else 1)
+    assert len(gradient_norms(run, 0)) == (run.output + 1 if run.history[1:] else 1)
 
 
 def test_measures_stop_at_the_last_finite_layer():

@@ -80,7 +80,7 @@ class ByHand:
     def __init__(self):
         self.futures, self.experiments, self.memory = [], [], []
 
-    def submit(self, experiment, need, owner):
+    def submit(self, experiment, need, owner, steps):
         self.experiments.append(experiment)
         self.memory.append(need.memory)
         self.futures.append(Future())
@@ -153,7 +153,7 @@ def test_a_cluster_without_dask_names_the_extra(monkeypatch):
 
 
 def test_a_dask_worker_with_other_source_refuses_to_train():
-    assert "another version" in cluster._attempt_if_same(SMALL, "other").error
+    assert "another version" in cluster._finish_if_same("other", result.attempting, SMALL).error
 
 
 def test_pool_workers_give_way_and_use_one_thread(pool):

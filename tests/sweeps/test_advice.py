@@ -23,7 +23,7 @@ class Trainer:
         self.score, self.slowness, self.test = score, slowness, test
         self.now, self.queue = 0.0, []
 
-    def submit(self, experiment, need, owner):
+    def submit(self, experiment, need, owner, steps):
         start = max([self.now, *(end for end, _, job in self.queue if not job.done())])
         end = start + self.slowness * price(experiment).seconds
         self.queue.append((end, experiment, job := Future()))

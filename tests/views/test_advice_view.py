@@ -16,7 +16,7 @@ from tests.views.test_every_view import ODD, watch
 def trained(monkeypatch):
     experiments = []
 
-    def submit(experiment, need, owner):
+    def submit(experiment, need, owner, steps):
         experiments.append(experiment)
         (job := Future()).set_result(Result(validation=far_labels(experiment), test=0.123))
         return job

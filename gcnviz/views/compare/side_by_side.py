@@ -104,6 +104,12 @@ def differences(experiments: Sequence[Experiment]) -> list[str]:
     ]
 
 
+def run_names(experiments: Sequence[Experiment]) -> list[str]:
+    """Each by the settings in which they differ."""
+    differing = differences(experiments) or _own_settings(experiments[0])
+    return [_in_words(each, differing) or each.graph_title for each in experiments]
+
+
 class Lane:
     """One run's column. After the run's end it holds the last picture."""
 
@@ -155,7 +161,8 @@ def side_by_side(
     experiments = rivals(experiment, rules, pins)
     differing = differences(experiments) or _own_settings(experiments[0])
     size = _SIZES[len(experiments)]
-    lanes = [Lane(shared_run(each), _in_words(each, differing), size) for each in experiments]
+    names = zip(experiments, run_names(experiments), strict=True)
+    lanes = [Lane(shared_run(each), name, size) for each, name in names]
     stops = sorted({epoch for lane in lanes for epoch in lane.run.schedule})
     yield Header("epoch", stops, story="".join(each.digest for each in experiments))
     status = f"They differ in {', '.join(OPTIONS[name].noun for name in differing[:3])}"

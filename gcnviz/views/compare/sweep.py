@@ -1,18 +1,18 @@
 """A sweep over one or two settings, as a heat map, lines and a ranking."""
 
-from collections.abc import Collection, Generator, Mapping, Sequence
+from collections.abc import Collection, Generator, Mapping
 from functools import partial
 from typing import Any
 
 from gcnviz.choice import Choice
-from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
+from gcnviz.drawing import Note, Notes, Panel, charts, means, panels
 from gcnviz.drawing.heat_map import heat_map
 from gcnviz.errors import UserError
 from gcnviz.experiment import EDIT_SETTINGS, OPTIONS, Experiment, Option, in_titles, spelled
 from gcnviz.experiment.tables import MODELS
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.models import BUILT_IN_MODELS
-from gcnviz.runs.statistics import Cell, interval
+from gcnviz.runs.statistics import interval
 from gcnviz.runs.sweep import Sweep
 from gcnviz.views.batches import PRESSED, Results, click_caption, filling, first_run, seeds_knob
 from gcnviz.views.view import Knob, View
@@ -91,8 +91,9 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
     labels = [list(map(charts.text, each)) for each in (columns, names)]
     x = charts.category_axis(OPTIONS[across].noun, -0.5, width - 0.5, showgrid=False)
     score = f"validation {METRIC_NAMES[metric]}"
+    is_joined = means.has_order(across, plan.axes[across])
     titles = {
-        1: "The same, as lines",
+        1: f"The same, as {'lines' if is_joined else 'points'}",
         2: "The same, with bars from one seed's score to the other's",
     }
 
@@ -102,7 +103,10 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
             OPTIONS[down[0]].noun if down else "", autorange="reversed", showgrid=False
         )
         lines = [
-            charts.clickable(sweep_line(row, columns, name, number), panels.open_runs(row))
+            charts.clickable(
+                means.score_line(row, columns, name, number, "validation", is_joined),
+                panels.open_runs(row),
+            )
             for number, (row, name) in enumerate(zip(rows, names, strict=True))
         ]
         cells, up = heat_map(rows, labels[0], labels[1], metric), charts.score_axis(score, metric)
@@ -115,7 +119,8 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
                 titles.get(plan.seeds, "The same, with 95% intervals"),
                 lines,
                 x,
-                up | {"range": extent(rows)},
+                up | {"range": means.score_range(rows, "validation")},
+                **({} if is_joined else means.side_by_side(len(rows))),
             ),
         ]
         if not any(results):
@@ -124,27 +129,6 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
         return [*shown, _ranking(plan, results, metric)], notes
 
     yield from filling(plan.experiments, draw, pressed)
-
-
-def extent(rows: Sequence[Sequence[Cell]], part: str = "validation") -> list[float]:
-    """Room for the error bars, as far as scores can reach."""
-    scores = [getattr(cell, part) for row in rows for cell in row if cell.scored]
-    ends = [end for score in scores for end in (score.mean - score.bar, score.mean + score.bar)]
-    return [max(min(ends, default=0), 0) - 0.02, min(max(ends, default=1), 1) + 0.02]
-
-
-def sweep_line(
-    row: Sequence[Cell], x: Sequence, name: str, number: int, part: str = "validation"
-) -> charts.Trace:
-    """The cells' means with their intervals. A cross marks a cell in which runs overflowed."""
-    scores = [getattr(cell, part) for cell in row]
-    means = [score.mean if score else float("nan") for score in scores]
-    margins = [score.bar if score else 0 for score in scores]
-    marker = {"size": 8, "symbol": ["x" if cell.diverged else number % 4 for cell in row]}
-    bars = {"array": margins, "thickness": 1.2, "width": 3}
-    return charts.line(
-        x, means, name, palette.series(number), mode="lines+markers", marker=marker, error_y=bars
-    )
 
 
 def _ranking(plan: Sweep, results: Results, metric: str) -> Panel:
