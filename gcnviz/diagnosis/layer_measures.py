@@ -10,7 +10,6 @@ from gcnviz.analysis import smoothness
 from gcnviz.cache import DERIVED
 from gcnviz.diagnosis.baselines import dense_features, probe_score
 from gcnviz.graph import Matrix
-from gcnviz.runs.layer_table import distance_from_collapse
 from gcnviz.runs.run import LiveRun
 from gcnviz.spectral.laplacians import Laplacian
 
@@ -24,6 +23,20 @@ class Layers(NamedTuple):
     rayleigh: np.ndarray
     rank: np.ndarray
     norm: np.ndarray
+
+
+def has_known_limit(run: LiveRun) -> bool:
+    """Whether a collapsed layer would lie at its rule's limit. A norm moves it elsewhere."""
+    return run.network.rule.smooths and "norm" not in run.network.model.parts_in_force(run.settings)
+
+
+def distance_from_collapse(run: LiveRun, h: Matrix) -> tuple[float, float]:
+    """‖H − ΠH‖, and that as a share of ‖H‖. Where no limit is known, a measured one is used."""
+    if has_known_limit(run):
+        variety = smoothness.variety(run.network.laplacian, h)
+        return variety * smoothness.norm(run.network.laplacian.forward(h)), variety
+    distance = smoothness.distance_from_alignment(run.graph, h)
+    return distance, distance / (smoothness.norm(h) or 1)
 
 
 class Signal(NamedTuple):

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 _RAMP = ("#ffc933", "#f5803a", "#b5567f", "#5f5aa0", "#2e4a7a")
 """From collapsed to healthy. It darkens all the way, so it can be printed in grey."""
-_POWERS = (-30, -8, -6, -4, -2, 0, 3, 8)
-_BY_POWER = ("#fff3b8", *_RAMP, "#1f8f8a", "#6fe08a")
+_POWERS = (-30, -8, -6, -4, -2, 0, 3, 8, 38)
+_BY_POWER = ("#fff3b8", *_RAMP, "#1f8f8a", "#6fe08a", "#c9f7e4")
 """A size has one colour in every picture. Relative to the others, a healthy 1 could be bright."""
-_OVERFLOW = "#19d3f3"
+_OVERFLOW = "#9c0f17"
 PERCENTAGES = ("dead_units", "probe")
-_MOST_ROW_LABELS, _LONGEST_LABEL, _COLUMN_LETTERS = 9, 22, 40
+_MOST_ROW_LABELS, _LONGEST_LABEL, _COLUMN_LETTERS = 9, 22, 32
 _NOTES = {
     "effective_rank": "A layer's rank is at most its width, so class scores have a low one.",
     **dict.fromkeys(LOGARITHMIC, "Yellow is nearly zero, blue is about 1, and green is large."),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from math import ceil
 from textwrap import wrap
 from typing import Any
 
@@ -17,9 +18,8 @@ _LINE, _LETTER = 17, 6.9
 
 def figure_of(title: str, panels: Sequence[Panel], notes: Iterable[str] = ()) -> go.Figure:
     """Several panels stand in a grid, each under its own title. `notes` go under the figure's."""
-    down = -(-len(panels) // 4)
-    across = 2 if len(panels) == 4 else -(-len(panels) // down)
-    down = -(-len(panels) // across)
+    down = 2 if len(panels) == 4 else ceil(len(panels) / 4)
+    across = ceil(len(panels) / down)
     width = max(across * (_CELL_WIDTH + _GAP_ACROSS) + 90, _WIDTH)
     height = down * (_CELL_HEIGHT + _GAP_DOWN) - _GAP_DOWN if len(panels) > 1 else _HEIGHT
     layout: dict[str, Any] = dict(panels[0]["layout"])
@@ -32,11 +32,10 @@ def figure_of(title: str, panels: Sequence[Panel], notes: Iterable[str] = ()) ->
         layout |= axes
         if len(panels) > 1 and panel["title"]:
             headings.append(_heading(panel["title"], x, y, width / across - 60))
-    _share_legend(traces, [panel.get("name", panel["title"]) for panel in panels])
+    _share_legend(traces, [panel["title"].partition("\n")[0] for panel in panels])
     lines = wrap(" ".join(dict.fromkeys(filter(None, notes))), int((width - 40) / _LETTER))
-    top = 52 + _LINE * (
-        len(lines) + max((each["text"].count("<br>") + 1 for each in headings), default=0)
-    )
+    tallest = max((heading["text"].count("<br>") + 1 for heading in headings), default=0)
+    top = 52 + _LINE * (len(lines) + tallest) + 14 * bool(lines)
     has_legend = any(panel["layout"]["showlegend"] for panel in panels)
     subtitle = {"text": "<br>".join(map(charts.text, lines)), "font": {"size": 12}}
     layout |= {
@@ -84,7 +83,8 @@ def _placed(
 
 
 def _heading(words: str, x: Sequence[float], y: Sequence[float], room: float) -> dict[str, Any]:
-    text = "<br>".join(map(charts.text, wrap(words, int(room / _LETTER))))
+    lines = (line for part in words.splitlines() for line in wrap(part, int(room / _LETTER)))
+    text = "<br>".join(map(charts.text, lines))
     place = {"x": sum(x) / 2, "y": y[1], "xref": "paper", "yref": "paper"}
     return {"text": text, "xanchor": "center", "yanchor": "bottom", "showarrow": False, **place}
 

@@ -72,7 +72,7 @@ def measure_chart(
         notes += [*gaps, CROSS_NOTE * any(crossed)]
     is_mean = any(len(point.seeds) > 1 for line in lines for point in line.points)
     words = WORDS[measure] + " (geometric mean)" * (is_log and is_mean)
-    y = charts.decades(words, positive) if is_log else _linear_axis(measure, words, traces)
+    y = _axis(measure, words, traces, is_log)
     return charts.chart("", traces, x, y, help="") | {"notes": notes}
 
 
@@ -87,9 +87,12 @@ def _gap(measure: str, point: Point, sample: np.ndarray, is_log: bool) -> str:
     return ""
 
 
-def _linear_axis(measure: str, words: str, traces: Sequence[charts.Trace]) -> dict[str, Any]:
-    """It starts at 0, since no measure is negative, and cuts off an interval that goes below."""
+def _axis(measure: str, words: str, traces: Sequence[charts.Trace], is_log: bool) -> dict[str, Any]:
+    """A linear one starts at 0, since no measure is negative, even if an interval goes below."""
     tops = np.concatenate([trace["y"] + trace["error_y"]["array"] for trace in traces])
+    if is_log:
+        bottoms = (trace["y"] - trace["error_y"]["arrayminus"] for trace in traces)
+        return charts.decades(words, tops, *bottoms, *(trace["y"] for trace in traces))
     top = 1.0 if measure in SHARES else np.nanmax(tops, initial=0) or 1.0
     shown = ".0%" if measure in PERCENTAGES else "~g"
     return charts.axis(words, -0.03 * top, 1.04 * top, tickformat=shown, nticks=8)

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from gcnviz.drawing import Panel, charts, palette
 from gcnviz.drawing.curves import curves_chart
+from gcnviz.drawing.layer_pictures import warning
 from gcnviz.drawing.response import response_chart
 from gcnviz.errors import UserError
 from gcnviz.figures.layout import figure_of
@@ -68,8 +69,10 @@ def _of_one_layer(
             notes.append("In place of a layer that overflowed, the last finite one is drawn.")
         panel = draw(run, at, shown)
         words = f"{panel['title']} at epoch {at}"
-        panels.append(panel | {"title": f"{name}: {words}" if name else words, "name": name})
-    return figure_of(title if len(panels) > 1 else panels[0]["title"], panels, notes)
+        panels.append(panel | {"title": f"{name}\n{words}"})
+        if panel["caption"]:
+            notes.append(f"{name}: {panel['caption']}" if name else panel["caption"])
+    return figure_of(title if len(panels) > 1 else words, panels, notes)
 
 
 def _embedding_chart(run: LiveRun, epoch: int, layer: int) -> Panel:
@@ -84,7 +87,8 @@ def _embedding_chart(run: LiveRun, epoch: int, layer: int) -> Panel:
         traces.append(charts.dots(x, y, name, colour, text=names, marker=marker))
     method = "unit" if frame.activations.shape[1] == 2 else "t-SNE"
     x, y = charts.axis(f"{method} 1"), charts.axis(f"{method} 2", scaleanchor="x")
-    return charts.chart(run.layer_name(layer).capitalize(), traces, x, y, help="")
+    title, caption = run.layer_name(layer).capitalize(), warning(frame.activations, frame.points)
+    return charts.chart(title, traces, x, y, help="", caption=caption)
 
 
 def _overlaid(panels: Mapping[str, Panel]) -> Panel:

@@ -5,11 +5,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gcnviz.analysis import smoothness
 from gcnviz.analysis.measures import MEASURES, measure
 from gcnviz.analysis.probe import probe_scores
 from gcnviz.cache import DERIVED
-from gcnviz.graph import Matrix, dense
+from gcnviz.graph import dense
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps
 from gcnviz.tracing.capture import gradient_sizes
@@ -32,27 +31,12 @@ def measuring_layers(run: LiveRun, epoch: int, with_probe: bool = True) -> Steps
         if number in layers:
             h = dense(layers.pop(number))
             found = measure(h, run.graph)
-            found["distance"] = distance_from_collapse(run, h.astype(np.float64))[1]
             found["gradient"] = gradients.get(number, np.nan)
             found["probe"] = _probe_accuracy(run, h) if with_probe else np.nan
         values = {name: float(found.get(name, np.nan)) for name in MEASURES}
         rows.append({"name": run.layer_name(number), **values})
     DERIVED.put(key, rows)
     return rows
-
-
-def has_known_limit(run: LiveRun) -> bool:
-    """Whether a collapsed layer would lie at its rule's limit. A norm moves it elsewhere."""
-    return run.network.rule.smooths and "norm" not in run.network.model.parts_in_force(run.settings)
-
-
-def distance_from_collapse(run: LiveRun, h: Matrix) -> tuple[float, float]:
-    """‖H − ΠH‖, and that as a share of ‖H‖. Where no limit is known, a measured one is used."""
-    if has_known_limit(run):
-        variety = smoothness.variety(run.network.laplacian, h)
-        return variety * smoothness.norm(run.network.laplacian.forward(h)), variety
-    distance = smoothness.distance_from_alignment(run.graph, h)
-    return distance, distance / (smoothness.norm(h) or 1)
 
 
 def gradient_norms(run: LiveRun, epoch: int) -> np.ndarray:

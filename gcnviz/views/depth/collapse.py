@@ -3,6 +3,7 @@
 from collections.abc import Generator
 
 import numpy as np
+import pandas as pd
 
 from gcnviz.analysis.measures import MEASURES, WORDS
 from gcnviz.choice import Choice
@@ -19,8 +20,6 @@ _NAMES = {spelled(name): name for name in MEASURES}
 
 
 def collapse(experiment: Experiment, colour_by: str) -> Generator:
-    import pandas as pd
-
     run, measure = shared_run(experiment), _NAMES[colour_by]
     yield Header()
     rows: Rows = []
@@ -57,8 +56,8 @@ def _summary(run: LiveRun, rows: Rows, measure: str) -> str:
 
 COLLAPSE = View(
     "Collapse",
-    "Each row is a layer, and each column an epoch. **Set Depth to 32** and look at the first "
-    "column: a plain GCN's deep layers have a rank of about 1 before any training.",
+    "Each row is a layer, and each column an epoch. **Set Depth to 32**, and see whether the deep "
+    "layers have collapsed in the first column, before any training.",
     collapse,
     {
         "colour_by": Knob(
@@ -70,13 +69,14 @@ COLLAPSE = View(
     },
     more="""
 A node's **embedding** is the numbers that a layer gives it. An **epoch** is one step of training,
-and epoch 0 is the network as it starts, with its first weights. Early epochs get more columns, since
-the weights change fastest then.
+and epoch 0 is the network as it starts, with its first weights. Early epochs get more columns,
+since the weights change fastest then.
 
 The **effective rank** counts the directions that a layer's embeddings use. At 1 they are all
 parallel, and the layer has **collapsed**. The top row is the output, whose rank is at most the
 number of classes. If the graph has several components, each can collapse in a direction of its own,
-so the rank may stay above 1. The **distance from collapse** allows for that.
+so the rank may stay above 1. The **distance from collapse** allows for that: it is 0 when
+the embeddings are parallel within each component.
 
 A low rank is a symptom, and does not name its cause. **Inside the network** gives the diagnosis.
 """,

@@ -11,7 +11,7 @@ from gcnviz.drawing.layer_pictures import Strip
 from gcnviz.drawing.probe_chart import probe_chart
 from gcnviz.experiment import Experiment
 from gcnviz.nn.metrics import METRIC_NAMES
-from gcnviz.runs.layer_table import gradient_norms, has_known_limit
+from gcnviz.runs.layer_table import gradient_norms
 from gcnviz.runs.run import LiveRun, shared_run
 from gcnviz.views.playground import epoch_frames
 from gcnviz.views.verdict import diagnosis
@@ -42,7 +42,7 @@ def layers(experiment: Experiment, measure: str, only: float | None = None) -> G
     strip, metric = Strip(run), experiment["metric"]
     guess = guessing_score(experiment, "validation")
     size = "medium" if measure == "nothing" else "low"
-    title, about = _KNOWN_LIMIT if has_known_limit(run) else _MEASURED_LIMIT
+    title, about = _KNOWN_LIMIT if layer_measures.has_known_limit(run) else _MEASURED_LIMIT
 
     def draw(epoch: int) -> list[Panel]:
         table = layer_measures.measure_layers(run, epoch)
