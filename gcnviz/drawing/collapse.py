@@ -51,7 +51,7 @@ class _Scale(NamedTuple):
         ]
 
 
-def check_measure(name: str) -> str:
+def check_measure(name: object) -> str:
     if not isinstance(name, str) or name not in WORDS:
         raise UserError(f"{str(name)[:40]!r} is not one of {', '.join(WORDS)}.")
     return name
@@ -82,8 +82,8 @@ def table_chart(
     known, steps, rows = wide.to_numpy(), [*wide.columns, *to_come], list(map(str, wide.index))
     scale, words = _scale(measure, np.append(known, among)), WORDS[measure]
     columns = [f"{step:,}" for step in steps]
-    grid = {"type": "heatmap", "x": columns[: known.shape[1]], "y": list(map(charts.text, rows))}
-    grid |= {"hoverongaps": False, "showscale": False}
+    grid: charts.Trace = {"type": "heatmap", "hoverongaps": False, "showscale": False}
+    grid |= {"x": columns[: known.shape[1]], "y": list(map(charts.text, rows))}
     place = f"%{{y}}, {charts.text(clock)} %{{x}}"
     shown = ".0%" if measure in PERCENTAGES else ".3~g"
     number = "customdata" if measure in LOGARITHMIC else "z"
@@ -170,7 +170,7 @@ def _axis(title: str, labels: Sequence[str], most: int) -> dict[str, Any]:
     """The first and the last are always named. A long name keeps its end, which tells it apart."""
     last = len(labels) - 1
     every = max(-(-last // max(most - 1, 1)), 1)
-    named = [labels[n] for n in (*range(0, last - every * 2 // 3, every), last)]
+    named = [labels[n] for n in (*range(0, last - every + 1, every), last)]
     short = [n if len(n) <= _LONGEST_LABEL else f"…{n[1 - _LONGEST_LABEL :]}" for n in named]
     return charts.axis(
         title,

@@ -1,6 +1,6 @@
 """The layers' measures: against the layer, and by layer and epoch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,8 +33,9 @@ def layers(
     epoch     one of a run's kept epochs, or of a record's steps. The default is the epoch whose
               scores count, or the last step.
     """
-    listed = measures if isinstance(measures, list | tuple) else [measures]
-    wanted = list(map(check_measure, WORDS if measures is None else listed or WORDS))
+    is_many = isinstance(measures, Iterable) and not isinstance(measures, str)
+    listed: Any = () if measures is None else measures if is_many else [measures]
+    wanted = list(map(check_measure, listed)) or list(WORDS)
     subjects = named(subject)
     found = {name: _lines(each, epoch, "probe" in wanted) for name, each in subjects.items()}
     times = {when for _, when in found.values()}

@@ -10,6 +10,7 @@ from dataclasses import replace
 from math import inf
 
 import numpy as np
+import pandas as pd
 import psutil
 import pytest
 import torch
@@ -111,6 +112,15 @@ def assert_same(results, expected):
         np.testing.assert_allclose(one.thumbnail, other.thumbnail, atol=1e-5)
 
 
+def assert_measures_arrive(experiments, workers):
+    """For the last two: a user's graph, which was kept without measures, and a user's module."""
+    found = Batch(experiments[-2:], workers, measures=True).wait()
+    for experiment, own in zip(experiments[-2:], found, strict=True):
+        expected = pd.DataFrame(result.attempt(experiment, measures=True).layers)
+        assert len(expected)
+        pd.testing.assert_frame_equal(pd.DataFrame(own.layers), expected)
+
+
 def test_a_batch_in_this_process_gives_the_numbers_of_train(mixed):
     experiments, expected = mixed
     assert_same(Batch(experiments, InProcess()).wait(), expected)
@@ -119,6 +129,7 @@ def test_a_batch_in_this_process_gives_the_numbers_of_train(mixed):
 def test_the_pool_gives_the_same_numbers(pool, mixed):
     experiments, expected = mixed
     assert_same(Batch(experiments, pool).wait(), expected)
+    assert_measures_arrive(experiments, pool)
 
 
 def test_a_two_worker_dask_cluster_gives_the_same_numbers(mixed):
@@ -134,6 +145,7 @@ def test_a_two_worker_dask_cluster_gives_the_same_numbers(mixed):
     with local, Cluster(local.scheduler_address) as workers:
         assert workers.count == 2
         assert_same(Batch(experiments, workers).wait(), expected)
+        assert_measures_arrive(experiments, workers)
     assert "connection" in Batch([SMALL.change(seed=9)], workers).wait()[0].error
 
 
@@ -279,6 +291,15 @@ def test_diverged_and_refused_runs_are_marked_and_only_the_refused_is_not_kept(k
     assert "cannot be combined" in refused[0].error
     assert "own files" in refused[1].error
     assert len(list(kept.iterdir())) == 1
+
+
+def test_a_kept_run_serves_a_batch_only_if_it_has_all_that_is_asked_for():
+    overflowing = SMALL.change(rule="sum", depth=40, degree=30)
+    batches = [Batch([overflowing], InProcess(), measures=m) for m in (False, True, True, False)]
+    _, fresh, recalled, _ = (pd.DataFrame(batch.wait()[0].layers) for batch in batches)
+    assert [batch.recalled for batch in batches] == [0, 0, 1, 1]
+    assert fresh["size"].iloc[-1] == inf
+    pd.testing.assert_frame_equal(recalled, fresh, check_exact=True)
 
 
 def test_a_crash_is_a_marked_result(monkeypatch):

@@ -88,6 +88,7 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
     width = len(plan.axes[across])
     columns = [OPTIONS[across].words(value) for value in plan.axes[across]]
     names = [OPTIONS[name].words(value) for name in down for value in plan.axes[name]] or ["all"]
+    entries = [in_titles({name: value}) for name in down for value in plan.axes[name]] or names
     labels = [list(map(charts.text, each)) for each in (columns, names)]
     x = charts.category_axis(OPTIONS[across].noun, -0.5, width - 0.5, showgrid=False)
     score = f"validation {METRIC_NAMES[metric]}"
@@ -107,7 +108,7 @@ def sweep(experiment: Experiment, pressed: str, **axes: Any) -> Generator:
                 means.score_line(row, columns, name, number, "validation", is_joined),
                 panels.open_runs(row),
             )
-            for number, (row, name) in enumerate(zip(rows, names, strict=True))
+            for number, (row, name) in enumerate(zip(rows, entries, strict=True))
         ]
         cells, up = heat_map(rows, labels[0], labels[1], metric), charts.score_axis(score, metric)
         chart = partial(charts.chart, help=_CHART_HELP, size="medium")

@@ -3,7 +3,6 @@
 from collections.abc import Generator
 
 import numpy as np
-import pandas as pd
 
 from gcnviz.analysis.measures import MEASURES, WORDS
 from gcnviz.choice import Choice
@@ -20,6 +19,8 @@ _NAMES = {spelled(name): name for name in MEASURES}
 
 
 def collapse(experiment: Experiment, colour_by: str) -> Generator:
+    import pandas as pd  # The other views start without it.
+
     run, measure = shared_run(experiment), _NAMES[colour_by]
     yield Header()
     rows: Rows = []
@@ -43,7 +44,7 @@ def _summary(run: LiveRun, rows: Rows, measure: str) -> str:
 
     def value(row: dict) -> str:
         if not np.isfinite(row[measure]):
-            return "has overflowed" if np.isinf(row["size"]) else "has no value"
+            return "has no value"
         return f"is {row[measure]:{'.0%' if measure in PERCENTAGES else '.3g'}}"
 
     name = f"the {first['name']}" if run.last_hidden == run.output else first["name"]
