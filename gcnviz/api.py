@@ -79,7 +79,7 @@ def sweep(
 
     `measures` keeps each layer's measures. `scheduler` is the address of a Dask cluster to use.
     """
-    if measures not in (True, False):
+    if not isinstance(measures, bool):
         raise UserError("measures must be True or False. With True, every measure is kept.")
     plan = Sweep((experiment or Experiment()).with_new_digest(), axes, seeds)
     with workers_for(plan.experiments, scheduler) as workers:

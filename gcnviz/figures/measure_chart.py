@@ -81,9 +81,9 @@ def _gap(measure: str, point: Point, sample: np.ndarray, is_log: bool) -> str:
     if any(row["size"] == np.inf for row in point.seeds):
         return "A layer that overflowed has no point."
     if np.isnan(sample).any():
-        return f"The {WORDS[measure]} has no point where a run gave no value."
+        return f"No point is drawn where a run has no value for the {WORDS[measure]}."
     if is_log and (sample <= 0).any():
-        return f"The {WORDS[measure]} has no point where a run gave 0, as its axis is logarithmic."
+        return f"No point is drawn where a run's {WORDS[measure]} is 0, as the axis is logarithmic."
     return ""
 
 

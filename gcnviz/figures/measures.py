@@ -78,8 +78,10 @@ def collapse(subject: Any, measure: str = "effective_rank") -> go.Figure:
 
 def sweep_notes(sweep: FinishedSweep) -> list[str]:
     has_failed = any(cell.error for cell in sweep.plan.cells(sweep.results))
-    failed = "Runs that failed are left out." * has_failed
-    return [f"{capitalised(over_seeds(sweep.plan.seeds))}.", failed]
+    bars = f"{capitalised(over_seeds(sweep.plan.seeds))}."
+    if sweep.plan.seeds == 2:
+        bars = "Mean of 2 seeds. A bar runs from one seed's value to the other's."
+    return [bars, "Runs that failed are left out." * has_failed]
 
 
 def measured_when(sweep: FinishedSweep) -> str:

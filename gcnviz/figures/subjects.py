@@ -1,12 +1,13 @@
 """What a figure is of: one subject or several, each with a name."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
 from gcnviz.errors import UserError
+from gcnviz.experiment import Experiment
 from gcnviz.runs.run import LiveRun
-from gcnviz.views.compare.side_by_side import run_names
+from gcnviz.views.compare.side_by_side import differences, run_in_words
 
 
 def named(subjects: Any) -> dict[str, Any]:
@@ -19,11 +20,20 @@ def named(subjects: Any) -> dict[str, Any]:
         return {str(name): subject for name, subject in subjects.items()}
     names = ["Model"] * len(subjects)
     if all(isinstance(each, LiveRun) for each in subjects):
-        names = run_names([run.experiment for run in subjects])
+        names = _run_names([run.experiment for run in subjects])
     return {
         f"{name} ({number})" if names.count(name) > 1 else name: subject
         for number, (name, subject) in enumerate(zip(names, subjects, strict=True), start=1)
     }
+
+
+def _run_names(experiments: Sequence[Experiment]) -> list[str]:
+    """A default that differs only because the model does is left unsaid."""
+    chosen = {name for each in experiments for name in each.chosen} - {"graph"}
+    settings = [name for name in differences(experiments) if name in chosen]
+    has_graphs = len({each.graph_title for each in experiments}) > 1
+    parts = ((each.graph_title * has_graphs, run_in_words(each, settings)) for each in experiments)
+    return [", ".join(filter(None, own)) or "Run" for own in parts]
 
 
 def named_runs(subjects: Any) -> dict[str, LiveRun]:

@@ -272,7 +272,7 @@ class LiveRun:
     def check_layer(self, layer: int | None) -> int:
         if layer is not None and layer not in range(self.output + 1):
             raise UserError(f"layer must be a whole number from 0 to {self.output}, not {layer!r}.")
-        return self.last_hidden if layer is None else layer
+        return self.last_hidden if layer is None else int(layer)
 
     def layer_if_any(self, layer: int | None) -> int:
         """`layer`, or the last hidden one if the network has too few."""

@@ -59,7 +59,7 @@ def pin_in_words(pin: str, experiment: Experiment) -> str:
         run = _pinned_run(pin, experiment)
     except UserError:
         return pin[:60]
-    return _in_words(run, _own_settings(run))
+    return run_in_words(run, _own_settings(run))
 
 
 def _own_settings(run: Experiment) -> list[str]:
@@ -73,7 +73,7 @@ def _pinned_run(pin: str, experiment: Experiment) -> Experiment:
     return Experiment.from_params(own | shared, experiment.data)
 
 
-def _in_words(experiment: Experiment, names: Sequence[str]) -> str:
+def run_in_words(experiment: Experiment, names: Sequence[str]) -> str:
     """The layer type comes first, since it is what a network is called by."""
     ordered = sorted(names, key=lambda name: name != "rule")
     words = in_titles({name: experiment[name] for name in ordered if experiment.applies(name)})
@@ -102,12 +102,6 @@ def differences(experiments: Sequence[Experiment]) -> list[str]:
         for name in OPTIONS
         if len({each[name] for each in experiments if each.applies(name)}) > 1
     ]
-
-
-def run_names(experiments: Sequence[Experiment]) -> list[str]:
-    """Each by the settings in which they differ."""
-    differing = differences(experiments) or _own_settings(experiments[0])
-    return [_in_words(each, differing) or each.graph_title for each in experiments]
 
 
 class Lane:
@@ -161,8 +155,7 @@ def side_by_side(
     experiments = rivals(experiment, rules, pins)
     differing = differences(experiments) or _own_settings(experiments[0])
     size = _SIZES[len(experiments)]
-    names = zip(experiments, run_names(experiments), strict=True)
-    lanes = [Lane(shared_run(each), name, size) for each, name in names]
+    lanes = [Lane(shared_run(each), run_in_words(each, differing), size) for each in experiments]
     stops = sorted({epoch for lane in lanes for epoch in lane.run.schedule})
     yield Header("epoch", stops, story="".join(each.digest for each in experiments))
     status = f"They differ in {', '.join(OPTIONS[name].noun for name in differing[:3])}"
