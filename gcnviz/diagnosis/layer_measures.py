@@ -12,7 +12,6 @@ from gcnviz.diagnosis.baselines import dense_features, probe_score
 from gcnviz.graph import Matrix
 from gcnviz.runs.run import LiveRun
 from gcnviz.spectral.laplacians import Laplacian
-from gcnviz.tracing.capture import gradient_sizes
 
 
 class Layers(NamedTuple):
@@ -89,16 +88,6 @@ def measure_layers(run: LiveRun, epoch: int) -> Layers:
         return Layers(np.arange(len(rows)), *np.array(rows).T)
 
     return DERIVED.obtain(("layer measures", run.experiment.digest, epoch), of_all)
-
-
-def gradient_norms(run: LiveRun, epoch: int) -> np.ndarray:
-    """‖∂loss/∂H‖ of the training loss, without dropout."""
-    with run.rewound(epoch) as network:
-        if not network.parameters:
-            return np.array([np.nan])
-        stages = list(network.stages())
-        taught = run.split.train, run.graph.labels[run.split.train]
-        return np.array([np.nan, *gradient_sizes(stages[-1], stages, *taught)])
 
 
 def singular_values(run: LiveRun, epoch: int) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 _RAMP = ("#ffc933", "#f5803a", "#b5567f", "#5f5aa0", "#2e4a7a")
 """From collapsed to healthy. It darkens all the way, so it can be printed in grey."""
-_POWERS = (-30, -8, -6, -4, -2, 0, 3, 8)
-_BY_POWER = ("#fff3b8", *_RAMP, "#1f8f8a", "#6fe08a")
+_POWERS = (-30, -8, -6, -4, -2, 0, 3, 8, 38)
+_BY_POWER = ("#fff3b8", *_RAMP, "#1f8f8a", "#6fe08a", "#c9f7e4")
 """A size has one colour in every picture. Relative to the others, a healthy 1 could be bright."""
-_OVERFLOW = "#19d3f3"
+_OVERFLOW = "#9c0f17"
 PERCENTAGES = ("dead_units", "probe")
-_MOST_ROW_LABELS, _LONGEST_LABEL, _COLUMN_LETTERS = 9, 22, 40
+_MOST_ROW_LABELS, _LONGEST_LABEL, _COLUMN_LETTERS = 9, 22, 32
 _NOTES = {
     "effective_rank": "A layer's rank is at most its width, so class scores have a low one.",
     **dict.fromkeys(LOGARITHMIC, "Yellow is nearly zero, blue is about 1, and green is large."),
@@ -51,7 +51,7 @@ class _Scale(NamedTuple):
         ]
 
 
-def check_measure(name: str) -> str:
+def check_measure(name: object) -> str:
     if not isinstance(name, str) or name not in WORDS:
         raise UserError(f"{str(name)[:40]!r} is not one of {', '.join(WORDS)}.")
     return name
@@ -82,8 +82,8 @@ def table_chart(
     known, steps, rows = wide.to_numpy(), [*wide.columns, *to_come], list(map(str, wide.index))
     scale, words = _scale(measure, np.append(known, among)), WORDS[measure]
     columns = [f"{step:,}" for step in steps]
-    grid = {"type": "heatmap", "x": columns[: known.shape[1]], "y": list(map(charts.text, rows))}
-    grid |= {"hoverongaps": False, "showscale": False}
+    grid: charts.Trace = {"type": "heatmap", "hoverongaps": False, "showscale": False}
+    grid |= {"x": columns[: known.shape[1]], "y": list(map(charts.text, rows))}
     place = f"%{{y}}, {charts.text(clock)} %{{x}}"
     shown = ".0%" if measure in PERCENTAGES else ".3~g"
     number = "customdata" if measure in LOGARITHMIC else "z"
@@ -170,7 +170,7 @@ def _axis(title: str, labels: Sequence[str], most: int) -> dict[str, Any]:
     """The first and the last are always named. A long name keeps its end, which tells it apart."""
     last = len(labels) - 1
     every = max(-(-last // max(most - 1, 1)), 1)
-    named = [labels[n] for n in (*range(0, last - every * 2 // 3, every), last)]
+    named = [labels[n] for n in (*range(0, last - every + 1, every), last)]
     short = [n if len(n) <= _LONGEST_LABEL else f"…{n[1 - _LONGEST_LABEL :]}" for n in named]
     return charts.axis(
         title,
