@@ -50,10 +50,10 @@ EDGES_FOR_TWO = """
 
 WRONG = {
     "adjacency": [
-        ("no self-loops", "zeros(nodes, nodes)", "eye(nodes)"),
+        ("no self-loops", "zeros(nodes, nodes,", "eye(nodes,"),
         ("counts twice", "return A", "return A + A.T"),
         ("Whole rows", "edge_index[1], edge_index[0]", "edge_index"),
-        ("is lost", "nodes, nodes)\n", "2 * [int(edge_index.max()) + 1])\n"),
+        ("is lost", "nodes, nodes,", "2 * [int(edge_index.max()) + 1],"),
         ("`return` missing", "return A", "pass"),
         ("type ndarray", "return A", "return A.numpy()"),
         ("writes to a copy", "edge_index[1], edge_index[0]", "edge_index[1]][edge_index[0]"),
@@ -68,13 +68,13 @@ WRONG = {
         ("the shape is (5,), not (12, 5)", "A @ x / degrees.clamp(min=1)", "x.mean(0)"),
     ],
     "normalise": [
-        ("no self-loops", " + torch.eye(len(A))", ""),
+        ("no self-loops", " + torch.eye(len(A), device=A.device)", ""),
         ("before the self-loops", "looped.sum", "A.sum"),
         ("rows sum to 1", SCALED, "looped / looped.sum(1, keepdim=True)"),
         ("columns sum to 1", "[:, None]", ""),
         ("entry by entry", SCALED, "scale.diag() * looped * scale.diag()"),
         ("square roots", "-0.5", "-1"),
-        ("in place", "A + torch.eye(len(A))", "A.fill_diagonal_(1)"),
+        ("in place", "A + torch.eye(len(A), device=A.device)", "A.fill_diagonal_(1)"),
         ("entry [0, 0] is 0.66667, not 0.33333", SCALED, f"2 * {SCALED}"),
     ],
     "propagate": [
@@ -146,7 +146,7 @@ WRONG = {
     "shares": [
         ("leave a node", "dim=1", "dim=0"),
         ("exp(0) is 1", "-torch.inf", "0"),
-        ("no self-loops", " + torch.eye(len(A))", ""),
+        ("no self-loops", " + torch.eye(len(A), device=A.device)", ""),
         ("after the softmax", MASKED, "e.softmax(1) * ~is_stranger"),
         ("overflows", MASKED, "(terms := e.exp() * ~is_stranger) / terms.sum(1, keepdim=True)"),
     ],
@@ -181,6 +181,7 @@ ALSO_RIGHT = {
     "adjacency": [("return A", "return (A + A.T > 0).float()")],
     "normalise": [(SCALED, "scale.diag() @ looped @ scale.diag()")],
     "propagate": [
+        (", device=x.device", ""),
         (SUMMED, "return (0 * x).index_put((target,), messages, accumulate=True)"),
         ("source, target = ", "target, source = "),
     ],

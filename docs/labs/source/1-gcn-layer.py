@@ -35,13 +35,17 @@ print("The first edges:", edge_index[:, :8], sep="\n")
 #
 # $A_{ij}$ is 1 if an edge joins $i$ and $j$, and otherwise 0. Build it, as a tensor of floats.
 # Indexing with two tensors, as in `M[rows, columns]`, reaches many entries at once.
+#
+# A tensor is kept on a **device**: the CPU, or a GPU. torch makes new tensors on the CPU, and
+# cannot combine them with those on a GPU. So give each new tensor the device of an input, as in
+# `torch.zeros(3, 3, device=edge_index.device)`. Your code then runs on any machine.
 
 
 # %%
 def adjacency(edge_index, nodes):
     """(2, edges) and the number of nodes -> (nodes, nodes)"""
     # solution
-    A = torch.zeros(nodes, nodes)
+    A = torch.zeros(nodes, nodes, device=edge_index.device)
     A[edge_index[1], edge_index[0]] = 1
     return A
     # end
@@ -100,7 +104,7 @@ check.adjacency(adjacency) and check.neighbour_mean(neighbour_mean) and before_a
 def normalise(A):
     """(nodes, nodes) -> (nodes, nodes)"""
     # solution
-    looped = A + torch.eye(len(A))
+    looped = A + torch.eye(len(A), device=A.device)
     scale = looped.sum(dim=1) ** -0.5
     return scale[:, None] * looped * scale[None, :]
     # end
@@ -119,7 +123,7 @@ check.normalise(normalise)
 #
 # | call | gives |
 # |---|---|
-# | `torch.arange(n).expand(2, n)` | a self-loop for each of `n` nodes |
+# | `torch.arange(n, device=x.device).expand(2, n)` | a self-loop for each of `n` nodes |
 # | `torch.bincount(index, minlength=n)` | how often each of `n` nodes occurs in `index` |
 # | `x[index]` | one row of `x` for each number in `index` |
 # | `total.index_add(0, index, rows)` | `total`, with `rows[k]` added to its row `index[k]` |
@@ -129,7 +133,7 @@ check.normalise(normalise)
 def propagate(x, edge_index):
     """(nodes, features) and (2, edges) -> (nodes, features)"""
     # solution
-    loops = torch.arange(len(x)).expand(2, -1)
+    loops = torch.arange(len(x), device=x.device).expand(2, -1)
     source, target = torch.cat([edge_index, loops], dim=1)
     scale = torch.bincount(target) ** -0.5
     messages = (scale[source] * scale[target])[:, None] * x[source]
@@ -164,7 +168,8 @@ check.propagate(propagate) and many_hops()
 #
 # $W$ is (inputs, outputs), and starts at random, for example by `nn.init.xavier_uniform_`. The
 # bias $b$ has one number for each output, and starts at zero. Wrap both in `nn.Parameter`, so that
-# training finds them. The layer has no activation.
+# training finds them. Parameters need no `device`, since they move with their module. The layer
+# has no activation.
 #
 # The check copies your weights into gcnviz's own layer, and compares the outputs.
 

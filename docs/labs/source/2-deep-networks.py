@@ -42,7 +42,7 @@ class Layer(nn.Module):
         self.activation = activation
 
     def forward(self, h, edge_index):
-        loops = torch.arange(len(h)).expand(2, -1)
+        loops = torch.arange(len(h), device=h.device).expand(2, -1)
         source, target = torch.cat([edge_index, loops], dim=1)
         scale = torch.bincount(target)[:, None] ** -0.5
         z = scale * (h @ self.W)

@@ -65,7 +65,7 @@ check.scores(scores)
 def shares(e, A):
     """(nodes, nodes) and (nodes, nodes) -> (nodes, nodes), with α_ij at [i, j]"""
     # solution
-    is_stranger = A + torch.eye(len(A)) == 0
+    is_stranger = A + torch.eye(len(A), device=A.device) == 0
     return e.masked_fill(is_stranger, -torch.inf).softmax(dim=1)
     # end
 
@@ -135,7 +135,7 @@ check.edge_softmax(edge_softmax)
 
 # %%
 def with_loops(edge_index, nodes):
-    loops = torch.arange(nodes).expand(2, -1)
+    loops = torch.arange(nodes, device=edge_index.device).expand(2, -1)
     return torch.cat([edge_index, loops], dim=1)
 
 
