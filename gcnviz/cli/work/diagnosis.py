@@ -25,7 +25,9 @@ def lines(e: Evidence) -> list[str]:
     if faults:
         offers = [f"{advice.gain(e, n)} ({_flags(e, e.trials[n])})" for n in advice.offers(e)]
         text += ["", *offers, *([] if e.helpful else [advice.no_remedy(e)])]
-    text += filter(None, (advice.afresh(e), *findings.caveats(e)))
+    # The model's remark was given before it was trained.
+    caveats = (each for each in findings.caveats(e) if each != e.remark)
+    text += filter(None, (advice.afresh(e), *caveats))
     return list(map(findings.uncited, text))
 
 

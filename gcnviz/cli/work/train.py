@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gcnviz.cli.output import emit, progress, say, table, write
+from gcnviz.cli.output import emit, note, progress, say, table, write
 from gcnviz.cli.work import diagnosis
 from gcnviz.cli.work.batches import compute, scores
 from gcnviz.diagnosis.phrases import epoch_in_words
@@ -37,6 +37,9 @@ def train(
     html, save, predictions, columns = files
     _, *others = repeated([experiment], check_repeats(experiment, 1, seeds))
     run = LiveRun(experiment)  # Whatever would refuse every seed is said before any is trained.
+    remarks = [run.network.model.remark] if run.network.model.remark else []
+    for remark in remarks:
+        note(f"Warning: {remark}")
     results = compute(others, scheduler) if others else []
     with progress(f"Training seed {experiment.seed}") as show:
         for _ in run.key_epochs():
@@ -59,7 +62,7 @@ def train(
         write(html, to_html(run))
     if as_json:
         found = {"experiment": experiment.params, "runs": [_run(*each) for each in runs.items()]}
-        words = {"warnings": run.graph.warnings, "notes": run.graph.notes}
+        words = {"warnings": [*run.graph.warnings, *remarks], "notes": run.graph.notes}
         emit({**scores(cell), **found, **diagnosis.in_json(evidence), **words})
     elif evidence:
         say("", *diagnosis.lines(evidence))
