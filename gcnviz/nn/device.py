@@ -28,6 +28,11 @@ def choose_device(name: str) -> torch.device:
     return torch.device(name)
 
 
+def widest_float(device: torch.device) -> torch.dtype:
+    """float64 where it is known to exist. Apple's MPS has none."""
+    return torch.float64 if device.type in ("cpu", "cuda") else torch.float32
+
+
 def fallback_note(name: str) -> str:
     """Why this choice of device gives the CPU although there is a GPU, if it does."""
     is_broken = name == "auto" and torch.cuda.is_available() and _gpu_fault()

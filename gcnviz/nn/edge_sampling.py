@@ -3,6 +3,7 @@
 import torch
 
 from gcnviz.graph import compact
+from gcnviz.nn.device import widest_float
 from gcnviz.nn.fast.dropout import Dropout
 from gcnviz.nn.fast.products import Sparse
 from gcnviz.spectral.laplacians import Laplacian, with_loops
@@ -11,7 +12,7 @@ from gcnviz.spectral.laplacians import Laplacian, with_loops
 class EdgeSampler:
     """Rebuilds the operator offset + slope × L, where `line` is (offset, slope).
 
-    Weights stay in float64 until they are normalised, as float32 would make 1e-50 zero.
+    Weights keep the device's widest type until they are normalised, as float32 makes 1e-50 zero.
     """
 
     def __init__(
@@ -22,7 +23,7 @@ class EdgeSampler:
         self.pattern = Sparse(looped.sign(), device)
         self.row, self.column = self.pattern.ends()
         self.loop, self.upper = self.row == self.column, (self.row < self.column).float()
-        self.weights = torch.from_numpy(looped.data).to(device)
+        self.weights = torch.from_numpy(looped.data).to(widest_float(device)).to(device)
         self.weights[self.loop] = laplacian.self_loop
 
     def sample(self, drop: Dropout) -> Sparse:
@@ -32,7 +33,7 @@ class EdgeSampler:
         degrees = torch.where(degrees > 0, degrees, 1)
         for power, end in zip(self.laplacian.powers, (self.row, self.column), strict=True):
             matrix /= (degrees**power).index_select(0, end)
-        identity = self.loop.double()
+        identity = self.loop.to(matrix.dtype)
         if self.laplacian.is_normalized:
             matrix = identity - matrix
         offset, slope = self.line

@@ -5,23 +5,24 @@ from torch import Tensor
 from torch.nn.functional import one_hot
 
 from gcnviz.choice import TitledFunction
+from gcnviz.nn.device import widest_float
 
 
 def accuracy(scores: Tensor, labels: Tensor) -> Tensor:
-    return (scores.max(dim=1).indices == labels).mean(dtype=torch.float64)
+    return (scores.max(dim=1).indices == labels).mean(dtype=widest_float(scores.device))
 
 
 def balanced_accuracy(scores: Tensor, labels: Tensor) -> Tensor:
     """The mean of the recalls of the classes that are present."""
-    truth = one_hot(labels, scores.shape[1]).double()
-    right = (scores.max(dim=1).indices == labels).double()
+    truth = one_hot(labels, scores.shape[1]).to(widest_float(scores.device))
+    right = (scores.max(dim=1).indices == labels).to(truth.dtype)
     return (right @ truth / truth.sum(dim=0)).nanmean()
 
 
 def roc_auc(scores: Tensor, labels: Tensor) -> Tensor:
     """The chance that a class's member outranks a non-member, averaged over the classes."""
-    truth = one_hot(labels, scores.shape[1]).T.double()
-    chances = scores.double().log_softmax(dim=1).T.contiguous()
+    truth = one_hot(labels, scores.shape[1]).T.to(widest_float(scores.device))
+    chances = scores.to(truth.dtype).log_softmax(dim=1).T.contiguous()
     ordered = chances.sort(dim=1).values
     below, up_to = (torch.searchsorted(ordered, chances, side=side) for side in ("left", "right"))
     ranks = (below + up_to + 1) / 2  # Ties share their ranks.

@@ -19,13 +19,15 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
     `F.dropout` and torch's initialisers take no generator, so threads take turns with the one.
     """
-    gpus = [device] if device.type == "cuda" else []
-    with _generators, torch.random.fork_rng(gpus):
+    gpus = [device] if device.type in ("cuda", "mps") else []
+    with _generators, torch.random.fork_rng(gpus, device_type=device.type if gpus else "cuda"):
         pythons, numpys = random.getstate(), np.random.get_state()
         torch.default_generator.manual_seed(seed)
-        for gpu in gpus:
-            with torch.cuda.device(gpu):
+        if device.type == "cuda":
+            with torch.cuda.device(device):
                 torch.cuda.manual_seed(seed)
+        elif device.type == "mps":
+            torch.mps.manual_seed(seed)
         random.seed(seed)
         np.random.seed(seed)
         try:
