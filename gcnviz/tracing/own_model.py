@@ -102,9 +102,9 @@ class OwnModule(Model):
         self.weighted_steps = found.weighted
         self._stage_count, self._gives_probabilities = len(found.stages), found.gives_probabilities
         if self.hops() < len(found.layers):
-            withholding = Withholding(found.layers, self.hops(), self.shape.nodes)
+            withholding = Withholding(found.layers, self.hops())
             with untouched(self.module), self._running(None):
-                withholding.check(lambda: self._call(x))
+                withholding.check(self.module, lambda: self._call(x))
             self._withholding = withholding
         with untouched(self.module), torch.no_grad():
             self.fingerprint = self.scores(P, x, Dropout(seed=0))[:100].cpu()
@@ -130,7 +130,7 @@ class OwnModule(Model):
 
     def _call(self, x: Tensor, seed: int | None = None) -> Any:
         """In training if it has a `seed`."""
-        withheld = self._withholding.applied() if self._withholding else nullcontext()
+        withheld = self._withholding.applied(self.module) if self._withholding else nullcontext()
         given = {"x": x, self._graph_name: self._graph.graph, **self._graph.named}
         versions = {name: tensor._version for name, tensor in given.items()}
         with self._running(seed), withheld:

@@ -42,6 +42,17 @@ def _run_once(lab, solutions):
     return names, shown
 
 
+def definitions(lab):
+    """The solutions' functions and classes, with their imports and constants. No check is run."""
+    kinds, names = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef), {}
+    for code in code_cells(lab, True):
+        for node in ast.parse(code).body:
+            is_constant = isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
+            if is_constant or isinstance(node, kinds):
+                run_cell(ast.unparse(node), names)
+    return names
+
+
 def rewritten(lab, name, *changes):
     """The solution called `name`, after each (old, new) in `changes` is replaced in its code."""
     cell = next(code for code in code_cells(lab, True) if name in _defined(code))

@@ -44,6 +44,13 @@ class Conv(nn.Module):
         return mean_of_neighbours(self.linear(x), edge_index) + self.bias
 
 
+class MatrixConv(nn.Linear):
+    """As in pygcn."""
+
+    def forward(self, x, adj):
+        return torch.spmm(adj, x @ self.weight.T) + self.bias
+
+
 class Net(nn.Module):
     """Its activation and dropout are functions, which no hook sees."""
 
@@ -57,6 +64,14 @@ class Net(nn.Module):
         for conv in self.convs[:-1]:
             x = F.dropout(self.act(conv(x, edge_index)), self.dropout, self.training)
         return self.convs[-1](x, edge_index)
+
+
+class TakesMatrix(Net):
+    def __init__(self, features, classes, depth, conv=MatrixConv):
+        super().__init__(features, classes, depth, conv)
+
+    def forward(self, x, adj):
+        return super().forward(x, adj)
 
 
 def by_hand(net, data):

@@ -1,6 +1,7 @@
 """`Experiment(model=build)`: a user's module, trained, swept and diagnosed like a built-in one."""
 
 import threading
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from types import SimpleNamespace
@@ -26,7 +27,16 @@ from gcnviz.runs.workers import InProcess
 from gcnviz.serving.steps import Pace
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.chosen_node import CHOSEN_NODE
-from tests.own_models.modules import SMALL, Conv, Net, by_hand, easy_to_train, plain, small_data
+from tests.own_models.modules import (
+    SMALL,
+    Conv,
+    Net,
+    TakesMatrix,
+    by_hand,
+    easy_to_train,
+    plain,
+    small_data,
+)
 
 DATA = small_data()
 DIAGNOSED = Experiment(nodes=400, epochs=60)
@@ -36,14 +46,38 @@ def with_batchnorm(features, classes, depth):
     return geometric.GCN(features, 16, depth, classes, dropout=0.3, norm="batch_norm", jk="cat")
 
 
-def test_training_equals_a_loop_written_by_hand():
-    run = gcnviz.train(SMALL.change(model=Net, depth=3))
+class NormalisesItself(TakesMatrix):
+    def forward(self, x, adj):
+        return super().forward(x, normalised(adj))
+
+
+def normalised(A):
+    looped = A + torch.eye(len(A))
+    return looped / torch.outer(looped.sum(dim=1), looped.sum(dim=1)).sqrt()
+
+
+A = torch.tensor(SMALL.load_graph().adjacency.toarray()).float()
+SKIPS_NORM = partial(TakesMatrix, conv=partial(geometric.GCNConv, normalize=False))
+
+
+@pytest.mark.parametrize(
+    ("build", "graph", "told"),
+    [
+        (Net, DATA.edge_index, ""),
+        (TakesMatrix, normalised(A), "adj was given the sparse normalised adjacency matrix Â"),
+        (SKIPS_NORM, normalised(A).to_sparse_csr(), "the sparse normalised adjacency matrix Â"),
+        (NormalisesItself, A, r"adj was given the dense adjacency matrix A\."),
+    ],
+)
+def test_training_equals_a_loop_written_by_hand(build, graph, told):
+    with pytest.warns(UserWarning, match=told) if told else warnings.catch_warnings(action="error"):
+        run = gcnviz.train(SMALL.change(model=build, depth=3, epochs=15))
     torch.manual_seed(0)
-    net = Net(DATA.x.shape[1], 5, 3)
+    net = build(DATA.x.shape[1], 5, 3)
     optimiser = torch.optim.Adam(net.parameters(), 0.01, weight_decay=5e-4)
     for epoch in run.history:
         optimiser.zero_grad()
-        scores = net(DATA.x, DATA.edge_index)[DATA.train_mask]
+        scores = net(DATA.x, graph)[DATA.train_mask]
         (loss := F.cross_entropy(scores, DATA.y[DATA.train_mask])).backward()
         assert epoch.train_loss == pytest.approx(loss.item(), rel=1e-3)
         optimiser.step()
@@ -125,6 +159,14 @@ def test_withheld_layers_see_no_neighbours(cached):
     np.testing.assert_allclose(run.embedding(3), np.maximum(alone, 0), atol=1e-5)
 
 
+@pytest.mark.parametrize("build", [TakesMatrix, NormalisesItself])
+def test_layers_from_which_a_matrix_is_withheld_see_no_neighbours(build):
+    run = LiveRun(SMALL.change(model=build, depth=3, propagating=2, epochs=2)).train()
+    weights, h = run.state_dict(), run.embedding(2)
+    alone = h @ weights["convs.2.weight"].numpy().T + weights["convs.2.bias"].numpy()
+    np.testing.assert_allclose(run.embedding(3), alone, atol=1e-5)
+
+
 class SharedAndCached(nn.Module):
     def __init__(self, features, classes, depth):
         super().__init__()
@@ -196,6 +238,9 @@ def test_edge_weights_are_passed_or_said_to_be_left():
     )
     with pytest.warns(UserWarning, match="takes no edge_weight"):
         gcnviz.train(Experiment(weighted, model=Net, epochs=1))
+    sage = Experiment(weighted, model=lambda f, c, d: geometric.GraphSAGE(f, 4, d, c), epochs=1)
+    with pytest.warns(UserWarning, match="its output is the same without them"):
+        gcnviz.train(sage)
     run = gcnviz.train(
         Experiment(weighted, model=lambda f, c, _: geometric.GCNConv(f, c), epochs=1)
     )
@@ -208,6 +253,11 @@ def test_edge_weights_are_passed_or_said_to_be_left():
 class Overwrites(Net):
     def forward(self, x, edge_index):
         return super().forward(x.relu_(), edge_index)
+
+
+class OverwritesMatrix(TakesMatrix):
+    def forward(self, x, adj):
+        return super().forward(x, adj.mul_(2))
 
 
 ONCE = Net(DATA.x.shape[1], 5, 2)
@@ -223,6 +273,7 @@ ONCE = Net(DATA.x.shape[1], 5, 2)
         (lambda f, c, d: Net(f + 1, c, d), r"modules.py, line \d+: RuntimeError"),
         (lambda f, c, d: ONCE, "new layers each time"),
         (Overwrites, "overwrites x"),
+        (OverwritesMatrix, "overwrites adj"),
         (lambda f, c, d: nn.Linear(f, c), r"takes one argument.*module\(x, edge_index\)"),
         (ONCE, r"gcnviz.inspect\(module, data\)"),
     ],

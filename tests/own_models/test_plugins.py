@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -10,11 +11,15 @@ import pytest
 import gcnviz
 from gcnviz import Experiment, UserError
 from gcnviz.cli import main
+from gcnviz.diagnosis.evidence import Evidence, Stage
+from gcnviz.diagnosis.examination import examining
+from gcnviz.drawing import Note
 from gcnviz.drawing.formula import in_words
 from gcnviz.experiment import plugins
 from gcnviz.experiment.definitions import TABLES
 from gcnviz.exports.script import to_script
 from gcnviz.runs.run import shared_run
+from gcnviz.views import verdict
 from tests.own_models.modules import PLUGIN, SMALL
 
 QUICK = SMALL.change(epochs=3)
@@ -135,6 +140,17 @@ def test_train_and_sweep_take_a_plugin_and_write_predictions(file, capsys):
     code, out, _ = command(capsys, "sweep", *flags, "--model", "mine,gcn", "--seeds", 1)
     assert (code, json.loads(out)["cells"][0]["accuracy"]) == (0, accuracy)
     assert Experiment.from_json(saved.read_text()).model == "mine"
+
+
+def test_the_command_and_the_app_say_which_matrix_a_plugin_was_given(file, capsys):
+    file.write_text("from tests.own_models.modules import TakesMatrix")
+    flags = "--plugin", file, "--model", "takesmatrix", "--epochs", 1, "--no-findings", "--json"
+    code, out, err = command(capsys, "train", *flags)
+    (told,) = json.loads(out)["warnings"]
+    assert code == 0 and told in err and "adj was given the sparse normalised" in told
+    steps = examining(shared_run(QUICK.change(model="takesmatrix")).train())
+    evidence = next(step for step in steps if isinstance(step, Evidence))
+    assert Note(told) in verdict.notes(replace(evidence, stage=Stage.COMPLETE)).notes
 
 
 @pytest.mark.parametrize(
