@@ -97,7 +97,9 @@ class OwnModule(Model):
                 f"(nodes, classes), and it returns {given}."
             )
         if not found.layers:
-            raise CodeError(f"No layer of the module from {self.title} uses the edges. {_CONTRACT}")
+            raise CodeError(
+                f"No layer of the module from {self.title} was seen to use the edges. {_CONTRACT}"
+            )
         self.layer_names = [layer.name for layer in found.layers]
         self.weighted_steps = found.weighted
         self._stage_count, self._gives_probabilities = len(found.stages), found.gives_probabilities
