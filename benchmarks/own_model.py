@@ -76,7 +76,7 @@ def measure() -> list[Row]:
     report.to_html()
     page = time.perf_counter() - start
     return [
-        alone("`inspect`, the first call (the aim is 3 s)", first),
+        alone("`inspect`, the first call", first),
         row(
             "`inspect`, beside a script with hooks",
             *fastest([lambda: inspect(model, data), lambda: by_hooks(model, data)], 4),

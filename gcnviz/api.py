@@ -89,4 +89,6 @@ def sweep(
         raise UserError(cells[0].error)
     if error := next((cell.error for cell in cells if cell.error), ""):
         warnings.warn(f"Some runs gave no score. {error}", stacklevel=2)
+    for remark in plan.remarks(results):
+        warnings.warn(remark, stacklevel=2)
     return SweepResults(plan, results, measures)

@@ -52,7 +52,7 @@ def signals(run: LiveRun, epoch: int) -> list[Signal]:
     hidden, found = 0 if run.counts_steps else run.output - 1, []
     with run.rewound(epoch) as network, torch.no_grad():
         for number, h in enumerate(network.stages()):
-            units = torch.linalg.vector_norm(h, dim=0, dtype=torch.float64)
+            units = torch.linalg.vector_norm(h.cpu(), dim=0, dtype=torch.float64)
             dead = int((units == 0).sum()) if number < hidden else 0
             found.append(Signal(h.shape[1], float(units.norm()) / sqrt(h.numel()), dead))
     return found
@@ -94,7 +94,9 @@ def singular_values(run: LiveRun, epoch: int) -> tuple[np.ndarray, np.ndarray, n
     """Each layer's largest and smallest, and its factor sμ where Oono and Suzuki's bound holds."""
     with run.rewound(epoch) as network, torch.no_grad():
         layers = network.model.layers[-run.output :]
-        values = [torch.linalg.svdvals(torch.cat(layer.matrices).double()) for layer in layers]
+        values = [
+            torch.linalg.svdvals(torch.cat(layer.matrices).cpu().double()) for layer in layers
+        ]
     largest, smallest = (np.array([np.nan, *(float(v[end]) for v in values)]) for end in (0, -1))
     settings, model = run.settings, network.model
     is_plain = model.is_plain(settings) and not (

@@ -13,9 +13,10 @@ from gcnviz.inspection import notes
 from gcnviz.inspection.batches import NodeFinder, Nodes
 from gcnviz.inspection.inputs import Given
 from gcnviz.inspection.passes import Pass
+from gcnviz.tracing.adjacency import Edges
 from gcnviz.tracing.arguments import as_array, fields_of, graph_field, moved
 from gcnviz.tracing.capture import Captured, class_loss, gradients_at, takes_one_argument
-from gcnviz.tracing.graph_forms import Edges, choose_form
+from gcnviz.tracing.graph_forms import choose_form
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import Trace, trace
 from gcnviz.users_code import CodeError, explained_errors

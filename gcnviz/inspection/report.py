@@ -1,6 +1,6 @@
 """`gcnviz.inspect`, and its Report of a network's layers and their symptoms."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,9 @@ from gcnviz.analysis.probe import NO_READING, probe_scores
 from gcnviz.diagnosis.outcome import CLEAR_GAP
 from gcnviz.errors import UserError
 from gcnviz.exports import html
-from gcnviz.graph import Graph, Split
 from gcnviz.inspection import pictures
 from gcnviz.inspection.batches import Nodes
-from gcnviz.inspection.inputs import read_activations, read_data
+from gcnviz.inspection.inputs import Given, read_activations, read_data
 from gcnviz.inspection.notes import is_batch
 from gcnviz.inspection.one_pass import Loss, owner_of, read_model
 from gcnviz.inspection.page import Page
@@ -35,24 +34,11 @@ class Report(Page):
     notes         what was assumed or left out
     """
 
-    def __init__(
-        self,
-        captured: Captured,
-        graph: Graph,
-        split: Split | None,
-        notes: Sequence[str] = (),
-        distance: Callable[[np.ndarray], float] | None = None,
-        nodes: Mapping[str, Nodes] | None = None,
-    ) -> None:
-        """`distance` replaces the measured distance from collapse, where a limit is known.
-
-        `nodes` are those of each layer, if they are not simply the graph's.
-        """
-        self.activations, self.graph, self.split = captured.activations, graph, split
-        self.notes = list(notes)
-        self._distance = distance
-        self._held_out = np.zeros(0, int) if split is None else split.validation[:5000]
-        nodes = nodes or dict.fromkeys(self.activations, Nodes(graph))
+    def __init__(self, captured: Captured, given: Given, nodes: Mapping[str, Nodes]) -> None:
+        """`nodes` has those of each layer, by its name."""
+        self.activations, self.graph, self.split = captured.activations, given.graph, given.split
+        self.notes = list(given.notes)
+        self._held_out = np.zeros(0, int) if self.split is None else self.split.validation[:5000]
         with threadpool_limits(1):  # The probe's many small products only wait for more threads.
             rows = [{"name": n, **self._measured(h, nodes[n])} for n, h in self.activations.items()]
         table = pd.DataFrame(rows, columns=["name", *MEASURES, *JUDGED_BY])
@@ -65,7 +51,6 @@ class Report(Page):
     def _measured(self, h: np.ndarray, nodes: Nodes) -> dict[str, float]:
         if np.isfinite((found := measure(h, *nodes))["size"]):
             found["probe"] = self._probe(h)
-            found |= {"distance": self._distance(h.astype(np.float64))} if self._distance else {}
         return found
 
     def _probe(self, h: np.ndarray) -> float:
@@ -88,11 +73,11 @@ class Report(Page):
         """
         if not (len(self._held_out) and captured.may_classify):
             return False, False
-        probes, last = self.layers["probe"].fillna(0), [*self.activations.values()][-1]
+        probes = self.layers["probe"].fillna(0)
         guess = np.bincount(self.graph.labels[self._held_out]).max() / len(self._held_out)
         above_guess = min(guess + CLEAR_GAP, (guess + 1) / 2)
         least = max(above_guess, min(probes.max() - CLEAR_GAP, HIGH_ACCURACY))
-        scores = last if captured.ends_in_scores else captured.scores
+        scores = captured.scores
         if scores is not None and self._accuracy(scores[self._held_out]) >= least:
             return True, False
         return False, captured.ends_in_scores or probes.iloc[-1] < least
@@ -139,4 +124,4 @@ def inspect(
             "such as model.encode, or a list of its activations, each of shape (nodes, units)."
         )
     nodes = dict.fromkeys(captured.activations, Nodes(read.graph, read.graph_of)) | own
-    return Report(captured, read.graph, read.split, read.notes, nodes=nodes)
+    return Report(captured, read, nodes)

@@ -27,6 +27,7 @@ class Result:
     thumbnail                 (n, 2), the last hidden layer at a fixed scale
     layers                    each layer's measures at the reported epoch, if they were asked for
     last_hidden               the number of the last hidden layer among them, from 1
+    remark                    the model's own, on how it was run
     """
 
     train: float = 0.0
@@ -40,6 +41,7 @@ class Result:
     thumbnail: np.ndarray | None = field(default=None, compare=False, repr=False)
     layers: Rows = field(default_factory=list, compare=False, repr=False)
     last_hidden: int = field(default=0, compare=False, repr=False)
+    remark: str = field(default="", compare=False, repr=False)
 
 
 def result_of(run: LiveRun) -> Result:
@@ -51,6 +53,7 @@ def result_of(run: LiveRun) -> Result:
         diverged=run.diverged,
         epoch=run.reported,
         thumbnail=run.thumbnail(),
+        remark=run.network.model.remark,
     )
 
 

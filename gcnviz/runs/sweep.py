@@ -118,6 +118,7 @@ class Sweep:
         sentences = [text for ranks in self._contests(results) for text in _verdict(ranks)]
         cells = self.cells(results)
         sentences += dict.fromkeys(filter(None, (cell.experiment.idle_note for cell in cells)))
+        sentences += self.remarks(results)
         if diverged := [cell for cell in cells if cell.diverged]:
             runs = counted(sum(cell.diverged for cell in diverged), "run")
             sentences.append(
@@ -129,6 +130,16 @@ class Sweep:
         if waiting := results.count(None):
             sentences.append(f"This leaves out {counted(waiting, 'unfinished run')}.")
         return sentences
+
+    def remarks(self, results: Results) -> list[str]:
+        """What should be known of how a user's models were run, such as which matrix they got."""
+        said = (
+            f"{cell.experiment.architecture.title}: {result.remark}"
+            for cell in self.cells(results)
+            for result in cell.scored.values()
+            if result.remark
+        )
+        return list(dict.fromkeys(said))
 
     def to_csv(self, results: Results) -> str:
         """One row for each finished run, with every setting. Scores go from 0 to 1."""

@@ -32,12 +32,13 @@ def fields_of(data: Any) -> dict[str, Any]:
 
 
 def tensors_given(arguments: Any) -> list[Tensor]:
-    """With those inside a Data, whose `x` comes first."""
-    opened = (
-        [getattr(each, "x", None), fields_of(each)] if graph_field(each) else each
-        for each in arguments
-    )
-    return list(tensors_in([*opened]))
+    """With those inside a Data, whose `x` comes first, other than its labels."""
+
+    def opened(data: Any) -> list:
+        fields = fields_of(data)
+        return [fields.get("x"), *(fields[n] for n in fields if n not in ("y", "edge_label"))]
+
+    return list(tensors_in([opened(each) if graph_field(each) else each for each in arguments]))
 
 
 def is_edge_list(tensor: Tensor) -> bool:

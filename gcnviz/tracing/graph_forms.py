@@ -15,16 +15,14 @@ from typing import Any
 import torch
 
 from gcnviz.tracing.adjacency import FORM_NAMES, FORMS, HOW_TO_CHOOSE, Edges, GraphForm
+from gcnviz.tracing.recorder import passes_messages
 from gcnviz.tracing.trial_calls import (
     Use,
     module_of,
-    passes_messages,
     use_of,
     weights_change_output,
 )
 from gcnviz.users_code import CodeError, MixedDevicesError, explained_errors
-
-__all__ = ["Edges", "GraphForm", "choose_form", "weights_note"]
 
 MAX_DENSE_NODES = 10_000
 _NAMES_EDGES = re.compile(r"edge|index|^ei?$", re.IGNORECASE)

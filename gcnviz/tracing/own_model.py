@@ -18,9 +18,10 @@ from gcnviz.nn.model import Model, Shape
 from gcnviz.nn.outline import Outline, Stage
 from gcnviz.nn.rules import Rule
 from gcnviz.nn.settings import MAX_DEPTH, Settings
+from gcnviz.tracing.adjacency import Edges
 from gcnviz.tracing.arguments import tensors_in
 from gcnviz.tracing.capture import takes_one_argument
-from gcnviz.tracing.graph_forms import Edges, choose_form, weights_note
+from gcnviz.tracing.graph_forms import choose_form, weights_note
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import Trace, trace
 from gcnviz.tracing.recorder import record

@@ -86,8 +86,7 @@ class Call:
 
     @property
     def passes_messages(self) -> bool:
-        """Whether it is PyTorch Geometric's MessagePassing, which so need not be imported."""
-        return hasattr(type(self.module), "propagate") and hasattr(type(self.module), "message")
+        return passes_messages(self.module)
 
     def inside(self) -> Iterator["Value | Call"]:
         """Every value and call within it, in order."""
@@ -95,6 +94,11 @@ class Call:
             yield step
             if isinstance(step, Call):
                 yield from step.inside()
+
+
+def passes_messages(module: nn.Module) -> bool:
+    """Whether it is PyTorch Geometric's MessagePassing, which so need not be imported."""
+    return hasattr(type(module), "propagate") and hasattr(type(module), "message")
 
 
 def record(

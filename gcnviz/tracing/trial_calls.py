@@ -14,6 +14,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 from gcnviz.tracing.adjacency import Edges, GraphArguments, GraphForm
 from gcnviz.tracing.arguments import moved, tensors_in
 from gcnviz.tracing.isolation import seeded, untouched
+from gcnviz.tracing.recorder import passes_messages
 
 _PYG_LAYERS = ("torch_geometric.nn.conv.", "torch_geometric.nn.dense.dense_")
 
@@ -84,11 +85,6 @@ def module_of(function: Callable) -> nn.Module:
     """The module that it is, or is a method of. Any other function has an empty one."""
     owner = getattr(function, "__self__", function)
     return owner if isinstance(owner, nn.Module) else nn.Module().eval()
-
-
-def passes_messages(module: nn.Module) -> bool:
-    """Whether it is PyTorch Geometric's MessagePassing, which so need not be imported."""
-    return hasattr(type(module), "propagate") and hasattr(type(module), "message")
 
 
 class _Trial(NamedTuple):

@@ -329,6 +329,12 @@ def test_a_sweep_gives_a_table_a_figure_and_latex():
         gcnviz.sweep(base.change(model=plain), hidden=[8, 16])
 
 
+def test_a_sweep_says_which_matrix_a_model_was_given():
+    with pytest.warns(UserWarning, match="TakesMatrix: The model's adj was given the sparse"):
+        results = gcnviz.sweep(SMALL.change(model=TakesMatrix, epochs=1), depth=[2, 3], seeds=1)
+    assert repr(results).count("adj was given") == 1
+
+
 def test_code_that_cannot_be_sent_to_a_worker_trains_here():
     lock = threading.Lock()
 

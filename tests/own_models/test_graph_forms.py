@@ -9,7 +9,8 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import to_dense_adj, to_undirected
 
 from gcnviz import UserError
-from gcnviz.tracing.graph_forms import Edges, GraphForm, choose_form, weights_note
+from gcnviz.tracing.adjacency import Edges
+from gcnviz.tracing.graph_forms import GraphForm, choose_form, weights_note
 
 NODES, COO, CSR, DENSE = 9, torch.sparse_coo, torch.sparse_csr, torch.strided
 X = torch.randn(NODES, 4, generator=torch.Generator().manual_seed(0))

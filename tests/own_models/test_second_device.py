@@ -9,6 +9,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -19,7 +20,8 @@ from torch import nn
 import gcnviz
 from gcnviz import users_code
 from gcnviz.nn.metrics import METRICS
-from gcnviz.tracing.graph_forms import Edges, choose_form, weights_note
+from gcnviz.tracing.adjacency import Edges
+from gcnviz.tracing.graph_forms import choose_form, weights_note
 from tests.conftest import SHARED, missing
 from tests.labs.notebooks import definitions
 from tests.own_models.modules import SMALL, MatrixConv, Net, TakesMatrix, small_data
@@ -84,6 +86,28 @@ def check_the_metrics_equal_those_on_the_cpu():
     for metric in METRICS.values():
         found = metric(scores.to(DEVICE), labels.to(DEVICE))
         assert float(found) == pytest.approx(float(metric(scores, labels)))
+
+
+def check_inspect_moves_every_input_and_watch_reads_the_device():
+    data = small_data(60)
+    weights = 1.0 + data.edge_index.sum(dim=0) % 3
+    weighted, tables = SimpleNamespace(**vars(data), edge_weight=weights), []
+    for device in ("cpu", DEVICE):
+        torch.manual_seed(0)
+        model = WeightedNet(data.x.shape[1], 5).to(device)
+        given = data.x, data.edge_index, weights
+        with gcnviz.watch(model) as record:
+            model(*(each.to(device) for each in given)).square().mean().backward()
+        reports = gcnviz.inspect(model, weighted), gcnviz.inspect(model, data, inputs=given)
+        tables.append([each.layers[["size", "gradient"]] for each in (record, *reports)])
+    assert np.isfinite(tables).all()
+    np.testing.assert_allclose(*tables, rtol=1e-4)
+
+
+class WeightedNet(nn.Linear):
+    def forward(self, x, edge_index, edge_weight):
+        h = super().forward(x)
+        return h.index_add(0, edge_index[1], h[edge_index[0]] * edge_weight[:, None])
 
 
 def assert_trains_as_on_the_cpu(build):
