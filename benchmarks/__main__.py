@@ -12,6 +12,7 @@ BENCHMARKS = (
     "spectrum",
     "sweep",
     "own_model",
+    "watch",
     "scale",
     "loading",
     "latency",

@@ -46,6 +46,8 @@ class Withholding:
             if not (keys := [key for key in next(turns) if given.get(key) is not None]):
                 return None
             nodes = _targets(next(each for key, each in given.items() if key not in keys))
+            edges = {given[key].shape[1:] for key in keys if is_edge_list(given[key])} - {(nodes,)}
+            keys += [key for key in [*given][1:] if getattr(given[key], "shape", ())[:1] in edges]
             lists_ends = all(given[key].ndim == 1 for key in keys)
             given |= {key: _loops_like(given[key], nodes, lists_ends) for key in keys}
             replaced = tuple(given.pop(place) for place in range(len(args))), given

@@ -77,7 +77,7 @@ def test_a_link_predictor_whose_signal_fades_fails_to_train():
         return model
 
     def fit(model):
-        return -train(model, "links", 6)[-1]
+        return -train(model, "links", 15)[-1]
 
     diagnosis = diagnose(build, fit, 8, 1, depths=[1])
     assert kinds(diagnosis)[:2] == ["fails-to-train", "vanishing"]
