@@ -1,10 +1,14 @@
 """The columns of a table of layers: what each measure means, and how one layer is measured."""
 
-import numpy as np
+from functools import cache
 
-from gcnviz.analysis import smoothness
-from gcnviz.analysis.projection import spread
-from gcnviz.graph import Graph
+import numpy as np
+import scipy.sparse as sp
+from threadpoolctl import ThreadpoolController
+
+from gcnviz.analysis.nodes import Nodes
+from gcnviz.analysis.smoothness import rank_from
+from gcnviz.spectral.laplacians import reciprocal
 
 MEASURES = {
     "size": "The root mean square of the layer's entries.",
@@ -28,47 +32,58 @@ SHARES = ("distance", "dead_units", "probe")
 LOGARITHMIC = ("size", "dirichlet_energy", "gradient")
 
 
-def measure(
-    h: np.ndarray, graph: Graph | None, graph_of: np.ndarray | None = None
-) -> dict[str, float]:
+def measure(layer: np.ndarray, nodes: Nodes) -> dict[str, float]:
     """All that need no labels, and those in JUDGED_BY.
 
-    With no `graph`, the nodes count as one component and have no neighbours to be compared with.
-    In a batch, `graph_of` numbers each node's graph, and the effective rank is the graphs' mean.
     A layer that overflowed has an infinite size, and nothing else.
     """
-    h = h.astype(np.float64)
-    if not np.isfinite(total := np.vdot(h, h)):
+    h = layer.astype(np.float64)
+    squares = np.einsum("ij,ij->i", h, h)
+    if not np.isfinite(total := squares.sum()):
         return {"size": np.inf}
-    whole = np.zeros(len(h), int)
-    graph_of = whole if graph_of is None else graph_of
-    component_of = graph_of if graph is None else graph.component_of
-    in_components = in_graphs = smoothness.squared_singular_values(h, component_of)
-    if not np.array_equal(component_of, graph_of):
-        in_graphs = smoothness.squared_singular_values(h, graph_of)
-    found = {
-        "size": np.sqrt(total / h.size),
-        "distance": np.sqrt(in_components[:, 1:].sum() / (total or 1)),
-        "dead_units": 1 - h.any(axis=0).mean(),
-        "width": h.shape[1],
-        "spread": spread(h[_main_part(component_of)]),
-    }
-    if len(in_graphs):
-        found["effective_rank"] = smoothness.rank_from(np.sqrt(in_graphs)).mean()
-    if graph is not None:
-        found["dirichlet_energy"] = _dirichlet_energy(graph, h)
-        found["mean_average_distance"] = smoothness.mean_average_distance(graph, h)
+    to_unit = reciprocal(np.sqrt(squares))
+    # These products are small, and BLAS's other threads would go on spinning in torch's way.
+    with _threads().limit(limits=1, user_api="blas"):
+        in_components = in_graphs = nodes.components.squared_singular_values(h)
+        if nodes.components is not nodes.graphs:
+            in_graphs = nodes.graphs.squared_singular_values(h)
+        found = {
+            "size": np.sqrt(total / h.size),
+            "distance": np.sqrt(sum(each[:, :-1].sum() for each in in_components) / (total or 1)),
+            "dead_units": 1 - layer.any(axis=0).mean(),
+            "width": h.shape[1],
+            "spread": _spread(h, to_unit, nodes.judged),
+        }
+        if in_graphs:
+            ranks = [rank_from(np.sqrt(each)) for each in in_graphs]
+            found["effective_rank"] = np.concatenate(ranks).mean()
+        if nodes.adjacency is not None:
+            between, own = nodes.smoothing
+            found["dirichlet_energy"] = max(total - own @ squares - np.vdot(h, between @ h), 0)
+            h *= to_unit[:, None]
+            found["mean_average_distance"] = _mean_average_distance(h, squares > 0, nodes.edges)
     return {name: float(value) for name, value in found.items()}
 
 
-def _main_part(component_of: np.ndarray) -> np.ndarray | slice:
-    """Each component can align by itself, so the largest is judged if it holds most nodes."""
-    largest = component_of == np.bincount(component_of).argmax()
-    return largest if 2 * largest.sum() > len(largest) else slice(None)
+@cache
+def _threads() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
-def _dirichlet_energy(graph: Graph, h: np.ndarray) -> float:
-    """With z = D̃^-1/2 H, it is tr(zᵀ(D − A)z). No Laplacian is kept, as a batch comes once."""
-    degrees = graph.adjacency.sum(axis=1)[:, None]
-    z = h / np.sqrt(degrees + 1)
-    return max(float(np.vdot(z, degrees * z - graph.adjacency @ z)), 0.0)
+def _spread(h: np.ndarray, to_unit: np.ndarray, judged: np.ndarray) -> float:
+    """The unit rows' root mean square distance from their mean."""
+    weights = to_unit * judged / judged.sum()
+    mean = weights @ h
+    return np.sqrt(max(np.count_nonzero(weights) / judged.sum() - mean @ mean, 0))
+
+
+def _mean_average_distance(
+    unit_rows: np.ndarray, has_direction: np.ndarray, edges: sp.csr_array
+) -> float:
+    """1 − cos(h_i, h_j), averaged over i's neighbours j and then over i (Chen et al. 2020).
+
+    A row of zeros has no direction, so it is left out.
+    """
+    counts = edges @ has_direction.astype(np.float64) * has_direction
+    cosines = np.einsum("ij,ij->i", unit_rows, edges @ unit_rows)[counts > 0] / counts[counts > 0]
+    return max(1 - cosines.mean(), 0) if len(cosines) else 0

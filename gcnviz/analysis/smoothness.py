@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import entr
 
-from gcnviz.analysis.projection import unit_rows
+from gcnviz.analysis.nodes import Groups
 from gcnviz.graph import Graph, Matrix, dense
 from gcnviz.spectral import eigen
 from gcnviz.spectral.filters import Response
@@ -61,37 +61,13 @@ def distance_from_alignment(graph: Graph, h: Matrix) -> float:
     This is the distance from a limit that is measured on H itself, for rules with no known one.
     Every singular value of a component's rows but the largest counts towards it.
     """
-    return float(np.sqrt(squared_singular_values(h, graph.component_of)[:, 1:].sum()))
-
-
-def squared_singular_values(h: Matrix, group_of: np.ndarray) -> np.ndarray:
-    """A row for each group of two nodes or more: those of its own rows of H, the largest first."""
-    rows, order = np.asarray(dense(h), np.float64), np.argsort(group_of, kind="stable")
-    counts, width = np.bincount(group_of), h.shape[1]
-    shape = int(np.sum(counts > 1)), min(width, counts.max())
-    sizes, found = counts[group_of[order]], np.zeros(shape)
-    for size in np.unique(counts[counts > 1]):  # Groups of one size are solved together.
-        blocks = rows[order[sizes == size]].reshape(-1, size, width)
-        gram = blocks @ blocks.mT if size < width else blocks.mT @ blocks
-        found[counts[counts > 1] == size, : min(size, width)] = np.linalg.eigvalsh(gram)[:, ::-1]
-    return found.clip(min=0)
+    values = Groups(graph.component_of).squared_singular_values(np.asarray(dense(h), np.float64))
+    return float(np.sqrt(sum(each[:, :-1].sum() for each in values)))
 
 
 def measured_variety(graph: Graph, h: Matrix) -> float:
     """`distance_from_alignment` as a share of ‖H‖."""
     return distance_from_alignment(graph, h) / (norm(h) or 1)
-
-
-def mean_average_distance(graph: Graph, h: np.ndarray) -> float:
-    """1 − cos(h_i, h_j), averaged over i's neighbours j and then over i (Chen et al. 2020).
-
-    A row of zeros has no direction, so it is left out.
-    """
-    rows = np.asarray(unit_rows(h))
-    has_direction, edges = rows.any(axis=1), (graph.adjacency != 0).astype(np.float64)
-    counts = edges @ has_direction.astype(np.float64) * has_direction
-    cosines = (rows * (edges @ rows)).sum(axis=1)[counts > 0] / counts[counts > 0]
-    return max(float(1 - cosines.mean()), 0.0) if len(cosines) else 0.0
 
 
 def effective_rank(h: Matrix) -> float:

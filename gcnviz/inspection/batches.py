@@ -1,26 +1,15 @@
-"""The nodes that a layer's rows stand for: their edges, and which graph of a batch each is in."""
+"""Finding the edges of the nodes that a layer has rows for, and each one's graph in a batch."""
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gcnviz.graph import Graph
+from gcnviz.analysis.nodes import Nodes
 from gcnviz.tracing.arguments import as_array, ends_of, is_edge_list, tensors_in
 from gcnviz.tracing.layer_finder import Layer
-
-
-class Nodes(NamedTuple):
-    """`graph` is None if their edges are unknown, or come from other nodes than these.
-
-    `graph_of` numbers each node's graph, and is None unless they are a batch of several.
-    """
-
-    graph: Graph | None
-    graph_of: np.ndarray | None = None
 
 
 class NodeFinder:
@@ -28,7 +17,7 @@ class NodeFinder:
 
     def __init__(self) -> None:
         self._edges: tuple = ()
-        self._nodes = Nodes(None)
+        self._nodes = Nodes(1, None)
 
     def nodes_of(self, layer: Layer, given: Sequence[Tensor]) -> Nodes:
         """`given` has the tensors that the model was called with, other than its features."""
@@ -37,18 +26,16 @@ class NodeFinder:
         graphs = chain(filter(is_edge_list, own), layer.graphs())
         edges = next((t for t in graphs if is_edge_list(t) or t.shape == (count, count)), None)
         if edges is None or _joins_two_sets(layer):
-            return Nodes(None, graph_numbers(count, np.zeros((2, 0), int), given))
+            return Nodes(count, None, graph_numbers(count, np.zeros((2, 0), int), given))
         ends = ends_of(edges)
         if ends.max(initial=0) >= count:
-            return Nodes(None)
+            return Nodes(count, None)
         weights = next(_weights(own, given, ends.shape[1]), None)
         key: tuple = count, ends, weights
         if not (self._edges and all(map(np.array_equal, key, self._edges))):
-            ones = np.ones((count, 1))
-            graph = Graph.from_edges("a batch", count, ends[0], ends[1], weights, features=ones)
             graph_of = graph_numbers(count, ends, given)
-            self._edges = key
-            self._nodes = Nodes(graph, _blocks(count, ends) if graph_of is None else graph_of)
+            graph_of = _blocks(count, ends) if graph_of is None else graph_of
+            self._edges, self._nodes = key, Nodes.from_edges(count, ends, weights, graph_of)
         return self._nodes
 
 
@@ -70,8 +57,8 @@ def graph_numbers(count: int, ends: np.ndarray, given: Sequence[Tensor]) -> np.n
     """PyTorch Geometric's `batch`: numbers from 0 that never fall, and that no edge crosses."""
     for tensor in reversed(given):
         if tensor.shape == (count,) and tensor.dtype == torch.int64:
-            numbers = as_array(tensor)
-            is_in_order = numbers[0] == 0 and np.isin(np.diff(numbers), (0, 1)).all()
+            steps = np.diff(numbers := as_array(tensor))
+            is_in_order = numbers[0] == 0 and (steps >= 0).all() and (steps <= 1).all()
             if is_in_order and numbers[-1] < count - 1 and np.array_equal(*numbers[ends]):
                 return numbers
     return None

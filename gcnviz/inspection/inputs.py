@@ -10,6 +10,7 @@ import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gcnviz.analysis.nodes import Nodes
 from gcnviz.data.splits import MAX_CLASSES, make_split
 from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, Graph, Split, counted, dense
@@ -22,16 +23,13 @@ from gcnviz.users_code import explained_errors
 
 
 class Given(NamedTuple):
-    """`split` is None without classes. `data` has the tensors that a model is called with.
-
-    In a batch of several graphs, `graph_of` numbers each node's graph.
-    """
+    """`split` is None without classes. `data` has the tensors that a model is called with."""
 
     graph: Graph
     split: Split | None
     data: Any
     notes: list[str]
-    graph_of: np.ndarray | None = None
+    nodes: Nodes
 
 
 def read_data(data: Any, rows: int | None = None) -> Given:
@@ -61,8 +59,8 @@ def read_data(data: Any, rows: int | None = None) -> Given:
     if (given != given.T).nnz:
         notes.append("The model got the edges as they are. The measures ignore their direction.")
     split = None if labels is None else _split(data, graph, notes)
-    batch = tensors_given([getattr(data, "batch", None)])
-    return Given(graph, split, data, notes, graph_numbers(nodes, ends, batch))
+    graph_of = graph_numbers(nodes, ends, tensors_given([getattr(data, "batch", None)]))
+    return Given(graph, split, data, notes, Nodes(nodes, graph.adjacency, graph_of))
 
 
 def _first_batch(loader: Any) -> Any:
@@ -106,7 +104,7 @@ def _of_graph(graph: Graph) -> Given:
     split = None
     if graph.classes > 1 and graph.labelled > 2:
         split = make_split(graph, "public" if graph.splits else "random", 0, seed=0)
-    return Given(graph, split, data, notes)
+    return Given(graph, split, data, notes, Nodes(graph.nodes, graph.adjacency))
 
 
 def _labels(data: Any, nodes: int, notes: list[str]) -> np.ndarray | None:

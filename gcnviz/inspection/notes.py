@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from gcnviz.inspection.batches import Nodes
+from gcnviz.analysis.nodes import Nodes
 from gcnviz.tracing.layer_finder import Trace
 
 
 def is_batch(nodes: Iterable[Nodes]) -> bool:
-    """Whether the pass was made on several graphs at once."""
-    return any(each.graph_of is not None and each.graph_of.any() for each in nodes)
+    return any(each.is_batch for each in nodes)
 
 
 def of_pass(found: Trace, nodes: Sequence[Nodes]) -> list[str]:
@@ -21,7 +20,7 @@ def of_pass(found: Trace, nodes: Sequence[Nodes]) -> list[str]:
         "Collapse is measured within each graph of a batch.": is_batch(nodes),
         "Some layers have no Dirichlet energy and no mean average distance, because their edges "
         "are unknown or come from other nodes, as in a sampled neighbourhood.": any(
-            each.graph is None for each in nodes
+            each.adjacency is None for each in nodes
         ),
     }
     return [note for note, holds in holding.items() if holds]

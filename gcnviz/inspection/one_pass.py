@@ -8,9 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from gcnviz.analysis.nodes import Nodes
 from gcnviz.graph import joined
 from gcnviz.inspection import notes
-from gcnviz.inspection.batches import NodeFinder, Nodes
+from gcnviz.inspection.batches import NodeFinder
 from gcnviz.inspection.inputs import Given
 from gcnviz.inspection.passes import Pass
 from gcnviz.tracing.adjacency import Edges
@@ -63,7 +64,7 @@ def read_model(
         for layer, own in zip(found.layers, made.nodes(found, NodeFinder()), strict=True)
         if len(layer.output) != given.graph.nodes
     }
-    given.notes.extend(notes.of_pass(found, [Nodes(given.graph, given.graph_of), *nodes.values()]))
+    given.notes.extend(notes.of_pass(found, [given.nodes, *nodes.values()]))
     captured = Captured(
         {layer.name: as_array(layer.output) for layer in found.layers},
         gradients,

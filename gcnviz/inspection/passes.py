@@ -17,7 +17,8 @@ from torch import Tensor, nn
 from torch.utils.module_tracker import ModuleTracker
 
 from gcnviz.analysis.measures import measure
-from gcnviz.inspection.batches import NodeFinder, Nodes
+from gcnviz.analysis.nodes import Nodes
+from gcnviz.inspection.batches import NodeFinder
 from gcnviz.tracing.arguments import as_array, roles, tensors_given
 from gcnviz.tracing.layer_finder import Trace, trace
 from gcnviz.tracing.recorder import Call, record
@@ -35,8 +36,8 @@ class Pass:
         self._x, self._edges = roles(given)
         self._others: list[Tensor] = [each for each in given if each is not self._x]
 
-    def recorded(self, on_backward: Callable[[], None] | None = None) -> Call:
-        return record(self.model, self.run, self._x, self._edges, on_backward)
+    def recorded(self, **options: Any) -> Call:
+        return record(self.model, self.run, self._x, self._edges, **options)
 
     def nodes(self, found: Trace, finder: NodeFinder) -> list[Nodes]:
         return [finder.nodes_of(layer, self._others) for layer in found.layers]
@@ -44,7 +45,7 @@ class Pass:
 
 def measured(found: Trace, nodes: list[Nodes]) -> Rows:
     pairs = zip(found.layers, nodes, strict=True)
-    return {layer.name: measure(as_array(layer.output), *own) for layer, own in pairs}
+    return {layer.name: measure(as_array(layer.output), own) for layer, own in pairs}
 
 
 class Caught(NamedTuple):
@@ -110,7 +111,7 @@ class Catcher:
             self._left_out.add(wrapped)
             self._is_in_pass = False
 
-        call = made.recorded(on_backward=leave_out)
+        call = made.recorded(on_backward=leave_out, is_brief=True)
         if wrapped not in self._left_out and (found := trace(call)).layers:
             self.take(Caught(self._count(wrapped), made, found))
         elif self._calls[wrapped]:

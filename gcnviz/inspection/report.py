@@ -8,12 +8,12 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from gcnviz.analysis.measures import JUDGED_BY, MEASURES, measure
+from gcnviz.analysis.nodes import Nodes
 from gcnviz.analysis.probe import NO_READING, probe_scores
 from gcnviz.diagnosis.outcome import CLEAR_GAP
 from gcnviz.errors import UserError
 from gcnviz.exports import html
 from gcnviz.inspection import pictures
-from gcnviz.inspection.batches import Nodes
 from gcnviz.inspection.inputs import Given, read_activations, read_data
 from gcnviz.inspection.notes import is_batch
 from gcnviz.inspection.one_pass import Loss, owner_of, read_model
@@ -49,7 +49,7 @@ class Report(Page):
         self.findings, self.notes = found.findings, [*found.notes, *self.notes]
 
     def _measured(self, h: np.ndarray, nodes: Nodes) -> dict[str, float]:
-        if np.isfinite((found := measure(h, *nodes))["size"]):
+        if np.isfinite((found := measure(h, nodes))["size"]):
             found["probe"] = self._probe(h)
         return found
 
@@ -123,5 +123,5 @@ def inspect(
             f"A {type(model).__name__} cannot be inspected. Pass a torch module, a method of one "
             "such as model.encode, or a list of its activations, each of shape (nodes, units)."
         )
-    nodes = dict.fromkeys(captured.activations, Nodes(read.graph, read.graph_of)) | own
+    nodes = dict.fromkeys(captured.activations, read.nodes) | own
     return Report(captured, read, nodes)

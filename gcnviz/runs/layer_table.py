@@ -6,6 +6,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from gcnviz.analysis.measures import MEASURES, measure
+from gcnviz.analysis.nodes import Nodes
 from gcnviz.analysis.probe import probe_scores
 from gcnviz.cache import DERIVED
 from gcnviz.graph import dense
@@ -24,13 +25,13 @@ def measuring_layers(run: LiveRun, epoch: int, with_probe: bool = True) -> Steps
         return rows
     numbers, rows = range(1, run.output + 1), []
     gradients = dict(enumerate(gradient_norms(run, epoch)))
-    layers = run.layers(epoch, numbers)
+    layers, nodes = run.layers(epoch, numbers), Nodes(run.graph.nodes, run.graph.adjacency)
     for number in numbers:
         yield None
         found = {"size": np.inf}
         if number in layers:
             h = dense(layers.pop(number))
-            found = measure(h, run.graph)
+            found = measure(h, nodes)
             found["gradient"] = gradients.get(number, np.nan)
             found["probe"] = _probe_accuracy(run, h) if with_probe else np.nan
         values = {name: float(found.get(name, np.nan)) for name in MEASURES}

@@ -107,17 +107,19 @@ def record(
     x: Tensor | None,
     edges: Sequence[Tensor],
     on_backward: Callable[[], None] | None = None,
+    is_brief: bool = False,
 ) -> Call:
     """One pass, in which `forward` gives the model or a method of it `x` and these `edges`.
 
-    If `forward` goes on to train, the record ends there, and `on_backward` is told.
+    If `forward` goes on to train, the record ends there, and `on_backward` is told. A record
+    that `is_brief` takes a layer that passes messages for one operation, which is much faster.
     """
     with ExitStack() as hooks:
-        tape = _Tape(model, x, edges, hooks, on_backward)
+        tape = _Tape(model, x, edges, hooks, on_backward, is_brief)
         weights = [
             tape.value(each) for each in edges if each.ndim == 1 and each.is_floating_point()
         ]
-        for name, module in model.named_modules():
+        for name, module in _modules(model, is_brief):
             enter = partial(tape.enter, name)
             # It goes first, to see the edges even where another hook withholds them.
             hook = module.register_forward_pre_hook(enter, prepend=True, with_kwargs=True)
@@ -133,6 +135,14 @@ def record(
     return call
 
 
+def _modules(model: nn.Module, is_brief: bool) -> Iterator[tuple[str, nn.Module]]:
+    closed: tuple[str, ...] = ()
+    for name, module in model.named_modules():
+        if not name.startswith(closed):
+            closed = (f"{name}.".lstrip("."),) if is_brief and passes_messages(module) else ()
+            yield name, module
+
+
 class _Tape(TorchFunctionMode):
     """`counts` has the numbers of nodes. Sampling and pooling give layers different ones."""
 
@@ -143,9 +153,11 @@ class _Tape(TorchFunctionMode):
         edges: Sequence[Tensor],
         hooks: ExitStack,
         on_backward: Callable[[], None] | None,
+        is_brief: bool,
     ) -> None:
         super().__init__()
         self.hooks, self.on_backward, self.has_ended = hooks, on_backward, False
+        self.is_brief, self.is_skipping = is_brief, False
         self.clock, self.values = count(), WeakIdKeyDictionary()
         self.counts = {len(x)} if x is not None else {*map(nodes_in, edges)}
         self.calls = [Call("", model, 0, {})]
@@ -167,6 +179,8 @@ class _Tape(TorchFunctionMode):
         if _overwrites(name, kwargs) and args and isinstance(args[0], Tensor):
             self.value(args[0]).preserve()
         result = function(*args, **kwargs)
+        if self.is_skipping:
+            return result
         if made := list(tensors_in(args[0] if name == "__setitem__" else result)):
             parents = [self.value(tensor) for tensor in _sources(name, args, kwargs)]
             for tensor in made:
@@ -180,9 +194,14 @@ class _Tape(TorchFunctionMode):
         call.arguments = [*arguments.values()] if call.passes_messages else ()
         self.calls[-1].steps.append(call)
         self.calls.append(call)
+        self.is_skipping |= self.is_brief and call.passes_messages
 
     def leave(self, module: nn.Module, args: tuple, result: Any) -> None:
         call, tensors = self.calls.pop(), list(tensors_in(result))
+        if self.is_skipping:
+            given = [value for values in call.given.values() for value in values]
+            call.steps += [self._note(each, "propagate", given, True) for each in tensors]
+            self.is_skipping = any(each.passes_messages for each in self.calls[1:])
         call.results = [*map(self.value, tensors)]
         if call.passes_messages and tensors and tensors[0].ndim == 2:
             self.counts.add(len(tensors[0]))

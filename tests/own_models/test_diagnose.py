@@ -33,7 +33,7 @@ def kinds(diagnosis):
 
 
 def scripted(scores, **more):
-    """No training: each depth scores what the table says, and a control scores as its depth does."""
+    """Nothing is trained. Each depth scores what the table says, and so do its controls."""
 
     def fit(model):
         if not any(W.any() for W in model.parameters()):
