@@ -1,20 +1,25 @@
 """What `gcnviz.watch` adds to a user's own training loop, at its default of one pass in 20."""
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator
+from copy import deepcopy
+from itertools import chain, islice, repeat
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
-from torch_geometric.data import Batch, Data
+from torch_geometric.data import Data
+from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GCN, GIN, GraphSAGE, global_mean_pool
 from torch_geometric.utils import k_hop_subgraph, to_undirected
 
 import gcnviz
-from benchmarks.peers import Row, duration, fastest, show
+from benchmarks.peers import Row, duration, show
 from gcnviz.graph import dense
 
-STEPS = 100
+ROUNDS = 30
+"""Each has 20 steps, of which one is measured."""
 Loss = Callable[[nn.Module, Data], Tensor]
 
 
@@ -55,30 +60,31 @@ def link_loss(model: nn.Module, data: Data) -> Tensor:
     return binary_cross_entropy_with_logits((z[pairs[0]] * z[pairs[1]]).sum(dim=1), labels)
 
 
-def compared(work: str, model: nn.Module, batches: Sequence[Data], loss: Loss) -> Row:
-    """The batches are made beforehand, so that no time in a loader hides the cost."""
-    optimiser = torch.optim.Adam(model.parameters(), 1e-4)
+def compared(work: str, model: nn.Module, batches: Iterable[Data], loss: Loss) -> Row:
+    """A watched model and its twin take turns, step by step, to share any noise."""
 
-    def plain() -> None:
-        for step in range(STEPS):
+    def steps(own: nn.Module) -> Iterator[float]:
+        optimiser, start = torch.optim.Adam(own.parameters(), 1e-4), time.perf_counter()
+        for batch in chain.from_iterable(repeat(batches)):
             optimiser.zero_grad()
-            loss(model, batches[step % len(batches)]).backward()
+            loss(own, batch).backward()
             optimiser.step()
+            yield time.perf_counter() - start
+            start = time.perf_counter()
 
-    def watched() -> None:
-        with gcnviz.watch(model):
-            plain()
-
-    ours, peer = fastest([watched, plain], 12, rounds=6)
-    return work, duration(ours / STEPS), duration(peer / STEPS), f"{ours / peer - 1:+.1%}"
+    turns = zip(steps(model), steps(deepcopy(model)), strict=True)
+    with gcnviz.watch(model):
+        seconds = np.array(list(islice(turns, 20 * ROUNDS)))
+    rounds = seconds.reshape(ROUNDS, 20, 2).mean(axis=1)
+    ours, peer = np.median(rounds, axis=0)
+    added = np.median(rounds[:, 0] / rounds[:, 1]) - 1
+    return work, duration(ours), duration(peer), f"{added:+.1%}"
 
 
 def measure() -> list[Row]:
     torch.manual_seed(0)
     data, graphs = cora(), small_graphs(448)
-    by_64, by_16 = (
-        [Batch.from_data_list(graphs[n * size :][:size]) for n in range(7)] for size in (64, 16)
-    )
+    by_64, by_16 = (DataLoader(graphs, size, shuffle=True) for size in (64, 16))
     sampled = [neighbourhood(data) for _ in range(7)]
     return [
         compared("Graphs by 64: GIN, 5 × 64", GIN(9, 64, 5, 2, norm="batch"), by_64, graph_loss),

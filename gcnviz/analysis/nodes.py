@@ -39,7 +39,7 @@ class Groups:
                 rows = h.take(nodes, axis=0)
                 rows[is_filler] = 0
             gram = rows @ rows.mT if rows.shape[1] < rows.shape[2] else rows.mT @ rows
-            found.append(np.maximum(np.linalg.eigvalsh(gram), 0))
+            found.append(np.maximum(np.linalg.eigvalsh(gram, "U"), 0))
         return found
 
 

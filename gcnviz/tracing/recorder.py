@@ -13,7 +13,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.autograd.graph import GradientEdge, get_gradient_edge
-from torch.overrides import TorchFunctionMode
+from torch.overrides import TorchFunctionMode, _get_current_function_mode, _pop_mode_temporarily
 from torch.utils.weak import WeakIdKeyDictionary
 
 from gcnviz.tracing.arguments import nodes_in, tensors_in
@@ -112,7 +112,7 @@ def record(
     """One pass, in which `forward` gives the model or a method of it `x` and these `edges`.
 
     If `forward` goes on to train, the record ends there, and `on_backward` is told. A record
-    that `is_brief` takes a layer that passes messages for one operation, which is much faster.
+    that `is_brief` takes each of PyTorch Geometric's own layers for one operation, which is faster.
     """
     with ExitStack() as hooks:
         tape = _Tape(model, x, edges, hooks, on_backward, is_brief)
@@ -125,7 +125,7 @@ def record(
             hook = module.register_forward_pre_hook(enter, prepend=True, with_kwargs=True)
             hooks.enter_context(hook)
             hooks.enter_context(module.register_forward_hook(tape.leave))
-        with tape:
+        with tape, tape.pause:
             returned = forward()
     whole = tape.calls[0]
     whole.results = [*map(tape.value, tensors_in(returned))]
@@ -139,8 +139,13 @@ def _modules(model: nn.Module, is_brief: bool) -> Iterator[tuple[str, nn.Module]
     closed: tuple[str, ...] = ()
     for name, module in model.named_modules():
         if not name.startswith(closed):
-            closed = (f"{name}.".lstrip("."),) if is_brief and passes_messages(module) else ()
+            closed = (f"{name}.".lstrip("."),) if is_brief and _is_library_layer(module) else ()
             yield name, module
+
+
+def _is_library_layer(module: nn.Module) -> bool:
+    """Unlike a user's, it is known not to overwrite the rows that it is given."""
+    return passes_messages(module) and type(module).__module__.startswith("torch_geometric.")
 
 
 class _Tape(TorchFunctionMode):
@@ -157,7 +162,8 @@ class _Tape(TorchFunctionMode):
     ) -> None:
         super().__init__()
         self.hooks, self.on_backward, self.has_ended = hooks, on_backward, False
-        self.is_brief, self.is_skipping = is_brief, False
+        self.is_brief, self.pause = is_brief, ExitStack()
+        self.skipped: Call | None = None
         self.clock, self.values = count(), WeakIdKeyDictionary()
         self.counts = {len(x)} if x is not None else {*map(nodes_in, edges)}
         self.calls = [Call("", model, 0, {})]
@@ -179,8 +185,6 @@ class _Tape(TorchFunctionMode):
         if _overwrites(name, kwargs) and args and isinstance(args[0], Tensor):
             self.value(args[0]).preserve()
         result = function(*args, **kwargs)
-        if self.is_skipping:
-            return result
         if made := list(tensors_in(args[0] if name == "__setitem__" else result)):
             parents = [self.value(tensor) for tensor in _sources(name, args, kwargs)]
             for tensor in made:
@@ -194,14 +198,16 @@ class _Tape(TorchFunctionMode):
         call.arguments = [*arguments.values()] if call.passes_messages else ()
         self.calls[-1].steps.append(call)
         self.calls.append(call)
-        self.is_skipping |= self.is_brief and call.passes_messages
+        if self.is_brief and _is_library_layer(module) and _get_current_function_mode() is self:
+            self.pause.enter_context(_pop_mode_temporarily())
+            self.skipped = call
 
     def leave(self, module: nn.Module, args: tuple, result: Any) -> None:
         call, tensors = self.calls.pop(), list(tensors_in(result))
-        if self.is_skipping:
+        if call is self.skipped:
             given = [value for values in call.given.values() for value in values]
             call.steps += [self._note(each, "propagate", given, True) for each in tensors]
-            self.is_skipping = any(each.passes_messages for each in self.calls[1:])
+            self.pause.close()
         call.results = [*map(self.value, tensors)]
         if call.passes_messages and tensors and tensors[0].ndim == 2:
             self.counts.add(len(tensors[0]))

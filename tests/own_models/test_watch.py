@@ -192,6 +192,18 @@ def test_the_log_gets_each_measured_step_with_its_gradients_and_no_evaluation():
     assert gradients == list(record.layers["gradient"])
 
 
+def test_an_interrupt_inside_a_layer_leaves_torch_as_it_was():
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    model = GraphClassifier(2)
+    model.convs[1].lin.register_forward_hook(interrupt)
+    with pytest.raises(KeyboardInterrupt), gcnviz.watch(model):
+        graph_loss(model, BATCH)
+    assert not torch.overrides.has_torch_function((BATCH.x,))
+    assert "forward" not in vars(model)
+
+
 def test_a_model_can_be_copied_and_saved_while_it_is_watched():
     model = GraphClassifier(2)
     with gcnviz.watch(model, every=1) as record:
