@@ -21,8 +21,9 @@ PAGES = {
 }
 
 
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", "\n".join(PAGES.values()), re.M | re.S)
+def blocks(language, text=None):
+    text = text or "\n".join(PAGES.values())
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
 
 
 @pytest.fixture(autouse=True)
@@ -30,10 +31,16 @@ def _in_the_clone(monkeypatch, restored_tables):
     monkeypatch.chdir(ROOT)
 
 
-@pytest.mark.parametrize("code", blocks("python"), ids=range(len(blocks("python"))))
-def test_a_python_example_runs(code, capsys):
-    exec(code, names := {})
-    assert capsys.readouterr().out or names["figure"].data
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks("python", PAGES[page])], ids=lambda page: page.name
+)
+def test_a_pages_python_examples_run_in_order(page, capsys, monkeypatch, tmp_path):
+    (tmp_path / "assets").symlink_to(ROOT / "assets")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for code in blocks("python", PAGES[page]):
+        exec(code, names)
+        assert capsys.readouterr().out or names.pop("figure").data
 
 
 @pytest.mark.parametrize("line", "".join(blocks("console")).splitlines())
