@@ -55,8 +55,8 @@ def measure(layer: np.ndarray, nodes: Nodes) -> dict[str, float]:
             "spread": _spread(h, to_unit, nodes.judged),
         }
         if in_graphs:
-            ranks = [rank_from(np.sqrt(each)) for each in in_graphs]
-            found["effective_rank"] = np.concatenate(ranks).mean()
+            ranks = np.concatenate([rank_from(np.sqrt(each)) for each in in_graphs])
+            found["effective_rank"] = ranks.sum() / max(np.count_nonzero(ranks), 1)
         if nodes.adjacency is not None:
             between, own = nodes.smoothing
             found["dirichlet_energy"] = max(total - own @ squares - np.vdot(h, between @ h), 0)

@@ -128,8 +128,8 @@ def _arguments(
         arguments, named = (x, formed.graph), formed.named
         given.notes.extend(filter(None, [form.note]))
         weights = None if form.layout is not None else weights
-    if from_data := [name for name in named if name in fields]:
-        given.notes.append(f"The model was given the data's {joined(from_data)}, by name.")
+    if from_data := [f"data.{name}" for name in named if name in fields]:
+        given.notes.append(f"The model was {'also ' * bool(arguments)}given {joined(from_data)}.")
     if weights is not None and "edge_weight" not in named:
         given.notes.append("The edges' weights are not used, as the model takes no edge_weight.")
     return arguments, named

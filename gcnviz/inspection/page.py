@@ -26,4 +26,4 @@ class Page(ABC):
     def _as_text(layers: pd.DataFrame, findings: Sequence[Finding], notes: Sequence[str]) -> str:
         table = layers.to_string(index=False, float_format="{:.3g}".format)
         found = [f"{headline.title(kind)}: {evidence}" for kind, evidence in findings]
-        return "\n".join([table, "", *(found or ["No symptom found."]), *notes])
+        return "\n".join([table, "", *(found or ["No clear fault."]), *notes])

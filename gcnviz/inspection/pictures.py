@@ -23,8 +23,8 @@ if TYPE_CHECKING:
     from gcnviz.inspection.report import Report
 
 _HEALTHY = (
-    "No layer shows a harmful sign of dead units, of a signal that vanishes or explodes, or of "
-    "nodes that have become alike. That does not show that the depth is right."
+    "Nothing in these layers marks a fault by itself. Only control runs can show whether the depth "
+    "is right, and gcnviz.diagnose(build, fit) makes them."
 )
 _NO_CAUSE = (
     "These are symptoms. gcnviz.diagnose(build, fit) looks for their cause, with control runs that "
@@ -93,8 +93,8 @@ def training_frames(
 
 def _verdict(findings: Sequence[Finding], notes: Sequence[str]) -> Notes:
     found = [Note(evidence, headline.title(kind), "bad") for kind, evidence in findings]
-    verdict = [*found, Note(_NO_CAUSE)] if found else [Note(_HEALTHY, "No symptom found", "good")]
-    return Notes([*verdict, *map(Note, notes)])
+    verdict = [*found, Note(_NO_CAUSE)] if found else [Note(_HEALTHY, "No clear fault", "good")]
+    return Notes([*verdict, *[Note(" ".join(notes))] * bool(notes)])
 
 
 def measure_line(report: "Report", measure: str, colour: str) -> charts.Trace:

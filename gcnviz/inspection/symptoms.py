@@ -12,7 +12,7 @@ from gcnviz.graph import counted
 ALIGNED = 0.1
 """The spread below which unit rows count as aligned: about six degrees from their mean."""
 COLLAPSED = 0.01
-"""The distance from collapse below which the nodes within each graph of a batch count as alike."""
+"""The distance from collapse below which the nodes within each graph of a batch are a finding."""
 FADED = 1000.0
 """How many times less the loss may depend on the first layer than on the last hidden one."""
 NEARLY_ALL = 0.9
@@ -58,7 +58,8 @@ def symptoms(layers: pd.DataFrame, known: Known) -> Symptoms:
     harmless = {"dead-units", "aligned-rows"} if known.does_well else set()
     if not known.does_poorly and units["dead_units"].max() < NEARLY_ALL:
         harmless.add("dead-units")
-    if known.pools and not _aligned(wide):
+    has_collapsed = (wide["distance"].tail(1) < COLLAPSED).any() and not known.pools
+    if not (has_collapsed or _aligned(wide)):
         harmless.add("aligned-rows")
     why = "The model scores well all the same."
     why = why if known.does_well else "Models that score well can show this too."
@@ -139,7 +140,7 @@ def _aligned(layers: pd.DataFrame) -> str:
 def _aligned_in_graphs(layers: pd.DataFrame) -> str:
     """Nodes that all have the same features start alike, and no layer is to blame for that."""
     distances = layers["distance"]
-    if layers.empty or distances.iloc[-1] >= COLLAPSED or distances.iloc[0] < 10 * COLLAPSED:
+    if layers.empty or not distances.iloc[-1] < ALIGNED <= distances.iloc[0]:
         return ""
     first, last = layers.iloc[0], layers.iloc[-1]
     return (

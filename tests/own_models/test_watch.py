@@ -97,6 +97,11 @@ def test_planted_faults_are_found_and_a_healthy_model_has_none(task):
     assert planted(lambda convs: scale(convs, 1e30)) == ["exploding"]
 
 
+def test_a_graph_whose_rows_are_all_zero_does_not_lower_the_mean_rank():
+    h = (BATCH.batch > 3)[:, None] * torch.ones(3)
+    assert gcnviz.inspect([h], BATCH).layers["effective_rank"][0] == pytest.approx(1)
+
+
 def test_collapse_within_each_graph_is_a_finding_unless_the_model_pools():
     """The graphs differ from each other, so the batch as a whole is far from collapse."""
     model = GraphClassifier(40, width=4)
