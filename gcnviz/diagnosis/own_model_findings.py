@@ -22,7 +22,8 @@ def faults(e: DepthEvidence) -> dict[str, str]:
     if few and shallow.beats(few) and not e.wins_back("few"):
         found["fails-to-train"] = (
             "These layers are hard to train, even with few hops. "
-            f"[With all its layers and {few.reach}, it scores {few.shown}](few)."
+            f"[With all its layers, and edges in only {few.hops} of them, it scores {few.shown}]"
+            "(few)."
         )
         if max(e.run.signal, few.signal) <= 1 / GROWTH:
             found["vanishing"] = (

@@ -23,9 +23,9 @@ def sweep_figure(sweep: FinishedSweep, x: str | None, y: str, layer: int | None)
     """`y` is a part of the split, for its score, or else a measure."""
     if not isinstance(y, str) or y not in (*PARTS, *WORDS):
         raise UserError(f"score must be one of {', '.join([*PARTS, *WORDS])}, not {str(y)[:40]!r}.")
-    if y in PARTS and (x == "layer" or layer is not None):
+    if y in PARTS and (x in ("layer", *WORDS) or layer is not None):
         raise UserError(
-            'A layer has no score. Name a measure, as in figure("layer", "effective_rank").'
+            'A layer has no score. Name a measure second, as in figure("layer", "effective_rank").'
         )
     if x == "layer" or (y in WORDS and x is None and not sweep.plan.axes):
         if layer is not None:

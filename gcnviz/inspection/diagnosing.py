@@ -22,6 +22,8 @@ from gcnviz.inspection.passes import Caught
 from gcnviz.inspection.seed_runs import SeedEvidence, SeedRuns
 from gcnviz.users_code import CodeError
 
+_WITHHELD = {"few": "few hops", "none": "no edges in any layer"}
+
 
 class Diagnosis:
     """It reads no score but the ones that `fit` returned.
@@ -109,8 +111,9 @@ class _Examination:
         self._try_depth(self.depth)
         for depth in [d for d in DOUBLINGS if d < self.depth] if chosen is None else chosen:
             self._try_depth(int(depth))
-        words, least = "all weights held at zero, as a constant guess", self.e.curve.trials[0].depth
-        self._add("guess", words, least, fits.guessing, seeds=1)
+        words, least = "its weights held at zero", self.e.curve.trials[0].depth
+        if self._first_pass("guess", words, least):
+            self._add("guess", words, least, fits.guessing, seeds=1)
         for depth in self._deeper() if chosen is None else ():
             self._try_depth(depth)
         e = self.e
@@ -127,7 +130,7 @@ class _Examination:
             usual = max(16 if curve.is_near_chance else 8, 2 * self.depth)
             if curve.best.beats(deepest) or (earlier and not curve.best.can_be_beaten):
                 return
-            if depth <= usual or is_rising:
+            if depth <= usual or (is_rising and not curve.is_near_chance):
                 yield depth
 
     def try_controls(self) -> None:
@@ -145,8 +148,15 @@ class _Examination:
             self._add(depth_name(depth), f"depth {depth}", depth)
 
     def _withhold(self, name: str, depth: int, kept: int) -> None:
-        words = f"edges in only {counted(kept, 'layer')}" if kept else "no edges in any layer"
-        self._add(name, words, depth, fits.with_few_hops(self.first_passes[depth], kept), kept)
+        words = f"edges in only {counted(kept, 'layer')}" if kept else _WITHHELD[name]
+        if first := self._first_pass(name, words, depth):
+            self._add(name, words, depth, fits.with_few_hops(first, kept), kept)
+
+    def _first_pass(self, name: str, words: str, depth: int) -> Caught | None:
+        """The first pass at this depth, which the control of this `name` cannot do without."""
+        if (first := self.first_passes[depth]) is None:
+            self.words[name], self.not_run[name] = words, "No graph layer was seen in training."
+        return first
 
     def _add(
         self,

@@ -17,6 +17,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 from gcnviz.diagnosis.outcome import Dead
 from gcnviz.inspection.batches import NodeFinder
 from gcnviz.inspection.passes import Catcher, Caught, Pass, measured
+from gcnviz.tracing.arguments import tensors_in
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import trace
 from gcnviz.tracing.withholding import Withholding
@@ -151,13 +152,11 @@ def _look(made: Pass) -> Look:
     )
 
 
-def with_few_hops(first: Caught | None, kept: int) -> Control:
+def with_few_hops(first: Caught, kept: int) -> Control:
     """Only the first `kept` of the layers on that pass get the edges."""
 
     @contextmanager
     def control(model: nn.Module) -> Iterator[Check]:
-        if first is None:
-            raise CodeError("No graph layer was seen while fit trained the model.")
         withholding = Withholding(first.found.layers, kept)
 
         def check(made: Pass) -> None:
@@ -192,7 +191,7 @@ def gently(model: nn.Module) -> Iterator[None]:
 
 
 @contextmanager
-def guessing(model: nn.Module) -> Iterator[None]:
+def guessing(model: nn.Module) -> Iterator[Check]:
     """With its weight matrices held at zero, a model can only learn a constant answer."""
 
     @torch.no_grad()
@@ -200,8 +199,15 @@ def guessing(model: nn.Module) -> Iterator[None]:
         for W in _matrices(model):
             W.zero_()
 
+    def check(made: Pass) -> None:
+        with _as_evaluated(model), explained_errors("It failed with its weights at zero"):
+            clear()  # These are copies, of weights that fit may have drawn anew.
+            answers = torch.atleast_1d(next(tensors_in(made.run())))
+        if not torch.allclose(answers, answers[:1], rtol=1e-3):
+            raise CodeError("Its answer is not constant even then.")
+
     clear()
     with register_optimizer_step_post_hook(clear):
-        yield
+        yield check
     if any(W.any() for W in _matrices(model)):
         raise CodeError("Its weights could not be held at zero.")

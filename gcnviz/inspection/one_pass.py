@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from itertools import chain
+from math import isnan
 from typing import Any
 
 import torch
@@ -28,6 +29,10 @@ _OTHER_INPUTS = "If it takes other arguments, pass them as inputs=(x, edge_index
 _OTHER_WAYS = (
     'Pass the names of its layers, as in layers=["conv1", "conv2"], or in place of the model a '
     "list of its activations, each of shape (nodes, units)."
+)
+_CHECKPOINTED = (
+    "There is no gradient, as checkpoints with use_reentrant=True give it only to a real training "
+    "step. Set use_reentrant=False, or use gcnviz.watch."
 )
 _OWN_LOSS = "For that of your own loss, pass loss=lambda output, batch: ..."
 
@@ -72,6 +77,7 @@ def read_model(
         scores=None if scores is None else as_array(scores),
         may_classify=scores is not None,
         pools=found.scores is None,
+        side_by_side=found.side_by_side,
     )
     return captured, nodes
 
@@ -164,16 +170,14 @@ def _gradients(found: Trace, loss: Tensor | None, given: Given) -> list[float]:
     if loss is None:
         return []
     places = [layer.value.gradient for layer in found.layers]
-    if not all(places):
-        given.notes.append("A layer has no gradient if nothing in it or before it is trained.")
     with explained_errors("The model's gradients could not be taken"):
         try:
-            return gradients_at(places, loss)
+            sizes = gradients_at(places, loss)
         except RuntimeError as error:
             if "use_reentrant" not in str(error):
                 raise
-    given.notes.append(
-        "There is no gradient, as checkpoints with use_reentrant=True give it only to a real "
-        "training step. Set use_reentrant=False, or use gcnviz.watch."
-    )
-    return []
+            given.notes.append(_CHECKPOINTED)
+            return []
+    names = [layer.name for layer in found.layers]
+    given.notes.extend(notes.of_gradients(names, (not isnan(size) for size in sizes)))
+    return sizes

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial, update_wrapper
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import torch
 from torch import Tensor, nn
@@ -79,9 +78,13 @@ class Catcher:
     @contextmanager
     def catching(self) -> Iterator[None]:
         with ExitStack() as wrapped:
-            for module, name in _methods(self.model):
-                method = _Wrapped(getattr(module, name), partial(self._call, module))
-                wrapped.enter_context(patch.object(module, name, method))
+            for module in self.model.modules():
+                own: dict[str, Callable] = {
+                    name: _Wrapped(getattr(module, name), partial(self._call, module))
+                    for name in _methods(module, module is self.model)
+                }
+                own["__getstate__"] = partial(_unwrapped_state, module.__getstate__, [*own])
+                wrapped.enter_context(_with_attributes(module, own))
             yield
 
     def _call(self, module: nn.Module, wrapped: "_Wrapped", args: tuple, kwargs: dict) -> Any:
@@ -123,7 +126,7 @@ class Catcher:
 
 
 class _Wrapped:
-    """A method that reports its calls. In a copy of the model, or a saved one, it does not."""
+    """A method that reports its calls. Where a module copies itself, as in torch.fx, it stops."""
 
     def __init__(self, method: Callable, on_call: Callable) -> None:
         update_wrapper(self, method)
@@ -138,9 +141,33 @@ class _Wrapped:
         return partial, (self.method,)
 
 
-def _methods(model: nn.Module) -> Iterator[tuple[nn.Module, str]]:
-    """Every module's `forward`, and the model's other public methods that are not torch's."""
-    yield from ((module, "forward") for module in model.modules())
-    for name, _ in inspect.getmembers_static(type(model), inspect.isfunction):
-        if not (name.startswith("_") or hasattr(nn.Module, name)):
-            yield model, name
+def _methods(module: nn.Module, is_model: bool) -> Iterator[str]:
+    """Its `forward`, if it has one, and the model's other public methods that are not torch's."""
+    if type(module).forward is not nn.Module.forward or "forward" in vars(module):
+        yield "forward"
+    members = inspect.getmembers_static(type(module), inspect.isfunction) if is_model else ()
+    yield from (n for n, _ in members if not (n.startswith("_") or hasattr(nn.Module, n)))
+
+
+@contextmanager
+def _with_attributes(module: nn.Module, attributes: dict[str, Any]) -> Iterator[None]:
+    before = {name: vars(module)[name] for name in attributes if name in vars(module)}
+    vars(module).update(attributes)
+    try:
+        yield
+    finally:
+        for name in attributes:
+            vars(module).pop(name, None)
+        vars(module).update(before)
+
+
+def _unwrapped_state(get_state: Callable[[], Any], names: list[str]) -> Any:
+    """What a copy of a module, or a saved one, is made from. It must not need gcnviz to load."""
+    if not isinstance(state := get_state(), dict):
+        return state
+    state = {name: value for name, value in state.items() if name != "__getstate__"}
+    for name in names:
+        if isinstance(state.get(name), _Wrapped):
+            method = inspect.unwrap(state.pop(name), stop=lambda f: not isinstance(f, _Wrapped))
+            state |= {} if inspect.ismethod(method) and method.__name__ == name else {name: method}
+    return state

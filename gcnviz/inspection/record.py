@@ -9,6 +9,7 @@ from gcnviz.analysis.measures import JUDGED_BY, MEASURES
 from gcnviz.diagnosis.findings import Finding
 from gcnviz.exports import html
 from gcnviz.inspection import pictures
+from gcnviz.inspection.notes import of_gradients, of_table
 from gcnviz.inspection.page import Page
 from gcnviz.inspection.passes import Rows
 from gcnviz.inspection.symptoms import Known, Symptoms, symptoms
@@ -24,10 +25,23 @@ class Step:
         self.number, self.names, self.known = number, list(rows), known
         self.values = np.array([[row.get(c, np.nan) for c in _COLUMNS] for row in rows.values()])
         self.has_overflowed = any(np.isinf(row["size"]) for row in rows.values())
-        self.has_gradient = False
+        self._reached: set[int] = set()
 
     def set_gradient(self, row: int, size: float) -> None:
-        self.values[row, _COLUMNS.index("gradient")], self.has_gradient = size, True
+        self.values[row, _COLUMNS.index("gradient")] = size
+        self._reached.add(row)
+
+    @property
+    def has_gradient(self) -> bool:
+        return bool(self._reached)
+
+    def gradient_notes(self) -> list[str]:
+        if not self._reached:
+            return [
+                f"No gradient reached any layer at step {self.number:,}. If the loop makes passes "
+                "that it does not train on, put those under torch.no_grad()."
+            ]
+        return of_gradients(self.names, [row in self._reached for row in range(len(self.names))])
 
     def as_scalars(self) -> dict[str, float]:
         """Named as TensorBoard and Weights & Biases group them: by measure, and then by layer."""
@@ -95,10 +109,10 @@ class Record(Page):
         elif self._overflow:
             notes.append(f"The numbers overflowed at step {self._overflow.number:,}, for a while.")
         for step in steps:
-            own = symptoms(_table([step]), step.known)
+            own = symptoms(table := _table([step]), step.known)
             when = f" This was measured at step {step.number:,}."
             found |= {kind: Finding(kind, evidence + when) for kind, evidence in own.findings}
-            notes += own.notes
+            notes += [*own.notes, *of_table(table), *step.gradient_notes()]
         return Symptoms([*found.values()], notes)
 
     def to_html(self) -> str:

@@ -15,7 +15,7 @@ from gcnviz.errors import UserError
 from gcnviz.exports import html
 from gcnviz.inspection import pictures
 from gcnviz.inspection.inputs import Given, read_activations, read_data
-from gcnviz.inspection.notes import is_batch
+from gcnviz.inspection.notes import is_batch, of_table
 from gcnviz.inspection.one_pass import Loss, owner_of, read_model
 from gcnviz.inspection.page import Page
 from gcnviz.inspection.symptoms import Known, symptoms
@@ -45,8 +45,8 @@ class Report(Page):
         table["gradient"] = list(captured.gradients) or np.nan
         self.layers = table.drop(columns=[*JUDGED_BY])
         facts = captured.ends_in_scores, is_batch(nodes.values()), captured.pools
-        found = symptoms(table, Known(*facts, *self._standing(captured)))
-        self.findings, self.notes = found.findings, [*found.notes, *self.notes]
+        found = symptoms(table, Known(*facts, captured.side_by_side, *self._standing(captured)))
+        self.findings, self.notes = found.findings, [*found.notes, *of_table(table), *self.notes]
 
     def _measured(self, h: np.ndarray, nodes: Nodes) -> dict[str, float]:
         if np.isfinite((found := measure(h, nodes))["size"]):

@@ -33,9 +33,12 @@ def all_clear(e: SeedEvidence) -> tuple[str, str]:
     kind = "partly checked" if e.not_run or not e.depths else HEALTHY
     kind = "uncertain" if e.has_doubtful_lead else kind
     said = uncited(depth_findings.position(e)) or f"It scores {e.run.shown}."
+    guess = "With its weights held at zero, so that it can only guess, it scores"
+    said += f" {guess} {e.guess:.3g}." * math.isfinite(e.guess)
     if e.run.is_near(e.guess):
-        return "near chance", f"{said} That is not clearly above the {e.guess:.3g} of a guess."
-    said += f" A constant guess scores {e.guess:.3g}." * math.isfinite(e.guess)
+        said += " So it is not clearly better than a guess."
+        sign = " If fit returns a loss or an error, return its negative."
+        return "near chance", said + sign * (e.guess - e.run.score >= e.run.gap)
     depths = f"depths above {e.curve.trials[-1].depth}" if e.depths else "other depths"
     return kind, f"{said} This verdict does not cover {depths}, or other norms, skips or training."
 
@@ -46,12 +49,21 @@ def caveats(e: SeedEvidence) -> list[str]:
     basis = f"Each score is the mean over {counted(len(scores), 'seed')}."
     if len(scores) == 1:
         basis = "Each score comes from one seed, so luck cannot be ruled out."
+    elif e.run.repeats:
+        basis = (
+            "Every seed gave the very same run, as when build or fit sets a seed of its own. So "
+            "luck cannot be ruled out."
+        )
     gentle = f"{_gentle(e)} " if "gentle" in e.controls and not e.cure else ""
+    unseen = (
+        "fit was not seen to train any graph layer of the model that it was given. If it trains "
+        "another model, such as a global one, these scores say nothing about depth."
+    ) * (not e.run.hops)
     impossible = (
-        "Three controls of a built-in run cannot be run on your own code: longer training, short "
-        "cuts, and identity weights with ELU."
+        "We could not try longer training, extra edges or layers that are easier to train, since "
+        "only your own code can change those."
     )
-    return list(filter(None, [gentle + basis, advice.not_run(e), impossible]))
+    return list(filter(None, [unseen, gentle + basis, advice.not_run(e), impossible]))
 
 
 def _gentle(e: SeedEvidence) -> str:
@@ -79,8 +91,10 @@ def _low_pass_hurts(e: SeedEvidence) -> str:
 
 def _why_no_cause(e: SeedEvidence) -> str:
     if few := e.controls.get("few"):
-        control = f"With all its layers and {few.reach}, it scores {few.shown}."
-        return f"{control} The control runs do not point to a single cause."
+        return (
+            f"With all its layers, and edges in only {few.hops} of them, it scores {few.shown}. "
+            "The control runs do not point to a single cause."
+        )
     if "few" in e.not_run:
         return "We found no cause, because the control run with few hops could not be made."
     return "We found no cause."

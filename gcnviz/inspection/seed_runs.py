@@ -12,10 +12,14 @@ from gcnviz.inspection.fits import Fit
 
 @dataclass(frozen=True, eq=False)
 class SeedRuns(Outcome):
-    """Its score is the mean of `scores`. They have any unit, so a gap is a share of `scale`."""
+    """Its score is the mean of `scores`. They have any unit, so a gap is a share of `scale`.
+
+    It `repeats` if every seed gave one and the same run.
+    """
 
     layers: int
     scores: Sequence[float]
+    repeats: bool
     scale: float = 1.0
 
     @classmethod
@@ -25,6 +29,7 @@ class SeedRuns(Outcome):
         return cls(
             depth,
             scores,
+            first.layers > 0 and all(each == fits[0] for each in fits),
             score=fmean(scores),
             hops=first.layers if kept is None else kept,
             overflow=0 if any(each.has_overflowed for each in fits) else None,
@@ -44,7 +49,10 @@ class SeedRuns(Outcome):
         return math.sqrt(variance(self.scores) / len(self.scores)) if is_known else 0.0
 
     def is_near(self, guess: float) -> bool:
-        return self.score - guess < self.gap
+        """Seeds do not show a validation set's own luck, which is taken to be that of 100 cases."""
+        whole = 100 if guess > 1 else 1
+        luck = 2 * math.sqrt(guess * (whole - guess) / 100) if 0 < guess < whole else 0
+        return self.score - guess < max(self.gap, luck)
 
     @property
     def gap(self) -> float:
@@ -67,6 +75,10 @@ class SeedRuns(Outcome):
 @dataclass(frozen=True)
 class SeedEvidence(DepthEvidence[SeedRuns]):
     """Its `guess` is −∞ if it is not known."""
+
+    @property
+    def better_depth(self) -> SeedRuns | None:
+        return None if self.curve.is_near_chance else super().better_depth
 
     @property
     def cure(self) -> str:

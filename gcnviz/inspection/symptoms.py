@@ -33,11 +33,13 @@ class Known(NamedTuple):
     ends_in_scores   its last layer gives class scores, which count only if they overflow
     is_batch         it was given several graphs at once
     pools            its result has no row for each node, so it need not tell nodes apart
+    side_by_side     so many last layers do not feed each other, and any one may tell nodes apart
     """
 
     ends_in_scores: bool = False
     is_batch: bool = False
     pools: bool = False
+    side_by_side: int = 1
     does_well: bool = False
     does_poorly: bool = False
 
@@ -49,6 +51,8 @@ def symptoms(layers: pd.DataFrame, known: Known) -> Symptoms:
     alive = inner[((inner["size"] > 0) & np.isfinite(inner["size"])).cummin()]
     units = alive if len(alive) and alive["size"].iloc[-1] < _UNDERFLOW else inner
     wide = alive[alive["width"] > 1]
+    last = wide["spread"][wide.index >= len(layers) - known.side_by_side]
+    wide = wide if last.empty else wide.loc[: last.idxmax()]
     found = {
         "exploding": _overflow(layers) or _growth(alive),
         "dead-units": _dead(units),

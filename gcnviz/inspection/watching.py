@@ -50,7 +50,23 @@ def watch(
         raise UserError(f"every must be a whole number of passes, at least 1, and not {every!r}.")
     if log is not None and not callable(log):
         raise UserError("log must be a function that takes a dict, such as wandb.log.")
-    return _Watcher(model, int(every), log).watching()
+    return _Block(_Watcher(model, int(every), log).watching())
+
+
+class _Block(AbstractContextManager[Record]):
+    """It only adds a message, for a user who leaves out the `with`."""
+
+    def __init__(self, watching: AbstractContextManager[Record]) -> None:
+        self._watching = watching
+
+    def __enter__(self) -> Record:
+        return self._watching.__enter__()
+
+    def __exit__(self, *error: Any) -> Any:
+        return self._watching.__exit__(*error)
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"For record.{name}, train in `with gcnviz.watch(model) as record:`.")
 
 
 class _Watcher:
@@ -69,6 +85,8 @@ class _Watcher:
                 self._report(keep=0)
                 if not self.catcher.passes:
                     self.record.note(notes.of_no_pass(self.catcher.saw_no_layer))
+                elif self.catcher.passes <= self.catcher.every:
+                    self.record.note(notes.of_one_step(self.catcher.passes, self.catcher.every))
 
     def _reading_loss_scale(self) -> AbstractContextManager:
         """Mixed precision multiplies the loss by a factor that only its GradScaler knows."""
@@ -85,7 +103,7 @@ class _Watcher:
         number, made, found = caught
         try:
             nodes = made.nodes(found, self.finder)
-            known = Known(is_batch=notes.is_batch(nodes), pools=found.scores is None)
+            known = Known(False, notes.is_batch(nodes), found.scores is None, found.side_by_side)
             step = Step(number, measured(found, nodes), known)
         except Exception as error:  # Hours of training must not end for one measure.
             self.record.note(f"A pass could not be measured, because of a {type(error).__name__}.")

@@ -15,7 +15,7 @@ class Captured(NamedTuple):
     """Each is by the layers' names. `ends_in_scores` if the last layer gives the class `scores`.
 
     `may_classify` is false for a model that is known to give no such scores, such as an encoder.
-    A model `pools` if its result has no row for each node.
+    A model `pools` if its result has no row for each node. `side_by_side` is as in a Trace.
     """
 
     activations: dict[str, np.ndarray]
@@ -24,6 +24,7 @@ class Captured(NamedTuple):
     scores: np.ndarray | None = None
     may_classify: bool = True
     pools: bool = False
+    side_by_side: int = 1
 
 
 def class_loss(scores: Tensor, nodes: np.ndarray, classes: np.ndarray) -> Tensor:

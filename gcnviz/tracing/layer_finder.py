@@ -9,7 +9,7 @@ or activation, they belong to the next layer.
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from torch import Tensor
@@ -53,7 +53,7 @@ class Trace(NamedTuple):
 
     `weighted` counts the operations that took a parameter. `combines_layers` if the model goes on
     to sum or average its layers' outputs. `ignores_weights` if the edges have weights that do not
-    reach its result.
+    reach its result. The last `side_by_side` layers do not feed each other, as in a VGAE.
     """
 
     layers: list[Layer]
@@ -62,6 +62,7 @@ class Trace(NamedTuple):
     weighted: int
     combines_layers: bool
     ignores_weights: bool
+    side_by_side: int
 
     @property
     def stages(self) -> list[Tensor]:
@@ -89,6 +90,10 @@ def trace(model: Call, names: Collection[str] | None = None) -> Trace:
     found = [each for each in found if each.result.rows is not None]
     chains = _chains(found, steps, used, end)
     own = _without_read_out(chains, found[-1].result) if len(chains) > 1 else None
+    before = _ancestors(found[-1].result) if found else set()
+    abreast = 1 + len([*takewhile(lambda each: each.result not in before, found[-2::-1])])
+    is_summed = own is not None and abreast == 1
+    own = own[: len(chains[-2])] if own and abreast > 1 else own
     layers, seen = [], Counter[str]()
     for each, output in zip(found, _outputs([*chains[:-1], own] if own else chains), strict=True):
         if names is not None and not (each.call and each.call.name in names):
@@ -102,7 +107,7 @@ def trace(model: Call, names: Collection[str] | None = None) -> Trace:
     scores = None if end is None or end.rows is None else end.rows.flatten(1)
     weighted = sum(any(map(_is_parameter, value.parents)) for value in used)
     ignores_weights = bool(model.weights) and used.isdisjoint(model.weights)
-    return Trace(layers, scores, gives_probabilities, weighted, own is not None, ignores_weights)
+    return Trace(layers, scores, gives_probabilities, weighted, is_summed, ignores_weights, abreast)
 
 
 def _with_named(
@@ -164,10 +169,18 @@ def _layers(call: Call, is_model: bool = False) -> list[_Found]:
             found.append(_Found(sums[0].time, sums[-1]))
             sums = []
     found += [_Found(sums[0].time, sums[-1])] if sums else []
-    is_one_layer = len(found) == 1 or (call.takes_graph and not found)
+    is_one_layer = len(found) == 1 or (call.takes_graph and not found and not _only_trims(call))
     if is_one_layer and has_rows and call.result and not is_model:
         return [_Found(call.time, call.result, call)]
     return sorted(found, key=lambda each: each.time)
+
+
+def _only_trims(call: Call) -> bool:
+    """Whether its result is the rows that it was given, or the first of them."""
+    result = call.result
+    if result is not None and result.operation in ("narrow", "getitem"):
+        result = result.parents[0] if len(result.parents) == 1 else None
+    return any(result in values for values in call.given.values())
 
 
 def _flattened(call: Call) -> Iterator[_Found | Value]:
@@ -215,7 +228,7 @@ def _followed(
 ) -> list[Value]:
     """The values that come from the layer's result with no weights and no change of shape.
 
-    If the next layer is given one of those values, they end there.
+    If the next layer is given one of those values, they end there. They end before a virtual node.
     """
     chain = [activated or layer.result]
     for value in later:
@@ -231,7 +244,14 @@ def _followed(
     if last is None:
         fed = _ancestors(following.result, since=chain[0].time) if following else set()
         last = next((value for value in reversed(chain) if value in fed), chain[-1])
-    return _leading_to(last, chain)
+    chain = _leading_to(last, chain)
+    virtual = (at for at, other in _merges(chain) if _is_spread_over_nodes(other))
+    return chain[: next(map(chain.index, virtual), None)]
+
+
+def _is_spread_over_nodes(value: Value) -> bool:
+    """As in `per_graph[batch]`."""
+    return value.operation in ("getitem", "index_select") and value.parents[0].rows is None
 
 
 def _leading_to(last: Value, chain: Sequence[Value]) -> list[Value]:

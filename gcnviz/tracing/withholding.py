@@ -15,7 +15,6 @@ from torch import Tensor, nn
 
 from gcnviz.tracing.arguments import is_edge_list, tensors_in
 from gcnviz.tracing.layer_finder import Layer
-from gcnviz.tracing.recorder import Call
 from gcnviz.users_code import CodeError
 
 Keys = list[int | str]
@@ -128,15 +127,17 @@ def _named(kwargs: dict[str, Any], values: list) -> dict[str, Any]:
 
 
 def _graph_arguments(layer: Layer) -> Keys:
-    """Those of a layer's arguments that come from the edges alone."""
-    call: Call | None = layer.call
-    if call is None or not call.takes_graph:
-        raise _refusal(layer.name, "it is not a module that is given them as an argument")
-    return [
-        key
-        for key, values in call.given.items()
-        if any(each.is_graph or (each.from_edges and each.rows is None) for each in values)
-    ]
+    """Those of a layer's arguments that come from the edges, other than its features."""
+    call, keys = layer.call, []
+    if call and (call.takes_graph or call.passes_messages):
+        keys = [
+            key
+            for place, (key, values) in enumerate(call.given.items())
+            if any(v.is_graph or (place and v.from_edges and v.rows is None) for v in values)
+        ]
+    if not keys:
+        raise _refusal(layer.name, "it is not a module that is given the data's edges")
+    return keys
 
 
 def _refusal(name: str, why: str) -> CodeError:

@@ -36,6 +36,7 @@ def scripted(scores, **more):
     """Nothing is trained. Each depth scores what the table says, and so do its controls."""
 
     def fit(model):
+        model(DATA.x, DATA.edge_index)
         if not any(W.any() for W in model.parameters()):
             return scores["guess"]
         found = scores[len(model.convs)]
@@ -50,7 +51,7 @@ def test_a_healthy_graph_classifier_has_no_finding_and_its_scores_are_those_of_f
     assert torch.equal(torch.get_rng_state(), state)
     assert diagnosis.findings == []
     assert diagnosis.verdict.startswith("no fault found: This network's depth is about right")
-    assert "A constant guess scores 0.5." in diagnosis.verdict
+    assert "can only guess, it scores 0.5." in diagnosis.verdict
     assert capsys.readouterr().err.count("\n") == diagnosis.table["seeds"].sum()
     by_hand = [(torch.manual_seed(seed), fit_graphs(GraphClassifier(3)))[1] for seed in range(2)]
     row = diagnosis.table.iloc[1]
@@ -108,7 +109,8 @@ def test_an_overflow_is_a_finding_even_if_it_makes_fit_fail():
     ("scores", "kind"),
     [
         ({2: 0.4, 4: 0.6, 8: 0.8, 16: 0.8}, "too-shallow"),
-        ({2: 0.8, 4: 0.8, 8: 0.8}, "partly checked"),
+        ({2: 0.8, 4: 0.8, 8: 0.8}, "no fault found"),
+        ({2: 0.2, 4: 0.3, 8: 0.37, 16: 0.3}, "near chance"),
         ({2: 0.3, 4: 0.3, 8: 0.3, 16: 0.3}, "near chance"),
         ({2: (0.4, 0.8, 0.8), 4: 0.8, 8: 0.8}, "uncertain"),
     ],
@@ -128,6 +130,28 @@ def test_controls_that_cannot_be_run_are_named_with_their_reasons():
     assert "KeyError: 4" in diagnosis.not_run["depth 4"]
     assert "no torch optimiser" in diagnosis.not_run["a tenth of the learning rate"]
     assert all(why in diagnosis.verdict for why in diagnosis.not_run.values())
+
+
+def test_a_fit_that_fixes_the_seed_or_trains_another_model_is_told_so():
+    def fixed(depth):
+        torch.manual_seed(42)
+        return Net(FEATURES, 5, depth)
+
+    fit = partial(fit_nodes, epochs=2)
+    assert "Every seed gave the very same run" in diagnose(fixed, fit, 2, 2, depths=[]).verdict
+    other = diagnose(fixed, lambda _: fit(fixed(2)), 2, 1, depths=[])
+    assert other.verdict.startswith("partly checked")
+    assert "If it trains another model" in other.verdict
+
+
+def test_a_model_whose_answer_passes_its_weights_by_is_no_measure_of_a_guess():
+    class Bypassed(Net):
+        def forward(self, x, edge_index):
+            return super().forward(x, edge_index) + x[:, :5]
+
+    build, fit = partial(Bypassed, FEATURES, 5), partial(fit_nodes, epochs=1)
+    diagnosis = diagnose(build, fit, 2, 1, depths=[])
+    assert "not constant" in diagnosis.not_run["its weights held at zero"]
 
 
 @pytest.mark.parametrize("conv", ["typed edges", "sampled pairs", "stored edges"])

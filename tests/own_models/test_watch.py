@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import nn
 from torch.utils.checkpoint import checkpoint
 from torch_geometric.data import Batch
-from torch_geometric.nn import GCNConv, SAGEConv
+from torch_geometric.nn import VGAE, GCNConv, GraphSAGE, SAGEConv, global_mean_pool
 
 import gcnviz
 from gcnviz import UserError
@@ -35,6 +35,10 @@ BATCH = Batch.from_data_list(graphs()[:12])
 @pytest.fixture(autouse=True)
 def _seeded():
     torch.manual_seed(0)
+
+
+def sizes_of(layers):
+    return [h.square().mean().sqrt().item() for h in layers]
 
 
 def kinds(model, task, epochs, rate=0.01):
@@ -148,10 +152,9 @@ def test_layers_on_ever_fewer_nodes_are_measured_on_their_own():
     ]
     with gcnviz.watch(model := Sampled()) as record:
         model(DATA.x, blocks).sum().backward()
-    sizes = [h.square().mean().sqrt().item() for h in model.kept]
-    assert list(record.layers["size"]) == pytest.approx(sizes)
+    assert list(record.layers["size"]) == pytest.approx(sizes_of(model.kept))
     assert record.layers["gradient"].iloc[-1] == pytest.approx(10)
-    assert "sampled neighbourhood" in record.notes[-1]
+    assert "sampled neighbourhood" in repr(record)
 
 
 @pytest.mark.parametrize("reentrant", [True, False])
@@ -209,15 +212,73 @@ def test_an_interrupt_inside_a_layer_leaves_torch_as_it_was():
     assert "forward" not in vars(model)
 
 
-def test_a_model_can_be_copied_and_saved_while_it_is_watched():
-    model = GraphClassifier(2)
-    with gcnviz.watch(model, every=1) as record:
-        torch.save(model, io.BytesIO())
+def test_a_model_that_is_copied_or_saved_while_it_is_watched_has_no_trace_of_that():
+    model, file = GraphClassifier(2), io.BytesIO()
+    attributes = [set(vars(each)) for each in model.modules()]
+    with gcnviz.watch(model), gcnviz.watch(model, every=1) as record:
+        torch.save(model, file)
         graph_loss(best := copy.deepcopy(model), BATCH).backward()
-    assert record.layers.empty
-    assert "never called in training mode" in repr(record) + record.to_html()
-    assert best.head.weight.grad is not None
-    assert model.head.weight.grad is None
+    assert b"gcnviz" not in file.getvalue()
+    for other in (best, torch.load(io.BytesIO(file.getvalue()), weights_only=False)):
+        assert [set(vars(each)) for each in other.modules()] == attributes
+        assert graph_loss(other, BATCH) == graph_loss(model, BATCH)
+    assert "never called in training mode" in repr(record)
+    assert "never called in training mode" in record.to_html()
+
+
+def test_the_constant_variance_of_a_vgae_is_no_collapse_and_its_noise_no_sum_of_layers():
+    class Encoder(NodeClassifier):
+        def forward(self, x, edge_index):
+            h = self.convs[0](x, edge_index).relu()
+            self.kept = [h, self.convs[1](h, edge_index), self.convs[2](h, edge_index)]
+            return self.kept[1], self.kept[2]
+
+    model = VGAE(Encoder(3))
+    nn.init.constant_(model.encoder.convs[2].lin_l.bias, -9)
+    with gcnviz.watch(model) as record:
+        model.recon_loss(model.encode(DATA.x, DATA.edge_index), DATA.edge_index).backward()
+    assert list(record.layers["size"]) == pytest.approx(sizes_of(model.encoder.kept))
+    assert record.findings == gcnviz.inspect(model, DATA).findings == []
+    assert "sum or average" not in repr(record)
+
+
+def test_a_layer_ends_before_its_dropout_and_a_virtual_node():
+    class WithVirtualNode(GraphClassifier):
+        def forward(self, x, edge_index, batch):
+            self.kept = []
+            for conv in self.convs:
+                if self.kept:
+                    x = x + self.virtual(global_mean_pool(x, batch))[batch]
+                self.kept.append(conv(x, edge_index).relu())
+                x = F.dropout(self.kept[-1])
+            return self.head(global_mean_pool(x, batch))
+
+    model = WithVirtualNode(3)
+    model.virtual = nn.Linear(16, 16)
+    with gcnviz.watch(model) as record:
+        graph_loss(model, BATCH).backward()
+    assert list(record.layers["size"]) == pytest.approx(sizes_of(model.kept))
+
+
+def test_a_module_that_only_trims_a_neighbourhood_is_no_layer():
+    model, edges = GraphSAGE(4, 8, 2), torch.tensor([[1, 2, 3, 4], [0, 0, 1, 2]])
+    hops = {"num_sampled_nodes_per_hop": [1, 2, 2], "num_sampled_edges_per_hop": [2, 2]}
+    with gcnviz.watch(model) as record:
+        model(torch.randn(5, 4), edges, **hops).sum().backward()
+    assert list(record.layers["name"]) == ["convs.0", "convs.1"]
+
+
+def test_missing_gradients_and_missing_steps_are_explained():
+    model = GraphClassifier(3)
+    model.convs[2].register_forward_pre_hook(lambda _, given: (given[0].detach(), given[1]))
+    with gcnviz.watch(model) as record:
+        loss = graph_loss(model, BATCH)
+        assert "No gradient reached any layer at step 0" in repr(record)
+        loss.backward()
+    assert "No gradient reached convs.1, nor 1 other layer." in repr(record)
+    assert "Only the first step was measured" in repr(record)
+    with pytest.raises(AttributeError, match="as record"):
+        _ = gcnviz.watch(model).layers
 
 
 def test_its_page_and_its_figure_show_its_numbers_and_keep_names_as_text(tmp_path):
