@@ -125,10 +125,12 @@ def test_the_verdict_follows_the_scores_in_any_unit(scores, kind, unit):
 
 
 def test_controls_that_cannot_be_run_are_named_with_their_reasons():
-    diagnosis = scripted({2: 0.8, 8: 0.4, "guess": 0.2}, depth=8, seeds=1)
+    scores = {2: 0.8, 8: 0.4}
+    diagnosis = diagnose(partial(Net, FEATURES, 5), lambda model: scores[len(model.convs)], 8, 1)
     assert kinds(diagnosis) == ["too-deep"]
     assert "KeyError: 4" in diagnosis.not_run["depth 4"]
     assert "no torch optimiser" in diagnosis.not_run["a tenth of the learning rate"]
+    assert "No graph layer was seen" in diagnosis.not_run["few hops"]
     assert all(why in diagnosis.verdict for why in diagnosis.not_run.values())
 
 
