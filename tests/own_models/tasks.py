@@ -51,7 +51,8 @@ class LinkPredictor(Encoder):
 
     def decode(self, z, pairs):
         z = self.head(z)
-        return (z[pairs[0]] * z[pairs[1]]).sum(dim=1)
+        # The gradient of z[nodes] is added up in any order on several threads, so it never repeats.
+        return (z.index_select(0, pairs[0]) * z.index_select(0, pairs[1])).sum(dim=1)
 
 
 class NodeClassifier(Encoder):
