@@ -37,6 +37,14 @@ def position(e: DepthEvidence) -> str:
     return f"This network's depth is about right: {best}, which is not clearly better."
 
 
+def opened_with_position(e: DepthEvidence, faults: dict[str, str]) -> dict[str, str]:
+    """The verdict, which comes first, and `too-shallow` open with the run's place on the curve."""
+    return {
+        kind: f"{position(e)} {said}".strip() if place == 0 or kind == "too-shallow" else said
+        for place, (kind, said) in enumerate(faults.items())
+    }
+
+
 def bottleneck(e: Evidence) -> str:
     if not (name := e.bottleneck):
         return ""

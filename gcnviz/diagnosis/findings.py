@@ -69,10 +69,7 @@ def faults(e: Evidence) -> dict[str, str]:
         found["underpowered"] = sentence
     if not found and e.is_too_deep:
         found["too-deep"] = _why_no_cause(e)
-    for place, kind in enumerate(found):
-        if place == 0 or kind == "too-shallow":
-            found[kind] = _sentences(depth_findings.position(e), found[kind])
-    return found
+    return depth_findings.opened_with_position(e, found)
 
 
 def all_clear(e: Evidence) -> tuple[str, str]:

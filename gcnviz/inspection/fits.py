@@ -133,7 +133,7 @@ def _look(made: Pass) -> Look:
     try:
         with _as_evaluated(made.model), explained_errors(""):
             found = trace(made.recorded())
-            rows = list(measured(found, made.nodes(found, NodeFinder())).values())
+            rows = list(measured(found, made.nodes(found.layers, NodeFinder())).values())
             hidden = rows[: max(len(rows) - (found.layers[-1].output is found.scores), 1)]
     except CodeError:
         return Look()

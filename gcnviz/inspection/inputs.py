@@ -16,6 +16,7 @@ from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, Graph, Split, counted, dense
 from gcnviz.inspection.batches import graph_numbers
 from gcnviz.nn.network import input_features
+from gcnviz.tracing.adjacency import Edges
 from gcnviz.tracing.arguments import as_array, ends_of, graph_field, is_square, tensors_given
 from gcnviz.tracing.capture import Captured
 from gcnviz.tracing.isolation import seeded
@@ -93,12 +94,9 @@ def _ends(data: Any, notes: list[str]) -> np.ndarray:
 
 def _of_graph(graph: Graph) -> Given:
     """As `Experiment(graph, model=build)` gives it to a module."""
-    entries = sp.coo_array(graph.adjacency)
-    data = SimpleNamespace(
-        x=torch.tensor(dense(input_features(graph, True, False))),
-        edge_index=torch.tensor(np.array(entries.coords)).long(),
-        edge_weight=None if (entries.data == 1).all() else torch.tensor(entries.data).float(),
-    )
+    x = torch.tensor(dense(input_features(graph, True, False)))
+    edges = Edges.of(graph.adjacency, x.device)
+    data = SimpleNamespace(x=x, edge_index=edges.ends, edge_weight=edges.weights)
     notes = ["The model got each node's counts scaled to sum to 1."] if graph.has_counts else []
     notes = [] if graph.has_identity_features else notes
     split = None

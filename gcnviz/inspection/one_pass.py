@@ -17,7 +17,13 @@ from gcnviz.inspection.inputs import Given
 from gcnviz.inspection.passes import Pass
 from gcnviz.tracing.adjacency import Edges
 from gcnviz.tracing.arguments import as_array, fields_of, graph_field, moved
-from gcnviz.tracing.capture import Captured, class_loss, gradients_at, takes_one_argument
+from gcnviz.tracing.capture import (
+    Captured,
+    class_loss,
+    gradients_at,
+    has_forward,
+    takes_one_argument,
+)
 from gcnviz.tracing.graph_forms import choose_form
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import Trace, trace
@@ -64,11 +70,8 @@ def read_model(
         if scores is not None and scores.shape != (given.graph.nodes, given.graph.classes):
             scores = None
         gradients = _gradients(found, _loss(call.returned, scores, given, loss), given)
-    nodes = {
-        layer.name: own
-        for layer, own in zip(found.layers, made.nodes(found, NodeFinder()), strict=True)
-        if len(layer.output) != given.graph.nodes
-    }
+    others = [layer for layer in found.layers if len(layer.output) != given.graph.nodes]
+    nodes = dict(zip((each.name for each in others), made.nodes(others, NodeFinder()), strict=True))
     given.notes.extend(notes.of_pass(found, [given.nodes, *nodes.values()]))
     captured = Captured(
         {layer.name: as_array(layer.output) for layer in found.layers},
@@ -95,7 +98,7 @@ def _check(model: nn.Module, names: Sequence[str] | None) -> None:
 
 
 def _entrance(model: nn.Module, given: Given) -> Callable:
-    if type(model).forward is not nn.Module.forward or "forward" in vars(model):
+    if has_forward(model):
         return model
     if not callable(encode := getattr(model, "encode", None)):
         raise CodeError(

@@ -19,7 +19,8 @@ from gcnviz.analysis.measures import measure
 from gcnviz.analysis.nodes import Nodes
 from gcnviz.inspection.batches import NodeFinder
 from gcnviz.tracing.arguments import as_array, roles, tensors_given
-from gcnviz.tracing.layer_finder import Trace, trace
+from gcnviz.tracing.capture import has_forward
+from gcnviz.tracing.layer_finder import Layer, Trace, trace
 from gcnviz.tracing.recorder import Call, record
 
 Rows = dict[str, dict[str, float]]
@@ -38,8 +39,8 @@ class Pass:
     def recorded(self, **options: Any) -> Call:
         return record(self.model, self.run, self._x, self._edges, **options)
 
-    def nodes(self, found: Trace, finder: NodeFinder) -> list[Nodes]:
-        return [finder.nodes_of(layer, self._others) for layer in found.layers]
+    def nodes(self, layers: list[Layer], finder: NodeFinder) -> list[Nodes]:
+        return [finder.nodes_of(layer, self._others) for layer in layers]
 
 
 def measured(found: Trace, nodes: list[Nodes]) -> Rows:
@@ -143,7 +144,7 @@ class _Wrapped:
 
 def _methods(module: nn.Module, is_model: bool) -> Iterator[str]:
     """Its `forward`, if it has one, and the model's other public methods that are not torch's."""
-    if type(module).forward is not nn.Module.forward or "forward" in vars(module):
+    if has_forward(module):
         yield "forward"
     members = inspect.getmembers_static(type(module), inspect.isfunction) if is_model else ()
     yield from (n for n, _ in members if not (n.startswith("_") or hasattr(nn.Module, n)))

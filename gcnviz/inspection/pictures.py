@@ -13,7 +13,7 @@ from gcnviz.analysis.smoothness import fitting_axis
 from gcnviz.diagnosis import headline
 from gcnviz.diagnosis.findings import Finding
 from gcnviz.drawing import Frame, Header, Note, Notes, Panel, charts, palette, panels
-from gcnviz.drawing.collapse import table_chart
+from gcnviz.drawing.collapse import PERCENTAGES, table_chart
 from gcnviz.drawing.layer_pictures import TSNE_HELP, spaced_layers, warning, zoom
 from gcnviz.drawing.response import spectrum_chart
 from gcnviz.graph import capitalised
@@ -97,7 +97,7 @@ def _verdict(findings: Sequence[Finding], notes: Sequence[str]) -> Notes:
     return Notes([*verdict, *[Note(" ".join(notes))] * bool(notes)])
 
 
-def measure_line(report: "Report", measure: str, colour: str) -> charts.Trace:
+def _measure_line(report: "Report", measure: str, colour: str) -> charts.Trace:
     values = report.layers[measure].replace(np.inf, np.nan).to_numpy()
     names = list(map(charts.text, report.layers["name"]))
     at = np.arange(len(values)) + 1
@@ -105,12 +105,12 @@ def measure_line(report: "Report", measure: str, colour: str) -> charts.Trace:
     return charts.line(at, values, name, colour, mode="lines+markers", text=names)
 
 
-def layer_axis(report: "Report") -> dict:
+def _layer_axis(report: "Report") -> dict:
     count = len(report.layers)
     return charts.axis("layer", 0.7, count + 0.3, dtick=1 if count <= 8 else None)
 
 
-def measured(report: "Report", measures: Sequence[str]) -> list[str]:
+def _measured(report: "Report", measures: Sequence[str]) -> list[str]:
     return [name for name in measures if np.isfinite(report.layers[name]).any()]
 
 
@@ -118,8 +118,8 @@ def _shares(report: "Report", number: int) -> Panel:
     colours = dict(zip(SHARES, (palette.SIGNAL, palette.NEUTRAL, palette.VALIDATION), strict=True))
     return charts.chart(
         "Collapse, dead units and the probe",
-        [measure_line(report, name, colours[name]) for name in measured(report, SHARES)],
-        layer_axis(report),
+        [_measure_line(report, name, colours[name]) for name in _measured(report, SHARES)],
+        _layer_axis(report),
         charts.axis("share", -0.03, 1.03),
         help=_explained(SHARES),
         size="chart",
@@ -144,7 +144,7 @@ def _table(title: str, layers: pd.DataFrame) -> Panel:
     names = [name for name in MEASURES if layers[name].notna().any()]
 
     def shown(name: str, value: float) -> str:
-        is_share = name in ("dead_units", "probe")
+        is_share = name in PERCENTAGES
         return "" if np.isnan(value) else f"{value:.0%}" if is_share else f"{value:.3g}"
 
     rows = [

@@ -44,8 +44,16 @@ class Report(Page):
         table = pd.DataFrame(rows, columns=["name", *MEASURES, *JUDGED_BY])
         table["gradient"] = list(captured.gradients) or np.nan
         self.layers = table.drop(columns=[*JUDGED_BY])
-        facts = captured.ends_in_scores, is_batch(nodes.values()), captured.pools
-        found = symptoms(table, Known(*facts, captured.side_by_side, *self._standing(captured)))
+        does_well, does_poorly = self._standing(captured)
+        known = Known(
+            ends_in_scores=captured.ends_in_scores,
+            is_batch=is_batch(nodes.values()),
+            pools=captured.pools,
+            side_by_side=captured.side_by_side,
+            does_well=does_well,
+            does_poorly=does_poorly,
+        )
+        found = symptoms(table, known)
         self.findings, self.notes = found.findings, [*found.notes, *of_table(table), *self.notes]
 
     def _measured(self, h: np.ndarray, nodes: Nodes) -> dict[str, float]:

@@ -22,10 +22,8 @@ def faults(e: SeedEvidence) -> dict[str, str]:
         found["too-shallow"] = ""
     if e.is_too_deep and not found:
         found["too-deep"] = _why_no_cause(e)
-    for place, kind in enumerate(found):
-        if place == 0 or kind == "too-shallow":
-            found[kind] = f"{depth_findings.position(e)} {found[kind]}"
-    return {kind: uncited(sentence).strip() for kind, sentence in found.items()}
+    found = depth_findings.opened_with_position(e, found)
+    return {kind: uncited(sentence) for kind, sentence in found.items()}
 
 
 def all_clear(e: SeedEvidence) -> tuple[str, str]:

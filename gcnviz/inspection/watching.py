@@ -102,7 +102,7 @@ class _Watcher:
     def _keep(self, caught: Caught) -> None:
         number, made, found = caught
         try:
-            nodes = made.nodes(found, self.finder)
+            nodes = made.nodes(found.layers, self.finder)
             known = Known(False, notes.is_batch(nodes), found.scores is None, found.side_by_side)
             step = Step(number, measured(found, nodes), known)
         except Exception as error:  # Hours of training must not end for one measure.

@@ -196,11 +196,10 @@ class Batch:
             # A worker that dies may have lacked memory, so the last try runs with no large one.
             need = self._prices[place].need
             need = need._replace(memory=inf) if self._losses[key] == TRIES - 1 else need
-            experiment, steps = (
-                self.experiments[place],
-                partial(attempting, measures=self._measures),
+            steps = partial(attempting, measures=self._measures)
+            self._flying[key] = self._workers.submit(
+                self.experiments[place], need, self._owner, steps
             )
-            self._flying[key] = self._workers.submit(experiment, need, self._owner, steps)
             self._clock = self._clock or time.monotonic()
 
     def _collect(self) -> None:

@@ -1,13 +1,14 @@
 """The forms in which a user's function can be given a graph: a list of edges, or a matrix."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
 
+from gcnviz.graph import Matrix
 from gcnviz.spectral.laplacians import reciprocal
 from gcnviz.tracing.arguments import as_array
 
@@ -18,6 +19,14 @@ class Edges(NamedTuple):
     ends: Tensor
     weights: Tensor | None
     nodes: int
+
+    @classmethod
+    def of(cls, adjacency: Matrix, device: torch.device) -> Self:
+        """Its entries, with their weights unless all are 1."""
+        entries = sp.coo_array(adjacency)
+        index = torch.stack([torch.tensor(ends, device=device).long() for ends in entries.coords])
+        weights = torch.tensor(entries.data, dtype=torch.float32, device=device)
+        return cls(index, None if (entries.data == 1).all() else weights, entries.shape[0])
 
 
 class Scaling(NamedTuple):

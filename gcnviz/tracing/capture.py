@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.autograd.graph import GradientEdge, get_gradient_edge
 from torch.nn.functional import cross_entropy
 
@@ -51,6 +51,10 @@ def gradients_at(places: Sequence[GradientEdge | None], loss: Tensor) -> list[fl
 def size_of(gradient: Tensor | None) -> float:
     """Its norm, in float64 on the CPU: tiny numbers have no square in float32, nor MPS float64."""
     return np.nan if gradient is None else float(gradient.detach().cpu().double().norm())
+
+
+def has_forward(module: nn.Module) -> bool:
+    return type(module).forward is not nn.Module.forward or "forward" in vars(module)
 
 
 def takes_one_argument(forward: Callable) -> bool:

@@ -94,10 +94,8 @@ def _candidates(function: Callable, declared: str, nodes: int) -> list[GraphForm
     plain = GraphForm(argument=name, takes_weights=weights is not None, needs_weights=needs_weights)
     if declared == "edge_index":
         return [plain]
-    is_pyg, is_list = (
-        any(map(passes_messages, module_of(function).modules())),
-        _NAMES_EDGES.search(name),
-    )
+    is_pyg = any(map(passes_messages, module_of(function).modules()))
+    is_list = _NAMES_EDGES.search(name)
     dense = [torch.strided] if nodes <= MAX_DENSE_NODES and (declared or not is_list) else []
     coo, csr = torch.sparse_coo, torch.sparse_csr
     scaled = replace(

@@ -6,7 +6,6 @@ from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from typing import Any, ClassVar, TypeAlias
 
-import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
 
@@ -42,10 +41,7 @@ class EdgeList(Layer):
 
     @staticmethod
     def placed(operator: Matrix, settings: Settings, device: torch.device) -> Edges:
-        entries = sp.coo_array(operator)
-        index = torch.stack([torch.tensor(ends, device=device).long() for ends in entries.coords])
-        weights = torch.tensor(entries.data, dtype=torch.float32, device=device)
-        return Edges(index, None if (entries.data == 1).all() else weights, entries.shape[0])
+        return Edges.of(operator, device)
 
 
 class OwnModule(Model):

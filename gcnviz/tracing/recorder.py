@@ -186,7 +186,7 @@ class _Tape(TorchFunctionMode):
             self.value(args[0]).preserve()
         result = function(*args, **kwargs)
         if made := list(tensors_in(args[0] if name == "__setitem__" else result)):
-            parents = [self.value(tensor) for tensor in _sources(name, args, kwargs)]
+            parents = [self.value(tensor) for tensor in sources_of(name, args, kwargs)]
             for tensor in made:
                 self.calls[-1].steps.append(self._note(tensor, name.strip("_"), parents))
         return result
@@ -249,7 +249,7 @@ def _overwrites(name: str, kwargs: dict) -> bool:
     return is_method or is_operator or bool(kwargs.get("inplace"))
 
 
-def _sources(name: str, args: tuple, kwargs: dict) -> Iterator[Tensor]:
+def sources_of(name: str, args: tuple, kwargs: dict) -> Iterator[Tensor]:
     """The tensors whose numbers go into a result. Some functions only copy a shape or a type."""
     if name.startswith("new_") or name.endswith("_like"):
         return iter(())

@@ -14,7 +14,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 from gcnviz.tracing.adjacency import Edges, GraphArguments, GraphForm
 from gcnviz.tracing.arguments import moved, tensors_in
 from gcnviz.tracing.isolation import seeded, untouched
-from gcnviz.tracing.recorder import passes_messages
+from gcnviz.tracing.recorder import passes_messages, sources_of
 
 _PYG_LAYERS = ("torch_geometric.nn.conv.", "torch_geometric.nn.dense.dense_")
 
@@ -157,11 +157,7 @@ class _DegreeFinder(TorchFunctionMode):
         self, function: Any, types: Any, args: Any = (), kwargs: dict | None = None
     ) -> Any:
         result, name = function(*args, **kwargs or {}), getattr(function, "__name__", "")
-        if name.startswith("new_") or name.endswith("_like"):
-            return result
-        sources = [
-            *tensors_in(args[:1] if name == "to" or name.endswith("_as") else (args, kwargs))
-        ]
+        sources = list(sources_of(name, args, kwargs or {}))
         made = list(tensors_in(result))
         if any(each in self.from_features or _is_learned_matrix(each) for each in sources):
             self.from_features.update(dict.fromkeys(made, True))
