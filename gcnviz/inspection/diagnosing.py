@@ -18,8 +18,8 @@ from gcnviz.errors import UserError
 from gcnviz.graph import counted
 from gcnviz.inspection import fits, seed_findings
 from gcnviz.inspection.fits import Control
-from gcnviz.inspection.passes import Caught
 from gcnviz.inspection.seed_runs import SeedEvidence, SeedRuns
+from gcnviz.tracing.withholding import Inlet
 from gcnviz.users_code import CodeError
 
 _WITHHELD = {"few": "few hops", "none": "no edges in any layer"}
@@ -94,7 +94,7 @@ class _Examination:
         self.runs: dict[str, SeedRuns] = {}
         self.not_run: dict[str, str] = {}
         self.words: dict[str, str] = {}
-        self.first_passes: dict[int, Caught | None] = {}
+        self.inlets: dict[int, list[Inlet]] = {}
         self.count = 0
 
     @property
@@ -112,7 +112,7 @@ class _Examination:
         for depth in [d for d in DOUBLINGS if d < self.depth] if chosen is None else chosen:
             self._try_depth(int(depth))
         words, least = "its weights held at zero", self.e.curve.trials[0].depth
-        if self._first_pass("guess", words, least):
+        if self._has_layers("guess", words, least):
             self._add("guess", words, least, fits.guessing, seeds=1)
         for depth in self._deeper() if chosen is None else ():
             self._try_depth(depth)
@@ -149,14 +149,14 @@ class _Examination:
 
     def _withhold(self, name: str, depth: int, kept: int) -> None:
         words = f"edges in only {counted(kept, 'layer')}" if kept else _WITHHELD[name]
-        if first := self._first_pass(name, words, depth):
-            self._add(name, words, depth, fits.with_few_hops(first, kept), kept)
+        if self._has_layers(name, words, depth):
+            self._add(name, words, depth, fits.with_few_hops(self.inlets[depth], kept), kept)
 
-    def _first_pass(self, name: str, words: str, depth: int) -> Caught | None:
-        """The first pass at this depth, which the control of this `name` cannot do without."""
-        if (first := self.first_passes[depth]) is None:
+    def _has_layers(self, name: str, words: str, depth: int) -> bool:
+        """Whether any were seen at this depth. If not, the control of this `name` is not run."""
+        if not self.inlets[depth]:
             self.words[name], self.not_run[name] = words, "No graph layer was seen in training."
-        return first
+        return bool(self.inlets[depth])
 
     def _add(
         self,
@@ -180,8 +180,8 @@ class _Examination:
                 self.not_run[name] = str(error)
                 self._say(f"{label} could not be run. {error}")
                 return
-            self.first_passes.setdefault(depth, one.first)
-            done.append(one._replace(first=None))
+            self.inlets.setdefault(depth, one.inlets)
+            done.append(one)
             score, seconds = SeedRuns.of(depth, [one]).shown, time.perf_counter() - start
             self._say(f"{label}, seed {seed}, scores {score} ({seconds:.1f} s).")
         self.runs[name] = SeedRuns.of(depth, done, kept)

@@ -20,7 +20,7 @@ from gcnviz.inspection.passes import Catcher, Caught, Pass, measured
 from gcnviz.tracing.arguments import tensors_in
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import trace
-from gcnviz.tracing.withholding import Withholding
+from gcnviz.tracing.withholding import Inlet, Withholding, inlets_of
 from gcnviz.users_code import CodeError, explained_errors
 
 Check = Callable[[Pass], None]
@@ -42,13 +42,13 @@ class Look(NamedTuple):
 
 
 class Fit(NamedTuple):
-    """`score` is −∞ if it overflowed and gave none. `first` is None if no pass was seen."""
+    """`score` is −∞ if it overflowed and gave none. It has no `inlets` if no pass was seen."""
 
     score: float
     has_overflowed: bool
     untrained: Look
     trained: Look
-    first: Caught | None
+    inlets: list[Inlet]
 
 
 def fitted(
@@ -81,7 +81,8 @@ def fitted(
                     raise
                 score = -math.inf
             trained = _look(first.made) if first else Look()
-    return Fit(score, _has_overflowed(model), untrained, trained, first)
+    inlets = inlets_of(first.found.layers) if first else []
+    return Fit(score, _has_overflowed(model), untrained, trained, inlets)
 
 
 def _generators_device() -> torch.device:
@@ -152,12 +153,12 @@ def _look(made: Pass) -> Look:
     )
 
 
-def with_few_hops(first: Caught, kept: int) -> Control:
-    """Only the first `kept` of the layers on that pass get the edges."""
+def with_few_hops(inlets: list[Inlet], kept: int) -> Control:
+    """Only the first `kept` of the layers with these `inlets` get the edges."""
 
     @contextmanager
     def control(model: nn.Module) -> Iterator[Check]:
-        withholding = Withholding(first.found.layers, kept)
+        withholding = Withholding(inlets, kept)
 
         def check(made: Pass) -> None:
             with _as_evaluated(model), explained_errors("The edges cannot be withheld"):

@@ -19,7 +19,7 @@ from gcnviz.labs.modules import EXPERIMENT, PASS_MARK
 from gcnviz.labs.verdict import Answer, Wrong, check
 from gcnviz.tracing.layer_finder import trace
 from gcnviz.tracing.recorder import record
-from gcnviz.tracing.withholding import Withholding
+from gcnviz.tracing.withholding import Withholding, inlets_of
 
 DEPTHS = {"A": 5, "B": 6, "C": 16}
 CAUSES = ("dead-units", "vanishing", "over-smoothed")
@@ -216,7 +216,7 @@ def _layers_and_hops(build: Answer, features: int, classes: int, depth: int) -> 
     layers = trace(record(network, lambda: network(x, edges), x, [edges])).layers
     results = []
     for kept in range(len(layers) + 1):
-        with Withholding(layers, kept).applied(network):
+        with Withholding(inlets_of(layers), kept).applied(network):
             results.append(network(x, edges))
     changes = [(new - old).abs().max() / old.abs().max() for old, new in pairwise(results)]
     return len(layers), sum(bool(change > ROUNDING) for change in changes)

@@ -197,9 +197,8 @@ class Batch:
             need = self._prices[place].need
             need = need._replace(memory=inf) if self._losses[key] == TRIES - 1 else need
             steps = partial(attempting, measures=self._measures)
-            self._flying[key] = self._workers.submit(
-                self.experiments[place], need, self._owner, steps
-            )
+            experiment = self.experiments[place]
+            self._flying[key] = self._workers.submit(experiment, need, self._owner, steps)
             self._clock = self._clock or time.monotonic()
 
     def _collect(self) -> None:

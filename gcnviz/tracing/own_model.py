@@ -24,7 +24,7 @@ from gcnviz.tracing.graph_forms import choose_form, weights_note
 from gcnviz.tracing.isolation import seeded, untouched
 from gcnviz.tracing.layer_finder import Trace, trace
 from gcnviz.tracing.recorder import record
-from gcnviz.tracing.withholding import Withholding
+from gcnviz.tracing.withholding import Withholding, inlets_of
 from gcnviz.users_code import CodeError, explained_errors
 
 Build: TypeAlias = Callable[[int, int, int], nn.Module]
@@ -101,7 +101,7 @@ class OwnModule(Model):
         self.weighted_steps = found.weighted
         self._stage_count, self._gives_probabilities = len(found.stages), found.gives_probabilities
         if self.hops() < len(found.layers):
-            withholding = Withholding(found.layers, self.hops())
+            withholding = Withholding(inlets_of(found.layers), self.hops())
             with untouched(self.module), self._running(None):
                 withholding.check(self.module, lambda: self._call(x))
             self._withholding = withholding

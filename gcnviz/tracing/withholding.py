@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -21,17 +21,36 @@ Keys = list[int | str]
 """The places and keywords of some arguments."""
 
 
-class Withholding:
-    """Of a trace's `layers`, only the first `kept` get the edges."""
+class Inlet(NamedTuple):
+    """Where a layer takes the edges: its `module`'s name, if it is one, and which arguments.
 
-    def __init__(self, layers: Sequence[Layer], kept: int) -> None:
-        self.names = [layer.name for layer in layers[kept:]]
+    Unlike the layer, it holds no tensor and no model.
+    """
+
+    layer: str
+    module: str | None
+    keys: Keys
+
+
+def inlets_of(layers: Sequence[Layer]) -> list[Inlet]:
+    return [
+        Inlet(each.name, each.call.name if each.call else None, _graph_arguments(each))
+        for each in layers
+    ]
+
+
+class Withholding:
+    """Of the layers with these `inlets`, only the first `kept` get the edges."""
+
+    def __init__(self, inlets: Sequence[Inlet], kept: int) -> None:
+        self.names = [inlet.layer for inlet in inlets[kept:]]
         # By each module's name, and for each call of it in turn, the arguments to replace.
         self._plans: dict[str, list[Keys]] = {}
-        for number, layer in enumerate(layers):
-            keys = _graph_arguments(layer) if number >= kept else []
-            if layer.call:
-                self._plans.setdefault(layer.call.name, []).append(keys)
+        for number, (layer, module, keys) in enumerate(inlets):
+            if number >= kept and not keys:
+                raise _refusal(layer, "it is not a module that is given the data's edges")
+            if module is not None:
+                self._plans.setdefault(module, []).append(keys if number >= kept else [])
 
     @contextmanager
     def applied(self, model: nn.Module, seen: Callable[..., None] | None = None) -> Iterator[None]:
@@ -128,16 +147,14 @@ def _named(kwargs: dict[str, Any], values: list) -> dict[str, Any]:
 
 def _graph_arguments(layer: Layer) -> Keys:
     """Those of a layer's arguments that come from the edges, other than its features."""
-    call, keys = layer.call, []
-    if call and (call.takes_graph or call.passes_messages):
-        keys = [
-            key
-            for place, (key, values) in enumerate(call.given.items())
-            if any(v.is_graph or (place and v.from_edges and v.rows is None) for v in values)
-        ]
-    if not keys:
-        raise _refusal(layer.name, "it is not a module that is given the data's edges")
-    return keys
+    call = layer.call
+    if call is None or not (call.takes_graph or call.passes_messages):
+        return []
+    return [
+        key
+        for place, (key, values) in enumerate(call.given.items())
+        if any(v.is_graph or (place and v.from_edges and v.rows is None) for v in values)
+    ]
 
 
 def _refusal(name: str, why: str) -> CodeError:

@@ -1,5 +1,7 @@
 """`gcnviz.diagnose`: its verdicts on planted faults, its controls, and what it says it left out."""
 
+import gc
+import weakref
 from functools import partial
 
 import pytest
@@ -56,6 +58,20 @@ def test_a_healthy_graph_classifier_has_no_finding_and_its_scores_are_those_of_f
     by_hand = [(torch.manual_seed(seed), fit_graphs(GraphClassifier(3)))[1] for seed in range(2)]
     row = diagnosis.table.iloc[1]
     assert (row["depth"], row["lowest"], row["highest"]) == (3, min(by_hand), max(by_hand))
+
+
+def test_no_model_of_an_earlier_run_is_kept():
+    models, alive = weakref.WeakSet(), []
+
+    def fit(model):
+        models.add(model)
+        if len(model.convs) == 3:
+            gc.collect()
+            alive.append(len(models))
+        return fit_nodes(model, epochs=1)
+
+    diagnose(partial(Net, FEATURES, 5), fit, 2, 1, depths=[3])
+    assert set(alive) == {1}
 
 
 def test_a_network_that_only_its_hops_harm_is_over_smoothed():
@@ -185,7 +201,7 @@ def test_withheld_layers_get_a_loop_at_each_node_of_each_batch(conv):
         )
 
     plain = fits.fitted(lambda _: Model(layer()), fit, 1, 0)
-    withheld = fits.fitted(lambda _: Model(layer()), fit, 1, 0, fits.with_few_hops(plain.first, 0))
+    withheld = fits.fitted(lambda _: Model(layer()), fit, 1, 0, fits.with_few_hops(plain.inlets, 0))
     assert plain.score > 1
     assert withheld.score == 0
 
