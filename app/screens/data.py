@@ -15,7 +15,7 @@ from uploads import Upload
 
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.files import SUFFIXES, Choices
-from gcnviz.data.files.choices import KEPT, LAYOUTS, Menu
+from gcnviz.data.files.choices import WORDS, Menu
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, saved_columns
 from gcnviz.graph import MAX_EDGES, MAX_NODES
@@ -30,7 +30,7 @@ MENUS = {
     "node": "Node id",
     "label": "Class",
 }
-_TITLES = {"layout": LAYOUTS, "keep": KEPT}
+_TITLES = WORDS
 # What a choice makes out of date, as the columns on offer then change.
 _OUTDATES = {
     "layout": ("source", "target", "weight"),

@@ -34,12 +34,15 @@ COLUMNS = {
     "source": "The column that holds an edge's first end.",
     "target": "The column that holds its other end.",
     "weight": 'The column that holds its weight, or "" for none.',
-    "node": 'The node table\'s column of ids, or "row order".',
+    "node": 'The node table\'s column of ids, or "row order", or "row order from 1".',
     "features": 'The feature columns, as a comma list, or "" for none.',
     "layout": "How a table holds the edges: edges, adjacency-list or matrix.",
     "keep": "With positive, edges whose weight is negative or not a number are left out.",
+    "sides": "Whether an edge's two ends are the same kind of node (same) or two kinds (apart).",
+    "graphs": 'The column that tells several graphs apart, or "" for one graph.',
+    "unlabelled": 'The class values that mean no class, such as -1, as a comma list, or "".',
 }
-_NO_COLUMNS = ("layout", "keep")
+_NO_COLUMNS = ("layout", "keep", "sides", "unlabelled")
 _GRAPH_HELP = (
     f"A file, a folder, or one of {', '.join(GRAPHS)}. Repeat it for files that belong together."
 )

@@ -279,8 +279,8 @@ def saved_columns(content: str | bytes) -> dict[str, Any]:
     def fits(key: str, value: Any) -> bool:
         if key == "features":
             return isinstance(value, list) and all(isinstance(name, str) for name in value)
-        names = ("source", "target", "weight", "node", "label", "layout", "keep")
-        return key in names and isinstance(value, str)
+        names = "source target weight node label layout keep sides graphs unlabelled"
+        return key in names.split() and isinstance(value, str)
 
     if not isinstance(columns, dict) or not all(fits(*pair) for pair in columns.items()):
         raise UserError('Its "columns" must give names, under the keywords of gcnviz.load.')

@@ -47,13 +47,30 @@ class Offer(NamedTuple):
 class Refusal(UserError):
     """Files that were not read. Its message names no flag, since a page shows it too.
 
-    `menus` are those of the Account, as far as the reading came.
+    `menus` are those of the Account, as far as the reading came. `idle` is as in a Reading.
     """
+
+    is_question = False
 
     def __init__(self, message: str, *offers: Offer) -> None:
         super().__init__(message)
         self.offers = offers
         self.menus: Mapping[str, Menu] = {}
+        self.idle: Mapping[str, Any] = {}
+
+
+class Question(Refusal):
+    """Nothing is wrong with the files, but several readings fit them: one for each offer."""
+
+    is_question = True
+
+
+class Misfit(Refusal):
+    """Some choices name what the files lack. `lacking` has them, as fields of Choices."""
+
+    def __init__(self, message: str, **lacking: Any) -> None:
+        super().__init__(message)
+        self.lacking = lacking
 
 
 class SeveralGraphs(Refusal):

@@ -45,7 +45,7 @@ def build(parts: Parts, account: Account, format: str) -> Reading:
         account.menu("label", None, ["", *candidates, *nodes.columns])
     labels, class_names = np.full(len(nodes), UNLABELLED), list[str]()
     if label:
-        label = find(label, nodes.columns, nodes.name)
+        [label] = find("label", [label], nodes.columns, nodes.name)
         labels, class_names = classes.read_classes(nodes, label, account)
     withheld = [label] if label else candidates if label is None else [parts.known.label]
     used, blocks = read_features(nodes, withheld, labels, account)

@@ -9,21 +9,43 @@ from gcnviz.graph import Graph
 
 ROW_ORDER = "row order"
 """Stands for the column of ids in a node table whose rows are the nodes in order."""
-LAYOUTS = {"edges": "Edge list", "adjacency-list": "Adjacency list", "matrix": "Matrix"}
-KEPT = {"all": "All", "positive": "Positive only"}
+ROW_ORDERS = {ROW_ORDER: 0, "row order from 1": 1}
+"""The first row's number, where the edges do not show it."""
+WORDS = {
+    "layout": {"edges": "Edge list", "adjacency-list": "Adjacency list", "matrix": "Matrix"},
+    "sides": {"same": "One kind of node", "apart": "Two kinds of node"},
+    "keep": {"all": "All", "positive": "Positive only"},
+}
+"""The fields of Choices that have fixed options, and what a menu calls each option."""
+TITLES = {
+    "layout": "Read as",
+    "source": "Edges run from",
+    "target": "to",
+    "sides": "The two ends are",
+    "graphs": "Graph id",
+    "weight": "Weight",
+    "keep": "Edges kept",
+    "node": "Node id",
+    "label": "Class",
+    "unlabelled": "Means no class",
+    "features": "Feature columns",
+}
 
 
 @dataclass(frozen=True)
 class Choices:
-    """Column names, and two choices about the edges. None means "work it out".
+    """Column names, and the answers to the reader's questions. None means "work it out".
 
     source, target   the edge table's two ends
     weight           its weights, or "" for none
-    node             the node table's ids, or ROW_ORDER
+    node             the node table's ids, or one of ROW_ORDERS
     label            its classes, or "" for none
     features         its feature columns, or () for identity features
-    layout           which of LAYOUTS the table of edges has
+    layout           how a table holds the edges
     keep             "positive" leaves out each edge whose weight is negative or no number
+    sides            "apart" if the two ends count different things, such as users and films
+    graphs           the column that tells several graphs apart, or "" for one graph
+    unlabelled       the values that mean no class, as a comma list, or "" for none
     """
 
     source: str | None = None
@@ -34,9 +56,12 @@ class Choices:
     features: tuple[str, ...] | None = None
     layout: str | None = None
     keep: str | None = None
+    sides: str | None = None
+    graphs: str | None = None
+    unlabelled: str | None = None
 
     def __post_init__(self) -> None:
-        for name, allowed in (("layout", LAYOUTS), ("keep", KEPT)):
+        for name, allowed in WORDS.items():
             if (value := getattr(self, name)) not in (None, *allowed):
                 raise UserError(f"{name} must be one of {', '.join(allowed)}, not {value!r:.40}.")
 
@@ -62,6 +87,7 @@ class Reading:
     ambiguous    several could, so the graph is unlabelled until one is chosen
     menus        the fields of Choices that can be changed
     unjoined     the tables that were left out, for holding none of the graph's nodes
+    idle         the choices that were passed over, since these files lack what they name
     """
 
     graph: Graph
@@ -71,3 +97,4 @@ class Reading:
     ambiguous: bool = False
     menus: Mapping[str, Menu] = field(default_factory=dict)
     unjoined: tuple[str, ...] = ()
+    idle: Mapping[str, Any] = field(default_factory=dict)

@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from gcnviz.data.files import adjacency_lists, column_names
-from gcnviz.data.files.account import Account, Offer, Refusal, SeveralGraphs
+from gcnviz.data.files.account import Account, Offer, Question, SeveralGraphs
 from gcnviz.data.files.arrays import from_matrix
 from gcnviz.data.files.cells import MISSING, counts_up, distinct, is_whole, mapped, numbers
-from gcnviz.data.files.choices import LAYOUTS, Choices
+from gcnviz.data.files.choices import WORDS, Choices
 from gcnviz.data.files.node_names import doubt_names
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
@@ -58,7 +58,7 @@ def _in_its_layout(table: Table, account: Account) -> Parts:
         "adjacency-list": width > 2 and not _names_an_edge(table),
         "matrix": is_square,
     }
-    options = [name for name in LAYOUTS if could_be[name] or name == layout]
+    options = [name for name in WORDS["layout"] if could_be[name] or name == layout]
     if len(options) > 1:
         account.menu("layout", layout, options)
     if layout is None and account.asked.source not in table.columns:
@@ -110,7 +110,7 @@ def _is_adjacency_list(table: Table) -> bool:
     is_spread = is_uneven or "" in third or values is None or _numbers_neighbours(table)
     is_spread = is_spread or (has_no_repeats and 2 * len(extra) > len(rows) > 6)
     if is_spread and 2 * len(extra & nodes) > len(extra) and len(rows) > 3:
-        raise Refusal(
+        raise Question(
             f"{table.name}: does each row give one edge, or a node and all its neighbours? The "
             f"cells after the second, such as {listed(sorted(extra)[:3])}, could be either.",
             Offer("One edge per row", {"layout": "edges"}),

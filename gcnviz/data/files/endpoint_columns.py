@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from gcnviz.data.files import column_names
-from gcnviz.data.files.account import Account, Offer, Refusal
+from gcnviz.data.files.account import Account, Offer, Question, Refusal
 from gcnviz.data.files.cells import counts_up, distinct, is_whole
 from gcnviz.data.files.parts import Parts, Table, find, listed
 from gcnviz.errors import UserError
@@ -27,7 +27,8 @@ def choose_ends(parts: Parts, account: Account) -> Pair:
             account.menu(side, end or None, names)
 
     show(None, None)
-    given = [find(end, names, table.name) if end else "" for end in (asked.source, asked.target)]
+    wanted = {"source": asked.source, "target": asked.target}
+    given = [end and find(side, [end], names, table.name)[0] for side, end in wanted.items()]
     likely = column_names.named_ends(names) or (names[0], names[1])
     if not any(given) and not column_names.named_ends(names):
         likely = _guess(table.take(np.arange(min(len(table), _ENOUGH_ROWS))), account)
@@ -57,7 +58,7 @@ def _guess(table: Table, account: Account) -> Pair:
     enough = min(share[first], 0.3) if _may_number(table, names) else max(1.5 * share[first], 0.3)
     rivals = [pair for pair in share if pair != first and share[pair] > enough]
     if ends == first and (rivals := [pair for pair in rivals if _is_simple(table, pair)]):
-        raise Refusal(
+        raise Question(
             f"{table.name}: which columns are the ends of each edge? Several pairs could be. "
             f"The first row is {listed((cells[0] for cells in table.columns.values()), 6)}.",
             *(

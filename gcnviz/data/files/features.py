@@ -32,7 +32,7 @@ def read_features(
     wanted = account.asked.features
     names = every = dict.fromkeys([*table.columns, *([] if table.matrix is None else [MATRIX])])
     if wanted is not None:
-        names = dict.fromkeys(find(name, every, table.name) for name in wanted)
+        names = dict.fromkeys(find("features", wanted, every, table.name))
         if leaked := [name for name in names if name in withheld]:
             account.note(f"Left out of the features, as the class: {listed(leaked)}.")
         if unchosen := [name for name in every if name not in names and name not in withheld]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gcnviz.data.files import column_names
-from gcnviz.data.files.account import Account, Offer, Refusal
+from gcnviz.data.files.account import Account, Offer, Question, Refusal
 from gcnviz.data.files.cells import distinct, mapped
 from gcnviz.data.files.choices import ROW_ORDER
 from gcnviz.data.files.node_names import loose
@@ -26,7 +26,7 @@ def choose_ids(table: Table, parts: Parts, ids: np.ndarray, account: Account) ->
     before = account.menus.copy()
     account.menu("node", None, options)
     if wanted and (is_only or wanted in table.columns):
-        column = wanted if wanted == ROW_ORDER else find(wanted, table.columns, table.name)
+        column = wanted if wanted == ROW_ORDER else find("node", [wanted], options, table.name)[0]
     elif found := _id_column(table, ids):
         column = found
         is_usual = column_names.is_id(found) or found == options[0] or table.values(found) is None
@@ -106,7 +106,7 @@ def _ask_unless_named(table: Table, column: str, rivals: list[str]) -> None:
     named = [n for n in columns if column_names.is_id(n) and column_names.word(n) != "index"]
     if named != [column]:
         starts = (f'"{name}" begins {listed(table.columns[name][:3])}' for name in columns)
-        raise Refusal(
+        raise Question(
             f"{table.name}: which column holds the nodes' ids? {'; '.join(starts)}.",
             *(Offer(f'The ids are in "{name}"', {"node": name}) for name in columns),
         )

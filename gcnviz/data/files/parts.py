@@ -1,6 +1,6 @@
 """What every format's reader gives back."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gcnviz.data.files import column_names
-from gcnviz.data.files.account import Account
+from gcnviz.data.files.account import Account, Misfit
 from gcnviz.data.files.cells import measured
 from gcnviz.data.files.choices import Choices
 from gcnviz.errors import UserError
@@ -107,14 +107,17 @@ def numbered(name: str, unit: str, columns: Mapping[str, np.ndarray]) -> Table:
     return Table(name, dict(columns), np.arange(len(next(iter(columns.values())))) + 1, unit)
 
 
-def find(wanted: str, names: Collection[str], where: str) -> str:
-    """The column that the user means, whatever its case and spacing."""
-    if wanted in names:
-        return wanted
-    if len(alike := column_names.named(names, [column_names.word(wanted)])) == 1:
-        return alike[0]
-    there = f"Its columns are {listed(names, 30)}." if names else "It has no such columns."
-    raise UserError(f'{where} has no column "{wanted}". {there}')
+def find(choice: str, wanted: Sequence[str], names: Collection[str], where: str) -> list[str]:
+    """The columns that a field of Choices means, whatever their case and spacing."""
+    alike = {
+        w: [w] if w in names else column_names.named(names, [column_names.word(w)]) for w in wanted
+    }
+    if lacking := tuple(name for name in wanted if len(alike[name]) != 1):
+        there = (
+            f"Its columns are {listed(names, 30)}." if names else "Add a table that has it."
+        )
+        raise Misfit(f"{where} has no column {listed(lacking)}. {there}", **{choice: lacking})
+    return [alike[name][0] for name in wanted]
 
 
 def check_cells(name: str, rows: int, columns: int) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import Any
 
-from gcnviz.data.files.account import Account, Offer, ReadingWarning, Refusal, SeveralGraphs
+from gcnviz.data.files.account import Account, Misfit, Offer, ReadingWarning, Refusal, SeveralGraphs
 from gcnviz.data.files.build import build
 from gcnviz.data.files.choices import Choices, Reading
 from gcnviz.data.files.formats import FORMATS
@@ -36,6 +36,9 @@ def load(
     node: str | None = None,
     layout: str | None = None,
     keep: str | None = None,
+    sides: str | None = None,
+    graphs: str | None = None,
+    unlabelled: str | int | None = None,
 ) -> Graph:
     """A Graph from files, a folder, a networkx graph, a SciPy matrix or a PyTorch Geometric Data.
 
@@ -46,7 +49,8 @@ def load(
     """
     if features is not None:
         features = (features,) if isinstance(features, str) else tuple(features)
-    account = Account(Choices(source, target, weight, node, label, features, layout, keep))
+    answers = layout, keep, sides, graphs, None if unlabelled is None else str(unlabelled)
+    account = Account(Choices(source, target, weight, node, label, features, *answers))
     try:
         reading = _read_sources(sources, account)
     except Refusal as refusal:
@@ -80,14 +84,25 @@ def _read_sources(sources: Sequence[Any], account: Account) -> Reading:
 
 
 def read(files: Mapping[str, bytes], choices: Choices = Choices()) -> Reading:  # noqa: B008
-    """Read files, given by name, or raise a Refusal. An ambiguous class is no refusal."""
-    account = Account(choices)
-    try:
-        return _read_files(files, account)
-    except UserError as error:
-        refusal = error if isinstance(error, Refusal) else Refusal(str(error))
-        refusal.menus = account.menus
-        raise refusal from None
+    """Read files, given by name, or raise a Refusal. An ambiguous class is no refusal.
+
+    Choices outlast files on the Data page, so those that do not fit these are passed over.
+    """
+    idle: dict[str, Any] = {}
+    while True:
+        account = Account(choices)
+        try:
+            return replace(_read_files(files, account), idle=idle)
+        except Misfit as misfit:
+            for name, lacking in misfit.lacking.items():
+                idle[name], rest = getattr(choices, name), None
+                if name == "features" and lacking:
+                    idle[name], rest = lacking, tuple(n for n in idle[name] if n not in lacking)
+                choices = replace(choices, **{name: rest})  # type: ignore[arg-type]
+        except UserError as error:
+            refusal = error if isinstance(error, Refusal) else Refusal(str(error))
+            refusal.menus, refusal.idle = account.menus, idle
+            raise refusal from None
 
 
 def _read_files(files: Mapping[str, bytes], account: Account) -> Reading:
@@ -102,8 +117,10 @@ def _read_files(files: Mapping[str, bytes], account: Account) -> Reading:
     whole = _combined(found)
     if isinstance(whole, Parts):
         return build(whole, account, kinds)
-    if not account.asked.keywords.items() <= _WHOLE_GRAPH.keywords.items():
-        raise UserError(f"{whole.name}: {kinds} files have no columns to choose.")
+    if lacking := dict(account.asked.keywords.items() - _WHOLE_GRAPH.keywords.items()):
+        raise Misfit(
+            f"{whole.name}: {kinds} files have no columns to choose.", **dict.fromkeys(lacking)
+        )
     notes, doubts = (*account.notes, *whole.notes), (*account.warnings, *whole.warnings)
     return Reading(replace(whole, notes=notes, warnings=doubts), kinds, _WHOLE_GRAPH)
 

@@ -7,7 +7,7 @@ import numpy as np
 from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account, Offer, Refusal
 from gcnviz.data.files.cells import counts_up, distinct, numbers
-from gcnviz.data.files.choices import KEPT
+from gcnviz.data.files.choices import WORDS
 from gcnviz.data.files.endpoint_columns import UNIX_TIME
 from gcnviz.data.files.parts import Parts, Table, find, listed
 from gcnviz.graph import MAX_WEIGHT, counted
@@ -22,7 +22,7 @@ def choose_weight(parts: Parts, ends: tuple[str, str], account: Account) -> str:
     others = [name for name in table.columns if name not in ends]
     if others:
         account.menu("weight", None, ["", *others])
-    weight = wanted and find(wanted, table.columns, table.name)
+    weight = wanted and find("weight", [wanted], table.columns, table.name)[0]
     possible = [name for name in others if _could_weigh(table, name)]
     if weight is None:
         weight = _guess(table, others, possible, parts.known.source is None, account)
@@ -92,7 +92,7 @@ def read_weights(table: Table, ends: tuple[str, str], column: str, account: Acco
         return weights
     is_huge = np.isfinite(weights) & (weights > MAX_WEIGHT)
     if account.asked.keep == "positive" and not is_huge.any():
-        account.menu("keep", "positive", KEPT)
+        account.menu("keep", "positive", WORDS["keep"])
         account.note(f"Left out {counted(wrong.sum(), 'edge')} with no positive weight, as asked.")
         return np.where(wrong, np.nan, weights)
     row = (is_huge if is_huge.any() else wrong).argmax()
