@@ -50,7 +50,7 @@ def measure() -> list[Row]:
     experiment = gcnviz.Experiment("cora", model=build, depth=8, device="cpu")
     graph, split = experiment.load_graph(), experiment.load_split()
     data = Data(
-        torch.tensor(dense(input_features(graph, True, False))),
+        torch.tensor(dense(input_features(graph, graph.scaling))),
         torch.tensor(np.array(graph.adjacency.nonzero())).long(),
         y=torch.tensor(graph.labels),
         train_mask=torch.tensor(split.train),

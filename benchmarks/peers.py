@@ -83,7 +83,7 @@ def peer_epoch(
     where ours are, the normalisation is cached, and Adam is fused.
     """
     device = torch.device(settings.device)
-    features = input_features(graph, settings.normalize, settings.center, settings.has_word_weights)
+    features = input_features(graph, settings.scaling(graph), settings.center)
     sparse_features = sp.issparse(features) and not tutorial
     x = (_csr(features) if sparse_features else torch.tensor(dense(features))).to(device)
     loops = sp.eye_array(graph.nodes, format="csr")

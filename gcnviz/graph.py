@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from gcnviz.errors import UserError
+from gcnviz.scaling import scaling_for
 
 Matrix: TypeAlias = np.ndarray | sp.csr_array
 
@@ -165,10 +166,9 @@ class Graph:
         return float((one == other)[known].mean()) if known.any() else None
 
     @cached_property
-    def has_counts(self) -> bool:
-        """Whether the features are counts, the only kind for which a row's sum is a length."""
-        values = _stored(self.features)
-        return bool((values >= 0).all() and (values == np.rint(values)).all())
+    def scaling(self) -> str:
+        """What to scale: the "rows" of counts, the "columns" of raw measurements, or ""."""
+        return scaling_for(self.features)
 
     def shortcuts_among(self, nodes: np.ndarray) -> np.ndarray:
         """(k, 2) the short cuts between these nodes, by their places in `nodes`, lower first."""

@@ -77,10 +77,10 @@ def graph_files():
     return _folder("graph-files")
 
 
-@pytest.fixture(scope="session")
-def input_cases():
-    """The folder of small inputs that are easily misread, with expected.json."""
-    return _folder("input-cases")
+@pytest.fixture(scope="session", params=["input-cases", "more-input-cases"])
+def input_cases(request):
+    """A folder of small inputs that are easily misread, with expected.json."""
+    return _folder(request.param)
 
 
 @pytest.fixture(scope="session", params=["6caeff1", "9e74f75"])

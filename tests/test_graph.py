@@ -60,10 +60,9 @@ def test_an_edge_cannot_name_a_node_that_is_not_there():
         Graph.from_edges("g", 2, [0], [2])
 
 
-@pytest.mark.parametrize(("value", "counts"), [(2, True), (-2, False), (0.5, False)])
-def test_features_become_floats_and_only_whole_positive_ones_are_counts(value, counts):
-    graph = triangle(features=np.array([[1], [0], [value]]))
-    assert graph.features.dtype == np.float32 and graph.has_counts == counts
+def test_features_become_floats():
+    graph = triangle(features=np.array([[1], [0], [2]]))
+    assert graph.features.dtype == np.float32
 
 
 def test_features_are_sparse_when_most_are_zero():

@@ -345,10 +345,10 @@ def marks(run: LiveRun, work: Working, layer: int) -> list[str]:
 
 def _preparation(run: LiveRun) -> str:
     """What a reader must know of the network's input."""
-    is_scaled = run.settings.normalize and (run.graph.has_counts or run.settings.has_word_weights)
-    scaled = is_scaled and not run.graph.has_identity_features
-    kind = "counts" if run.graph.has_counts else "word weights"
-    changes = [f"Each node's {kind} are divided by their sum."] if scaled else []
+    scaling = "" if run.graph.has_identity_features else run.settings.scaling(run.graph)
+    kind = "counts" if run.graph.scaling == "rows" else "word weights"
+    changes = [f"Each node's {kind} are divided by their sum."] if scaling == "rows" else []
+    changes += ["The features are standardised."] if scaling == "columns" else []
     changes += ["Each feature marks one node."] if run.graph.has_identity_features else []
     changes += ["Each feature has its mean taken away."] if run.settings.center else []
     return " ".join(changes)

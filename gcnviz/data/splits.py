@@ -1,5 +1,6 @@
 """Which nodes train, which choose the epoch, and which give the final score."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ SPLITS = {
     "random": Choice("Random", "Random nodes, in the public split's sizes or else 60/20/20%."),
     "per-class": Choice("Per class", "A fixed number of training nodes from each class."),
 }
+_SHARES = {"train": 3, "validation": 1, "test": 1}
 MAX_CLASSES = 256
 MAX_EDGES_TO_DETECT = 300_000
 
@@ -51,6 +53,43 @@ def make_split(graph: Graph, kind: str, labels: int, seed: int) -> Split:
     validate = int(np.clip(validate, 1, len(rest) - 1))
     parts = shuffled[train], rest[:validate], rest[validate:][: max(test, 1)]
     return Split(*map(np.sort, parts))
+
+
+def completed_split(
+    sets: Mapping[str, np.ndarray], labels: np.ndarray, warn: Callable[[str], None]
+) -> Split | None:
+    """A user's sets, as three parts of labelled nodes that share none.
+
+    Their test nodes stay the test nodes. A part that is missing is drawn, always in the same way.
+    """
+    free = labels != UNLABELLED
+    parts = {}
+    for part in reversed(Split._fields):
+        nodes = sets.get(part, np.zeros(0, np.int64))
+        parts[part] = nodes[free[nodes]]
+        if shared := (labels[nodes] != UNLABELLED).sum() - len(parts[part]):
+            scored = "test" if part == "validation" else "validation or test"
+            warn(
+                f"The masks overlap. Took {counted(shared, 'node')} out of the {part} mask, for "
+                f"being in the {scored} mask too."
+            )
+        free[nodes] = False
+    if missing := [part for part in Split._fields if not len(parts[part])]:
+        random, origin = np.random.default_rng(0), "that are in no mask"
+        pool = random.permutation(np.flatnonzero(free))
+        if len(pool) < len(missing):
+            pool = random.permutation(parts["train"])[: len(parts["train"]) * len(missing) // 4]
+            parts["train"], origin = np.setdiff1d(parts["train"], pool), "of the train mask"
+        if len(pool) < len(missing) or len(missing) == len(parts):
+            warn(f"Left out a split, as it has no {' and no '.join(missing)} nodes.")
+            return None
+        shares = np.cumsum([_SHARES[part] for part in missing])
+        drawn = np.split(pool, len(pool) * shares[:-1] // shares[-1])
+        for part, nodes in zip(missing, drawn, strict=True):
+            parts[part] = np.sort(nodes)
+            took = f"{counted(len(nodes), 'node')} {origin}"
+            warn(f"The split has no {part} mask of its own, so it is made of {took}.")
+    return Split(**parts)
 
 
 def _check_classes(graph: Graph) -> None:

@@ -19,7 +19,7 @@ def smoothed_features(experiment: Experiment) -> Iterator[tuple[np.ndarray, floa
     """P^k X for k = 0, 1, 2 ..., as `smoothed` gives it: the run's hops with no weights."""
     graph, settings = experiment.load_graph(), experiment.settings
     # Centring comes after the mixing, so that wide sparse features are never made dense.
-    x = dense_features(input_features(graph, settings.normalize, False, settings.has_word_weights))
+    x = dense_features(input_features(graph, settings.scaling(graph)))
     operator = settings.propagation.operator(graph, settings)
     return smoothness.smoothed(operator, x - x.mean(axis=0) if settings.center else x)
 

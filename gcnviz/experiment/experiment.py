@@ -158,6 +158,7 @@ class Experiment(SettingFields):
         values = {name: self[name] for name in NETWORK_SETTINGS}
         source = GRAPHS.get(str(self.graph))
         values["has_word_weights"] = bool(source and source.has_word_weights)
+        values["is_built_in"] = source is not None
         return Settings(**values, propagation=self.propagation, architecture=self.architecture)
 
     @property

@@ -246,9 +246,10 @@ class SettingFields:
         False, "Bias", TRAINING, "Add a learned constant in each layer.",
         applies=if_it_reaches_the_layers)
     normalize: bool | None = setting(
-        True, "Normalise count features", TRAINING,
-        "If the features are counts, or PubMed's or NELL's word weights, scale each node's to sum "
-        "to 1. Other features stay as they are.", applies=if_it_trains)
+        True, "Normalise features", TRAINING,
+        "Scale each node's counts, or PubMed's or NELL's word weights, to sum to 1. In your own "
+        "graph, standardise raw measurements. Other features stay as they are.",
+        applies=if_it_trains)
     seed: int = setting(
         0, "Seed", TRAINING,
         "The random seed. It decides the starting weights, the dropout, a random split and any "

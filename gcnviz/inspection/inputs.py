@@ -94,11 +94,12 @@ def _ends(data: Any, notes: list[str]) -> np.ndarray:
 
 def _of_graph(graph: Graph) -> Given:
     """As `Experiment(graph, model=build)` gives it to a module."""
-    x = torch.tensor(dense(input_features(graph, True, False)))
+    x = torch.tensor(dense(input_features(graph, graph.scaling)))
     edges = Edges.of(graph.adjacency, x.device)
     data = SimpleNamespace(x=x, edge_index=edges.ends, edge_weight=edges.weights)
-    notes = ["The model got each node's counts scaled to sum to 1."] if graph.has_counts else []
-    notes = [] if graph.has_identity_features else notes
+    got = {"rows": "each node's counts scaled to sum to 1", "columns": "the features standardised"}
+    is_scaled = graph.scaling and not graph.has_identity_features
+    notes = [f"The model got {got[graph.scaling]}."] if is_scaled else []
     split = None
     if graph.classes > 1 and graph.labelled > 2:
         split = make_split(graph, "public" if graph.splits else "random", 0, seed=0)

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from gcnviz.data.catalog import GRAPHS, at_hand
-from gcnviz.data.files.unpack import as_text
 from gcnviz.errors import UserError
 from gcnviz.experiment import EDIT_SETTINGS, migration, spelled
 from gcnviz.lessons.lesson import Lesson, Step, experiment_of, setting_names
 from gcnviz.runs.cost import check_combination
+from gcnviz.text_files import decoded
 from gcnviz.views.catalog import VIEWS
 from gcnviz.views.view import View
 
@@ -50,7 +50,7 @@ def read_lesson(path: Path) -> Lesson:
     with _at(path.name):
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"a lesson can have up to {MAX_BYTES:,} bytes.")
-        document = _lowered(tomllib.loads(as_text("it", path.read_bytes())))
+        document = _lowered(tomllib.loads(decoded("it", path.read_bytes())[0]))
         if (version := _take(document, "version", int)) != FORMAT_VERSION:
             raise UserError(f"it has version {version}, and this release reads {FORMAT_VERSION}.")
         _only(document, ("version", "title", "steps"))

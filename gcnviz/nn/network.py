@@ -20,6 +20,7 @@ from gcnviz.nn.fast.products import Sparse, place
 from gcnviz.nn.model import Shape
 from gcnviz.nn.rules import BUILT_IN_RULES
 from gcnviz.nn.settings import Settings
+from gcnviz.scaling import standardised
 from gcnviz.spectral.laplacians import reciprocal
 
 COMPARED_NODES = 5000
@@ -33,7 +34,7 @@ class Network:
         self.laplacian = self.rule.laplacian(graph, settings)
         self.operator = _operator(graph, settings, self.device)
         if settings.architecture.trains:
-            preparation = settings.normalize, settings.center, settings.has_word_weights
+            preparation = settings.scaling(graph), settings.center
             self.input = input_features(graph, *preparation)
             # A user's layers take a plain tensor, and may write to it.
             if settings.architecture.is_opaque:
@@ -96,25 +97,19 @@ class Network:
 
 
 @memoize
-def input_features(
-    graph: Graph, normalize: bool, center: bool, has_word_weights: bool = False
-) -> Matrix:
-    """The features as the network gets them.
-
-    Only counts and word weights are scaled to rows that sum to 1. The numbers alone cannot tell
-    word weights from measurements, so the graph's source has to.
-    """
+def input_features(graph: Graph, scaling: str, center: bool = False) -> Matrix:
+    """The features as the network gets them. `scaling` is from `Settings.scaling`."""
     if center:
-        x = dense(input_features(graph, normalize, False, has_word_weights))
+        x = dense(input_features(graph, scaling))
         return x - x.mean(axis=0, dtype=np.float64).astype(np.float32)
-    if not (normalize and (has_word_weights or graph.has_counts)):
-        return graph.features
-    scale = sp.diags_array(reciprocal(graph.features.sum(axis=1, dtype=np.float64)))
-    return (scale @ graph.features).astype(np.float32)
+    if scaling == "rows":
+        scale = sp.diags_array(reciprocal(graph.features.sum(axis=1, dtype=np.float64)))
+        return (scale @ graph.features).astype(np.float32)
+    return standardised(graph.features) if scaling == "columns" else graph.features
 
 
 @memoize
-def _features(graph: Graph, device: torch.device, *preparation: bool) -> Sparse | Tensor:
+def _features(graph: Graph, device: torch.device, *preparation: Any) -> Sparse | Tensor:
     return place(input_features(graph, *preparation), device)
 
 

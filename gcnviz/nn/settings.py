@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from gcnviz.graph import Graph
+
 if TYPE_CHECKING:
     from gcnviz.nn.model import Model
     from gcnviz.nn.rules import Rule
@@ -15,12 +17,14 @@ class Settings:
     """The settings that reach a network. Their meanings and defaults are in experiment/settings.py.
 
     `propagation` and `architecture` are what the names `rule` and `model` stand for.
-    `has_word_weights` says that the graph's features are known to be bags of words, such as TF-IDF.
+    `has_word_weights` says that the graph's features are known to be bags of words, such as TF-IDF,
+    and `is_built_in` that their units were chosen for training.
     """
 
     propagation: "Rule"
     architecture: "type[Model]"
     has_word_weights: bool
+    is_built_in: bool
 
     depth: int
     rule: str
@@ -60,3 +64,12 @@ class Settings:
     def hops(self) -> int:
         """How many of the layers use the graph."""
         return min(self.depth, self.propagating)
+
+    def scaling(self, graph: Graph) -> str:
+        """Whether the features' "rows" are scaled to sum to 1, their "columns" are standardised, or
+        neither. The numbers alone cannot tell word weights, so the graph's source has to."""
+        if not self.normalize:
+            return ""
+        if self.has_word_weights:
+            return "rows"
+        return "" if self.is_built_in and graph.scaling == "columns" else graph.scaling

@@ -30,7 +30,7 @@ def test_citation_graphs_have_their_published_counts_and_split(real_data, name, 
     assert counts(graph) == facts
     assert [len(part) for part in graph.splits[0]] == [train, 500, 1000]
     assert {*np.bincount(graph.labels[graph.splits[0].train])} == {20}
-    assert graph.has_counts and sp.issparse(graph.features)
+    assert graph.scaling == "rows" and sp.issparse(graph.features)
 
 
 def test_coras_shuffled_test_rows_reach_their_own_nodes(real_data):

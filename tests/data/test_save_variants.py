@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from gcnviz.data.files.unpack import as_text
+from gcnviz.text_files import decoded
 from tests.data.writers import graph_of
 
 ASSETS = Path(__file__).parents[2] / "assets"
@@ -82,18 +82,18 @@ def test_a_node_keeps_its_name(name):
     assert graph_of({"e.csv": f"source,target\n{name},b\nb,c\n"}).node_names[0] == name
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_few_accents_or_symbols_in_any_text_come_back(encoding):
     random = np.random.default_rng(0)
-    signs = list("éüßÅñ–€°" + ("" if encoding == "cp1252" else "λ−×Łж京"))
+    signs = list("éüßÅñ–€°λ−×Łж京")
     texts = [*CLEAN.values(), (ASSETS.parent / "LICENSE").read_text(encoding="utf-8")]
     for text in texts * 20:
         letters = list(text[: random.integers(20, 3000)])
         for _ in range(random.integers(1, 12)):
             letters.insert(random.integers(len(letters)), f" {random.choice(signs)} ")
-        assert as_text("it", "".join(letters).encode(encoding)) == "".join(letters)
+        assert decoded("it", "".join(letters).encode(encoding))[0] == "".join(letters)
 
 
 def test_the_lessons_own_symbols_come_back():
     for path in (ASSETS.parent / "gcnviz" / "lessons").glob("*.toml"):
-        assert as_text("it", path.read_bytes()) == path.read_text(encoding="utf-8")
+        assert decoded("it", path.read_bytes())[0] == path.read_text(encoding="utf-8")

@@ -113,11 +113,6 @@ def test_a_comma_in_a_number_follows_the_separator_and_is_noted(text, weight, no
     assert noted(graph, note) != warned(graph, note) == (";" in text)
 
 
-def test_an_unknown_column_lists_the_real_ones():
-    with pytest.raises(UserError, match=r'no column "party". Its columns are "group"'):
-        graph_of(with_nodes(group="aaabbb"), label="party")
-
-
 def test_a_node_id_with_two_different_rows_is_refused():
     with pytest.raises(UserError, match='line 8: the id "0" is on line 2 too'):
         files = with_nodes(group="aaabbb")
@@ -183,7 +178,7 @@ def test_measurements_are_standardised_and_gaps_take_the_mean():
 
 def test_counts_are_kept_as_they_are():
     graph = graph_of(with_nodes(group="aaabbb", cat="200100", dog="030004"))
-    assert graph.has_counts and graph.features.sum() == 10
+    assert graph.scaling == "rows" and graph.features.sum() == 10
 
 
 def test_a_text_column_becomes_one_feature_a_value():

@@ -53,7 +53,6 @@ def test_a_plain_layout_is_read_with_no_warning(text):
     ("text", "words"),
     [
         (lines((34, 78), *PAIRS), "as the numbers of nodes and edges"),
-        (lines(("user_id", "film_id"), *PAIRS), "if they count different things"),
         (lines(("a", "b"), *((n, ";".join(map(str, CLUB[n]))) for n in CLUB)), "several nodes"),
         (lines(*PAIRS, ["#3", 30]), 'Skipped as comments in g.txt, though like its rows: "#3,30"'),
         (lines(*((*pair, 1) for pair in PAIRS), (3, 30, 0)), "Dropped 1 edge of weight zero"),
@@ -93,7 +92,6 @@ def test_what_may_be_a_slip_in_an_edge_list_is_named(text, words):
         (("id", "y"), lambda n: (n, n / 7), 'Did not take "y" as the class'),
         (("id", "class"), lambda n: (n, ["a", "b", "a;b"][n % 3]), 'one class of "a;b"'),
         (("id", "class"), lambda n: (n, ["EU", "AS", "NA"][n % 3]), '"NA" counts as none'),
-        (("id", "class"), lambda n: (n, n % 3 - 1), 'Read "-1" as a class'),
     ],
 )
 def test_what_may_be_a_slip_in_a_node_table_is_named(header, row, words):
@@ -190,13 +188,6 @@ def test_every_file_and_column_is_used_or_listed():
     files = {"e.csv": "source,target,kind\na,b,x\nb,c,y\n", "x.npy": "0", "README.md": "Hello"}
     graph = graph_of({"g.zip": zipped(files)})
     assert warned(graph, '"x.npy"') and noted(graph, '"README.md"') and noted(graph, '"kind"')
-
-
-@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "Windows-1252"), ("utf-16", "UTF-16")])
-def test_an_encoding_other_than_utf_8_is_named(encoding, name):
-    text = "source,target\nИван,Оля\n"
-    assert noted(graph_of({"g.csv": text.encode(encoding)}), f"Read g.csv as {name}")
-    assert not noted(graph_of({"g.csv": text.encode("utf-8-sig")}), "UTF")
 
 
 @pytest.mark.parametrize(

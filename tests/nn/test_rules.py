@@ -128,7 +128,7 @@ def test_the_degree_dial_has_its_operators_own_spectrum_and_limit(powers):
 def test_centred_features_are_the_normalised_ones_less_their_means():
     graph = with_features(np.pad([[1, 3], [0, 0], [2, 0]], [(0, 0), (0, 20)]))
     rows = np.array([[0.25, 0.75], [0, 0], [1, 0]])
-    assert_close(input_features(graph, True, True)[:, :2], rows - rows.mean(axis=0))
+    assert_close(input_features(graph, "rows", True)[:, :2], rows - rows.mean(axis=0))
 
 
 def with_features(rows):
@@ -138,14 +138,15 @@ def with_features(rows):
 @pytest.mark.parametrize("zeros", [0, 20])
 def test_counts_are_scaled_to_rows_that_sum_to_one(zeros):
     graph = with_features(np.pad([[1, 3], [0, 0], [2, 0]], [(0, 0), (0, zeros)]))
-    assert dense(input_features(graph, True, False))[:, :2].tolist() == [
+    assert dense(input_features(graph, graph.scaling))[:, :2].tolist() == [
         [0.25, 0.75],
         [0, 0],
         [1, 0],
     ]
-    assert dense(input_features(graph, False, False))[0, :2].tolist() == [1, 3]
+    assert dense(input_features(graph, ""))[0, :2].tolist() == [1, 3]
 
 
-@pytest.mark.parametrize("rows", [[[1, -1], [2, 0], [3, 3]], [[0.5, 2], [1, 1], [3, 3]]])
+@pytest.mark.parametrize("rows", [[[1, -1], [2, 0], [3, 3]], [[0.5, 2], [1, 0.2], [3, 3]]])
 def test_signed_and_fractional_features_are_left_alone(rows):
-    assert input_features(with_features(rows), True, False).tolist() == rows
+    graph = with_features(rows)
+    assert input_features(graph, graph.scaling).tolist() == rows

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from gcnviz.data.files.choices import Choices, Menu
 from gcnviz.errors import UserError
@@ -15,14 +15,12 @@ class Account:
     warnings   guesses and losses that could change a result
     notes      all else that was done
     menus      for each field of Choices that can be changed, its value and its options
-    unjoined   the tables that were left out, for holding none of the graph's nodes
     """
 
     asked: Choices = field(default_factory=Choices)
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     menus: dict[str, Menu] = field(default_factory=dict)
-    unjoined: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:
         self.notes.append(text)
@@ -65,16 +63,17 @@ class Question(Refusal):
     is_question = True
 
 
+def ask(question: str, choice: str, answers: Mapping[str, str]) -> NoReturn:
+    """`answers` has a button's words for each value of one field of Choices."""
+    raise Question(question, *(Offer(words, {choice: value}) for value, words in answers.items()))
+
+
 class Misfit(Refusal):
-    """Some choices name what the files lack. `lacking` has them, as fields of Choices."""
+    """The field `choice` of Choices names what the files lack."""
 
-    def __init__(self, message: str, **lacking: Any) -> None:
+    def __init__(self, message: str, choice: str, *lacking: str) -> None:
         super().__init__(message)
-        self.lacking = lacking
-
-
-class SeveralGraphs(Refusal):
-    """The files hold the edges of more than one graph."""
+        self.choice, self.lacking = choice, lacking
 
 
 class ReadingWarning(UserWarning):

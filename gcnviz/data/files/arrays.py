@@ -7,11 +7,11 @@ import numpy as np
 import scipy.sparse as sp
 
 from gcnviz.data.files import column_names
-from gcnviz.data.files.account import Account
+from gcnviz.data.files.account import Account, ask
 from gcnviz.data.files.cells import mapped, text
 from gcnviz.data.files.choices import Choices
 from gcnviz.data.files.masks import part_named
-from gcnviz.data.files.parts import Parts, check_cells, listed, numbered
+from gcnviz.data.files.parts import Parts, Table, check_cells, listed, numbered
 from gcnviz.errors import UserError
 from gcnviz.graph import MAX_FEATURES, check_size, dense
 
@@ -89,28 +89,43 @@ def _from_ends(
     return from_pairs(name, int(nodes), ends, account, **given)
 
 
-def _list_unused(name: str, unused: Mapping[str, Any], parts: Parts, account: Account) -> None:
+def _list_unused(name: str, unused: dict[str, Any], parts: Parts, account: Account) -> None:
     """An array matters if it could be the weights, features or classes that the graph lacks."""
-    assert parts.nodes is not None and parts.edges is not None
-    lacks_nodes = parts.nodes.matrix is None or "class" not in parts.nodes.columns
+    nodes, edges = parts.nodes, parts.edges
+    assert nodes is not None and edges is not None
+    _offer_as_class(name, unused, nodes, account)
     known = [column_names.word(each) for role in ("features", "labels") for each in NAMES[role]]
 
     def matters(key: str, array: Any) -> bool:
-        if "mask" in key.lower() or part_named(key) or array is None:
-            return bool(
-                "mask" in key.lower() or part_named(key) or column_names.named([key], known)
-            )
-        could_weigh = array.shape in ((len(parts.edges or ()),), (len(parts.edges or ()), 1))
-        about_nodes = array.shape[:1] == (len(parts.nodes or ()),)
-        return (about_nodes and lacks_nodes) or (could_weigh and not is_weighted)
+        if array is None:
+            return bool(column_names.named([key], known))
+        could_weigh = array.shape in ((len(edges),), (len(edges), 1))
+        lacks_nodes = nodes.matrix is None or len(nodes.columns) < 2
+        about_nodes = lacks_nodes and array.shape[:1] == (len(nodes),)
+        return about_nodes or (could_weigh and "weight" not in edges.columns)
 
-    is_weighted = "weight" in parts.edges.columns
-    if lost := [key for key, array in unused.items() if matters(key, array)]:
+    lost = [k for k, a in unused.items() if "mask" in k.lower() or part_named(k) or matters(k, a)]
+    if lost:
         read = "Weights are read from edge_weight, features from x, and classes from y"
         masks = "a split from train_mask, val_mask and test_mask"
         account.warn(f"Left out of {name}: {listed(lost)}. {read}; {masks}.")
     if rest := [key for key in unused if key not in lost]:
         account.note(f"Left out of {name}: {listed(rest)}.")
+
+
+def _offer_as_class(name: str, unused: dict[str, Any], nodes: Table, account: Account) -> None:
+    """Any other array about the nodes, or one column of it, is the class if it is chosen."""
+    label, offered = column_names.word(account.asked.label or ""), list[str]()
+    for key, array in list(unused.items()):
+        if np.shape(array)[:1] == (len(nodes),) and np.prod(array.shape) <= 20 * len(nodes):
+            cells = dense(array).reshape(len(nodes), -1).T
+            own = {key + f" {n + 1}" * (len(cells) > 1): each for n, each in enumerate(cells)}
+            account.menu("label", None, offered := [*offered, *own])
+            if label == column_names.word(key) and len(own) > 1:
+                ask(f'{name}: which column of "{key}" is the class?', "label", {n: n for n in own})
+            for column in column_names.named(own, [label]):
+                nodes.columns = {"id": nodes.columns["id"], column: mapped(text, own[column])}
+                del unused[key]
 
 
 def from_matrix(name: str, adjacency: Any, account: Account, **about_nodes: Any) -> Parts:
@@ -179,6 +194,18 @@ def from_pairs(
     return Parts(numbered(name, "edge", edges), table, known=known, fixed=True)
 
 
+def add_edge_attributes(parts: Parts, file: str, values: np.ndarray, account: Account) -> None:
+    """One column of positive numbers is the weight, as a table's third column is."""
+    assert parts.edges is not None
+    if len(values) != len(parts.edges):
+        raise UserError(f"{file} has {len(values):,} rows, for {len(parts.edges):,} edges.")
+    names = [f"attribute {n + 1}" for n in range(values.shape[1])]
+    if len(names) == 1 and ((values > 0).all() or "weight" in file):
+        names = ["weight"]
+        account.note(f"Read the weights from {file}: a larger one means a stronger edge.")
+    parts.edges.columns |= dict(zip(names, values.T, strict=True))
+
+
 def _classes(name: str, labels: Any, names: Any, account: Account) -> np.ndarray | None:
     check_cells(f"The array of labels in {name}", labels.shape[0], int(np.prod(labels.shape[1:])))
     labels = dense(labels).reshape(labels.shape[0], -1)
@@ -187,13 +214,9 @@ def _classes(name: str, labels: Any, names: Any, account: Account) -> np.ndarray
             several = "since a node has several values there, and can have only one class"
             account.warn(f"Left out the labels of {name}, {several}.")
             return None
+        names = np.arange(labels.shape[1]) if names is None else names
         labels = np.where(labels.any(axis=1), labels.argmax(axis=1), -1)
     labels = labels.ravel()
-    cells = mapped(text, labels)
-    # Classes that count from 0 mark unlabelled nodes with -1. Otherwise -1 is a class.
-    is_counted = labels.dtype.kind in "iuf" and not (labels % 1 > 0).any()
-    if is_counted and ((labels == 0).any() or (labels != 1).all()):
-        cells[labels < 0] = ""
     if names is not None and labels.dtype.kind in "iu":
-        cells[labels >= 0] = mapped(text, names)[labels[labels >= 0]]
-    return cells
+        return np.where(labels < 0, "", mapped(text, names)[labels.clip(0)])
+    return mapped(text, labels)

@@ -28,9 +28,10 @@ def text(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return repr(float(value)).removesuffix(".0")
     if isinstance(value, bytes):
-        value = value.decode(errors="replace")
+        value = value.decode(errors="backslashreplace")
     # JSON can spell half a surrogate pair, which no page or file could show.
-    return "" if value is None else str(value).strip().encode(errors="replace").decode()
+    cell = "" if value is None else str(value).strip().encode(errors="backslashreplace").decode()
+    return unicodedata.normalize("NFC", cell)
 
 
 def number(cell: str, decimal: str = ".") -> float:

@@ -86,7 +86,6 @@ class Reading:
     candidates   the columns that could hold the class
     ambiguous    several could, so the graph is unlabelled until one is chosen
     menus        the fields of Choices that can be changed
-    unjoined     the tables that were left out, for holding none of the graph's nodes
     idle         the choices that were passed over, since these files lack what they name
     """
 
@@ -96,5 +95,4 @@ class Reading:
     candidates: tuple[str, ...] = ()
     ambiguous: bool = False
     menus: Mapping[str, Menu] = field(default_factory=dict)
-    unjoined: tuple[str, ...] = ()
     idle: Mapping[str, Any] = field(default_factory=dict)

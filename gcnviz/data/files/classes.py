@@ -6,8 +6,10 @@ from collections import Counter
 import numpy as np
 
 from gcnviz.data.files import column_names
-from gcnviz.data.files.account import Account
+from gcnviz.data.files.account import Account, ask
 from gcnviz.data.files.cells import MISSING, distinct, filled, folded, is_whole, mapped, natural
+from gcnviz.data.files.masks import Masks
+from gcnviz.data.files.node_names import loose
 from gcnviz.data.files.parts import Table, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, counted
@@ -15,9 +17,10 @@ from gcnviz.graph import UNLABELLED, counted
 MAX_CLASSES = 1_000
 _MOST_INTEGER_CANDIDATES = 20
 _NO_CLASS = ("unknown", "unlabelled", "unlabeled", "none", "missing", "-")
+_NEGATIVE = re.compile(r"-\d+(\.0)?").fullmatch
 
 
-def class_candidates(table: Table) -> list[str]:
+def class_candidates(table: Table, account: Account) -> list[str]:
     """Columns of a few repeated values: text, or whole numbers."""
     texts, integers = [], list[str]()
     last = next(reversed(table.columns), "")
@@ -40,7 +43,12 @@ def class_candidates(table: Table) -> list[str]:
             texts.append(name)
     if len(integers) > _MOST_INTEGER_CANDIDATES:
         # So many are a bag of words, which a class can only follow.
+        words = [table.columns[name] for name in integers[:-1]]
         integers = [last] if last in integers and not table.headed else []
+        is_open = integers and not texts and account.asked.label is None
+        if is_open and {*table.columns[last]} <= {*np.concatenate(words)}:
+            question = f"{table.name}: is the last column the class? Its values are like the rest."
+            ask(question, "label", {last: "Yes, it is the class", "": "No, it is a feature"})
     found = {*texts, *integers}
     return [name for name in table.columns if name in found]
 
@@ -70,12 +78,14 @@ def _says_class(name: str, table: Table) -> bool:
     return column_names.word(name) in (*column_names.CLASS, "target") and not coordinate
 
 
-def read_classes(table: Table, column: str, account: Account) -> tuple[np.ndarray, list[str]]:
+def read_classes(
+    table: Table, column: str, splits: list[Masks], account: Account
+) -> tuple[np.ndarray, list[str]]:
     """Each node's class, and the classes' names in natural order."""
     cells = table.columns[column]
-    known = filled(cells)
+    known = filled(cells) & ~np.isin(cells, _marks(table, column, splits, account))
     if not known.all():
-        marks = sorted(MISSING.intersection(cells) - {""})
+        marks = sorted({*cells[~known]} - {""})
         marked = f" ({listed(marks)} counts as none)" if marks else ""
         left = f"Left {counted((~known).sum(), 'node')} with no class unlabelled{marked}."
         # Beside EU and AS, NA is North America.
@@ -92,14 +102,40 @@ def read_classes(table: Table, column: str, account: Account) -> tuple[np.ndarra
         raise UserError(f"{table.name}: {found}. The limit is {MAX_CLASSES:,} classes.")
     spelling = _spellings(counts, account)
     names = sorted({*spelling.values()}, key=natural)
-    suspects = (*_NO_CLASS, "-1") if "0" in names else _NO_CLASS
-    if odd := [name for name in names if name.casefold() in suspects]:
-        account.warn(f"Read {listed(odd)} as a class. Where a node has none, leave its cell empty.")
     pieces = {name: re.split(r"\s*[;|,]\s*", name) for name in names}
     if several := [name for name, each in pieces.items() if len(each) > 1 and {*each} & {*names}]:
         account.warn(f"Made one class of {listed(several, 3)}, as a node cannot have several.")
     number = {cell: names.index(name) for cell, name in spelling.items()}
     return mapped(lambda cell: number.get(cell, UNLABELLED), cells, np.int64), names
+
+
+def _marks(table: Table, column: str, splits: list[Masks], account: Account) -> list[str]:
+    """The values, such as -1 or "unknown", that mean no class. Masks settle it where they can."""
+    cells, asked = table.columns[column], account.asked.unlabelled
+    values = sorted({*cells} - MISSING, key=natural)
+    is_continuous = any(re.fullmatch(r"-?\d*\.\d*[1-9].*", value) for value in values)
+    likely = [v for v in values if folded(v) in _NO_CLASS or (_NEGATIVE(v) and not is_continuous)]
+    wanted = {loose(each.strip()) for each in [asked or "", *(asked or "").split(",")]}
+    marks = [value for value in values if loose(value) in wanted]
+    options = ["", ",".join(likely), ",".join(marks)]
+    if likely and not marks and asked != "":
+        has_one = np.isin(cells, likely)
+        holding = {
+            part for masks in splits for part, nodes in masks.items() if has_one[nodes].any()
+        }
+        if splits and not holding:
+            marks = likely
+        elif "train" in holding or len(values) - len(likely) < 2:
+            why = "training nodes have it" if "train" in holding else "training needs two"
+            account.note(f"Read {listed(likely)} as a class, since {why}.")
+        else:
+            question = f'{table.name}: does {listed(likely)} in "{column}" mean "no class"?'
+            share = f"It is the value of {counted(has_one.sum(), 'node')} out of {len(cells):,}."
+            answers = {options[1]: "Yes, leave them unlabelled", "": "No, it is a class"}
+            ask(f"{question} {share}", "unlabelled", answers)
+    if any(options):
+        account.menu("unlabelled", ",".join(marks), options)
+    return marks
 
 
 def _spellings(counts: Counter[str], account: Account) -> dict[str, str]:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from gcnviz.data.files import adjacency_lists, column_names
-from gcnviz.data.files.account import Account, Offer, Question, SeveralGraphs
+from gcnviz.data.files.account import Account, ask
 from gcnviz.data.files.arrays import from_matrix
 from gcnviz.data.files.cells import MISSING, counts_up, distinct, is_whole, mapped, numbers
 from gcnviz.data.files.choices import WORDS, Choices
@@ -24,7 +24,7 @@ def find_edges(parts: Parts, account: Account) -> Parts:
     others = [table for table in parts.tables if table is not best]
     for other in others if (ends := column_names.named_ends(best.columns)) else ():
         if column_names.named_ends(other.columns) == ends:
-            raise SeveralGraphs(f"{best.name} and {other.name} are both edge lists. Give one.")
+            raise UserError(f"{best.name} and {other.name} are both edge lists. Give one.")
     if parts.edges is None:
         if best.matrix is not None:
             raise UserError(f"{best.name} holds the nodes' features: add the file of edges.")
@@ -110,12 +110,10 @@ def _is_adjacency_list(table: Table) -> bool:
     is_spread = is_uneven or "" in third or values is None or _numbers_neighbours(table)
     is_spread = is_spread or (has_no_repeats and 2 * len(extra) > len(rows) > 6)
     if is_spread and 2 * len(extra & nodes) > len(extra) and len(rows) > 3:
-        raise Question(
-            f"{table.name}: does each row give one edge, or a node and all its neighbours? The "
-            f"cells after the second, such as {listed(sorted(extra)[:3])}, could be either.",
-            Offer("One edge per row", {"layout": "edges"}),
-            Offer("A node and its neighbours", {"layout": "adjacency-list"}),
-        )
+        cells = f"The cells after the second, such as {listed(sorted(extra)[:3])}, could be either."
+        question = f"{table.name}: does each row give one edge, or a node and all its neighbours?"
+        answers = {"edges": "One edge per row", "adjacency-list": "A node and its neighbours"}
+        ask(f"{question} {cells}", "layout", answers)
     return False
 
 

@@ -27,8 +27,7 @@ def choose_ends(parts: Parts, account: Account) -> Pair:
             account.menu(side, end or None, names)
 
     show(None, None)
-    wanted = {"source": asked.source, "target": asked.target}
-    given = [end and find(side, [end], names, table.name)[0] for side, end in wanted.items()]
+    given = [find(s, getattr(asked, s) or "", names, table.name) for s in ("source", "target")]
     likely = column_names.named_ends(names) or (names[0], names[1])
     if not any(given) and not column_names.named_ends(names):
         likely = _guess(table.take(np.arange(min(len(table), _ENOUGH_ROWS))), account)
@@ -155,6 +154,4 @@ def _doubt(table: Table, ends: Pair, names: list[str], share: float) -> str:
         return f' But "{names[0]}" never repeats, so it may only number the edges.'
     if len(table) >= 8 and distinct(one) == len(one) >= 4 * distinct(other):
         return " But it may be a table of nodes and their classes, with no file of edges."
-    if table.headed and are_numbers and share > 0 and "column 1" not in ends:
-        return " Equal numbers in them are one node, which is wrong if they count different things."
     return ""

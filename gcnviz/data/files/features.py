@@ -9,10 +9,11 @@ import pandas as pd
 import scipy.sparse as sp
 
 from gcnviz.data.files import column_names
-from gcnviz.data.files.account import Account
+from gcnviz.data.files.account import Account, Misfit
 from gcnviz.data.files.cells import counts_up, distinct, filled, is_whole
 from gcnviz.data.files.parts import MATRIX, Table, find, listed
 from gcnviz.graph import UNLABELLED, counted, dense
+from gcnviz.scaling import standard_scores
 
 MAX_CATEGORIES = 50
 _MISTYPED = "not plain numbers"
@@ -32,7 +33,11 @@ def read_features(
     wanted = account.asked.features
     names = every = dict.fromkeys([*table.columns, *([] if table.matrix is None else [MATRIX])])
     if wanted is not None:
-        names = dict.fromkeys(find("features", wanted, every, table.name))
+        words = {*map(column_names.word, every)}
+        if lacking := [name for name in wanted if column_names.word(name) not in words]:
+            fault = f"{table.name} has no column {listed(lacking)}. It has {listed(every, 30)}."
+            raise Misfit(fault, "features", *lacking)
+        names = dict.fromkeys(find("features", name, every, table.name) for name in wanted)
         if leaked := [name for name in names if name in withheld]:
             account.note(f"Left out of the features, as the class: {listed(leaked)}.")
         if unchosen := [name for name in every if name not in names and name not in withheld]:
@@ -133,10 +138,7 @@ def _scaled(columns: dict[str, np.ndarray], account: Account) -> Block:
     whole = (values >= 0).all() and is_whole(values)
     counts = whole and (values.max() == 1 or (len(columns) > 1 and (values == 0).mean() >= 0.5))
     if not counts:
-        # Shrunk first, so that the squares of huge values stay finite.
-        matrix /= np.nanmax(np.abs(matrix), axis=0)
-        matrix -= np.nanmean(matrix, axis=0)
-        matrix /= np.maximum(np.nanstd(matrix, axis=0), 1e-300)
+        matrix = standard_scores(matrix)
         account.note(f"Standardised {listed(columns)} to mean 0 and variance 1.")
     if gaps.any():
         filling = "0" if counts else "the column's mean"

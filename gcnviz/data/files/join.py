@@ -8,12 +8,14 @@ import scipy.sparse as sp
 
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import distinct, mapped
-from gcnviz.data.files.choices import ROW_ORDER
 from gcnviz.data.files.ids import choose_ids, ids_in_order
 from gcnviz.data.files.node_names import loose
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
 from gcnviz.graph import check_size, counted
+
+Described = tuple[Table, np.ndarray]
+"""A node table, and the numbers of the nodes in its rows."""
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Joined:
     ends: np.ndarray
     attributes: Table
     id_column: str
+    tables: list[Described]
 
 
 def join(
@@ -36,7 +39,7 @@ def join(
 ) -> Joined:
     """`codes` are the ends of the edges, as positions in `names`."""
     ids, number_of, id_column = names, np.arange(len(names)), ""
-    described: list[tuple[Table, np.ndarray]] = []
+    described: list[Described] = []
     # A table that is only a matrix has no columns to choose from, so it does not come last.
     tables = sorted(parts.tables, key=lambda table: len(table.columns) > 1 or table.matrix is None)
     for table in tables if parts.nodes is None else [parts.nodes, *tables]:
@@ -45,52 +48,64 @@ def join(
         )
         if column is None:
             continue
-        if column == ROW_ORDER and column not in table.columns:
-            table.columns[column] = ids_in_order(table, ids, edges)
+        if column not in table.columns:
+            table.columns[column] = ids_in_order(table, ids, edges, column)
         table = _without_repeats(table, column, account)
-        own, before, id_column = _checked_ids(table, column), len(ids), column
+        own, id_column = _checked_ids(table, column), column
         if described:
             ids, rows = _extended(ids, own, account)
         else:
             (ids, number_of), rows = _extended(own, names, account), np.arange(len(own))
-        if table is not parts.nodes:
-            _count_strays(table, own, len(ids) - before, len(ids) - len(own), account)
         others = {name: cells for name, cells in table.columns.items() if name != column}
         described.append((replace(table, columns=others), rows))
     check_size(edges.name, len(ids))
-    return Joined(ids, number_of[codes], _side_by_side(described, ids, edges, account), id_column)
+    linked = number_of if parts.nodes is None else np.append(number_of, described[0][1])
+    for table, rows in described:
+        # Tables about other nodes, such as one for each kind, stand below this one.
+        below = [r for t, r in described if _are_alike(t, table) or not np.isin(r, rows).any()]
+        bare = np.delete(ids, np.concatenate([rows, *below]))
+        _count_strays(table, len(np.setdiff1d(rows, linked)), bare, account)
+    return Joined(ids, number_of[codes], _as_one(described, ids, edges), id_column, described)
 
 
-def _count_strays(table: Table, own: np.ndarray, new: int, bare: int, account: Account) -> None:
+def _are_alike(one: Table, other: Table) -> bool:
+    names, others = ({*map(str.casefold, table.columns)} for table in (one, other))
+    return one.headed and other.headed and names == others and len(names) > 1
+
+
+def _count_strays(table: Table, new: int, bare: np.ndarray, account: Account) -> None:
     """Nodes with no edge are common. Beside nodes with no row, they are a sign of a wrong join."""
     if new:
-        hint = " The files may spell or count their ids differently." if bare else ""
-        account.remark(
-            f"Kept {counted(new, 'node')} of {table.name} with no edge.{hint}",
-            matters=bare or 2 * new > len(own),
-        )
+        hint = " The files may spell or count their ids differently." if len(bare) else ""
+        kept = f"Kept {counted(new, 'node')} of {table.name} with no edge.{hint}"
+        account.remark(kept, matters=len(bare) or 2 * new > len(table))
+    if len(bare):
+        nodes = counted(len(bare), "node")
+        account.warn(f"Kept {nodes} with no row in {table.name}: {listed(bare, 3)}.")
 
 
-def _side_by_side(
-    described: list[tuple[Table, np.ndarray]], ids: np.ndarray, edges: Table, account: Account
-) -> Table:
-    """One table with a row for each node. Each comes with the numbers of the nodes in its rows."""
+def _as_one(described: list[Described], ids: np.ndarray, edges: Table) -> Table:
+    """One table with a row for each node. Columns of one name are one, if they never disagree."""
     columns: dict[str, np.ndarray] = {}
-    matrices = []
+    origins: dict[str, tuple[str, Table, np.ndarray]] = {}
+    matrices: list[sp.csr_array] = []
     for table, rows in described:
-        if bare := len(ids) - len(rows):
-            nodes = listed(np.delete(ids, rows), 3)
-            account.warn(f"Kept {counted(bare, 'node')} with no row in {table.name}: {nodes}.")
-        is_in_place = np.array_equal(rows, np.arange(len(ids)))
         for name, cells in table.columns.items():
-            if not is_in_place:
-                cells = np.full(len(ids), "", object)
-                cells[rows] = table.columns[name]
-            columns[f"{name} ({table.name})" if name in columns else name] = cells
+            first, origin, its_rows = origins.setdefault(name.casefold(), (name, table, rows))
+            if origin is not table:
+                is_one = ((columns[first][rows] == cells) | ~np.isin(rows, its_rows)).all()
+                if not is_one and _are_alike(origin, table) and {*rows} != {*its_rows}:
+                    fault = f'give the same ids different values of "{name}"'
+                    advice = "If they are different nodes, give each its own id."
+                    raise UserError(f"{origin.name} and {table.name} {fault}. {advice}")
+                name = first if is_one else f"{name} ({table.name})"
+            columns.setdefault(name, np.full(len(ids), "", object))[rows] = cells
         if table.matrix is not None:
-            placing = sp.eye_array(len(ids), dtype=np.float32, format="csc")[:, rows]
-            matrix = sp.csr_array(table.matrix.astype(np.float32))
-            matrices.append(matrix if is_in_place else placing @ matrix)
+            placing = sp.eye_array(len(ids), dtype=np.float32, format="csr")[:, rows]
+            matrix = placing @ sp.csr_array(table.matrix.astype(np.float32))
+            if matrices and matrices[-1].shape == matrix.shape and not matrices[-1][rows].nnz:
+                matrix += matrices.pop()
+            matrices.append(matrix)
     last = described[-1][0] if described else edges
     decimal = "," if any(table.decimal == "," for table, _ in described) else "."
     matrix = sp.hstack(matrices, format="csr") if matrices else None
@@ -118,18 +133,23 @@ def _checked_ids(table: Table, column: str) -> np.ndarray:
     return ids
 
 
+def positions(ids: np.ndarray, names: np.ndarray) -> np.ndarray:
+    """Where each name is among the ids, even if it is spelt in another way, or else -1."""
+    found = pd.Index(ids, object).get_indexer(pd.Index(names, object))
+    if len(unmatched := np.flatnonzero(found < 0)):
+        spelt = pd.Series(np.arange(len(ids)), pd.Index(mapped(loose, ids), object))
+        spelt = spelt[~spelt.index.duplicated(keep=False)]
+        found[unmatched] = spelt.reindex(mapped(loose, names[unmatched]), fill_value=-1)
+    return found
+
+
 def _extended(
     ids: np.ndarray, names: np.ndarray, account: Account
 ) -> tuple[np.ndarray, np.ndarray]:
     """`ids` followed by the `names` that it lacks, and the position of each name."""
-    positions = pd.Index(ids, object).get_indexer(pd.Index(names, object))
-    if len(unmatched := np.flatnonzero(positions < 0)):
-        spelt = pd.Series(np.arange(len(ids)), pd.Index(mapped(loose, ids), object))
-        spelt = spelt[~spelt.index.duplicated(keep=False)]
-        positions[unmatched] = spelt.reindex(mapped(loose, names[unmatched]), fill_value=-1)
-        if len(mended := unmatched[positions[unmatched] >= 0]):
-            example = f'"{names[mended[0]]}" and "{ids[positions[mended[0]]]}"'
-            account.note(f"Matched {counted(len(mended), 'id')} written two ways, as {example}.")
-    new = positions < 0
-    positions[new] = len(ids) + np.arange(new.sum())
-    return np.concatenate([ids, names[new]]), positions
+    new = (found := positions(ids, names)) < 0
+    if len(mended := np.flatnonzero(~new & (ids[found] != names))):
+        example = f'"{names[mended[0]]}" and "{ids[found[mended[0]]]}"'
+        account.note(f"Matched {counted(len(mended), 'id')} written two ways, as {example}.")
+    found[new] = len(ids) + np.arange(new.sum())
+    return np.concatenate([ids, names[new]]), found

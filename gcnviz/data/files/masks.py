@@ -1,4 +1,4 @@
-"""From the user's masks to splits. Their test nodes stay the test nodes, whatever else is wrong."""
+"""Finding the user's split: in arrays, in columns, or in files that list nodes."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,16 +8,16 @@ import numpy as np
 from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import filled, mapped
+from gcnviz.data.files.join import Joined, positions
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
-from gcnviz.graph import UNLABELLED, Split, counted
+from gcnviz.graph import Split
 
 Masks = Mapping[str, np.ndarray]
 
 _AFFIX = "(?:masks?|idx|index|indices|ids|nodes|set)?"
 _MASK = re.compile(rf"(?:is|{_AFFIX})(?:(train(?:ing)?)|(val(?:id(?:ation)?)?|dev)|(test)){_AFFIX}")
 _TRUTH = {"1": True, "true": True, "0": False, "false": False, "": False}
-_SHARES = {"train": 3, "validation": 1, "test": 1}
 
 
 def part_named(name: str) -> str | None:
@@ -52,20 +52,53 @@ def take_columns(table: Table, account: Account) -> Masks:
     return masks
 
 
-def read_splits(
-    parts: Parts, in_columns: Masks, ids: np.ndarray, labels: np.ndarray, account: Account
-) -> list[Split]:
+def part_of(table: Table) -> str | None:
+    """The part of a split that a table's name gives, as cora_train.txt does."""
+    words = re.split(r"[\W_]+", table.name.rpartition("sheet ")[2].rpartition("/")[2])
+    header = list(table.columns) if len(table.columns) == 1 else []
+    return next(filter(None, map(part_named, words + header)), None)
+
+
+def take_lists(parts: Parts) -> list[Table]:
+    """Remove the tables that only list the nodes of one part, in a column or in a row."""
+    narrow = [t for t in parts.tables if 1 in (len(t), len(t.columns)) and t.matrix is None]
+    lists = list(filter(part_of, narrow))
+    parts.tables = [table for table in parts.tables if table not in lists]
+    return lists
+
+
+def given_splits(
+    parts: Parts, lists: list[Table], in_columns: Masks, joined: Joined, account: Account
+) -> list[Masks]:
+    """Each split's nodes by part, as the files give them."""
+    ids = joined.ids
     order = np.arange(len(ids if parts.nodes is None else parts.nodes))
-    if parts.masks and parts.nodes is None:
-        if {*ids} != {*map(str, order)}:
-            raise UserError("Masks in a file of their own need nodes that are numbered from 0.")
+    if parts.nodes is None and {*ids} == {*map(str, order)}:
         order = np.argsort(ids.astype(int))
+    elif parts.masks and parts.nodes is None:
+        raise UserError("Masks in a file of their own need nodes that are numbered from 0.")
     given = [each for masks in parts.masks for each in _node_sets(masks, order)]
     given += _node_sets(in_columns, np.arange(len(ids)))
-    if given and (labels == UNLABELLED).all():
-        account.note("Left out the split, as no node has a class.")
-        return []
-    return [split for sets in given if (split := _completed(sets, labels, account))]
+    named = [(table, rows) for table, rows in joined.tables if part_of(table)]
+    named = named if len({part_of(table) for table, _ in named}) > 1 and not given else []
+    named += [(table, _listed_nodes(table, ids, order)) for table in lists]
+    sets = {part_of(table) or "": np.unique(nodes) for table, nodes in named}
+    if len(sets) < len(named):
+        raise UserError(f"{listed(t.name for t, _ in named)} hold several splits. Give one split.")
+    if named:
+        account.note(f"Took the split from {listed(table.name for table, _ in named)}.")
+    return [*given, sets] if sets else list(given)
+
+
+def _listed_nodes(table: Table, ids: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """The nodes that a list names, or that it marks with a truth value for each."""
+    cells = np.concatenate(list(table.columns.values()))
+    if len(cells) == len(order) > 2 and {cell.lower() for cell in cells} <= {*_TRUTH}:
+        return order[mapped(lambda cell: _TRUTH[cell.lower()], cells, bool)]
+    nodes = positions(ids, cells)
+    if (nodes < 0).any():
+        raise UserError(f"{table.name} lists {listed(cells[nodes < 0], 3)}, which the graph lacks.")
+    return nodes
 
 
 def _node_sets(masks: Masks, order: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
@@ -92,37 +125,3 @@ def _rows(name: str, mask: np.ndarray, nodes: int) -> list[np.ndarray]:
         f'"{name}", of shape {mask.shape}, is no mask. It must have a truth value for each of the '
         f"{nodes:,} nodes, or list some of the numbers 0 to {nodes - 1:,}."
     )
-
-
-def _completed(sets: dict[str, np.ndarray], labels: np.ndarray, account: Account) -> Split | None:
-    """Three parts that share no node. One that is missing is drawn, always in the same way."""
-    free = labels != UNLABELLED
-    if any(not free[nodes].all() for nodes in sets.values()):
-        account.note("Took unlabelled nodes out of the split.")
-    parts = {}
-    for part in reversed(Split._fields):
-        nodes = sets.get(part, np.zeros(0, np.int64))
-        parts[part] = nodes[free[nodes]]
-        if shared := (labels[nodes] != UNLABELLED).sum() - len(parts[part]):
-            scored = "test" if part == "validation" else "validation or test"
-            account.warn(
-                f"The masks overlap. Took {counted(shared, 'node')} out of the {part} mask, for "
-                f"being in the {scored} mask too."
-            )
-        free[nodes] = False
-    if missing := [part for part in Split._fields if not len(parts[part])]:
-        random, origin = np.random.default_rng(0), "that are in no mask"
-        pool = random.permutation(np.flatnonzero(free))
-        if len(pool) < len(missing):
-            pool = random.permutation(parts["train"])[: len(parts["train"]) * len(missing) // 4]
-            parts["train"], origin = np.setdiff1d(parts["train"], pool), "of the train mask"
-        if len(pool) < len(missing) or len(missing) == len(parts):
-            account.warn(f"Left out a split, as it has no {' and no '.join(missing)} nodes.")
-            return None
-        shares = np.cumsum([_SHARES[part] for part in missing])
-        drawn = np.split(pool, len(pool) * shares[:-1] // shares[-1])
-        for part, nodes in zip(missing, drawn, strict=True):
-            parts[part] = np.sort(nodes)
-            took = f"{counted(len(nodes), 'node')} {origin}"
-            account.warn(f"The split has no {part} mask of its own, so it is made of {took}.")
-    return Split(**parts)

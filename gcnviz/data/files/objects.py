@@ -28,7 +28,7 @@ def from_object(value: Any, account: Account) -> Parts:
         name = str(value.name or "networkx graph")
         check_size(name, len(value), value.number_of_edges())
         nodes, edges = list(value.nodes(data=True)), list(value.edges(data=True))
-        return from_records(name, nodes, edges, account)
+        return from_records(name, nodes, edges, account, not value.is_directed())
     if hasattr(value, "node_types"):
         raise UserError("A HeteroData has several kinds of node. Pass its to_homogeneous().")
     fields = value.to_dict() if hasattr(value, "to_dict") else getattr(value, "__dict__", {})

@@ -1,6 +1,6 @@
 """What every format's reader gives back."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ MATRIX = "features"
 """Stands for `Table.matrix` among the feature columns."""
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     """Named columns of trimmed text ("" where empty) or of numbers.
 
@@ -29,6 +29,7 @@ class Table:
     decimal   the decimal mark
     matrix    ready features, one row for each of the table's
     doubt     a warning that the header may be an edge
+    undirected   whether the file says that its edges have no direction, for all rows or for each
     """
 
     name: str
@@ -39,6 +40,7 @@ class Table:
     decimal: str = "."
     matrix: Any = None
     doubt: str = ""
+    undirected: Any = False
     _values: dict[str, np.ndarray | None] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:
@@ -61,7 +63,8 @@ class Table:
     def take(self, rows: np.ndarray) -> "Table":
         columns = {name: cells[rows] for name, cells in self.columns.items()}
         matrix = None if self.matrix is None else self.matrix[rows]
-        return replace(self, columns=columns, rows=self.rows[rows], matrix=matrix)
+        said = np.broadcast_to(self.undirected, len(self))[rows]
+        return replace(self, columns=columns, rows=self.rows[rows], matrix=matrix, undirected=said)
 
 
 @dataclass
@@ -96,7 +99,6 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     read: Callable[[str, Any, Account], Parts | Graph]
     together: bool = False
-    prefixes: tuple[str, ...] = ()
     binary: bool = False
     opening: str = ""
     claims: Callable[[Collection[str]], list[str]] = lambda _: []
@@ -107,17 +109,14 @@ def numbered(name: str, unit: str, columns: Mapping[str, np.ndarray]) -> Table:
     return Table(name, dict(columns), np.arange(len(next(iter(columns.values())))) + 1, unit)
 
 
-def find(choice: str, wanted: Sequence[str], names: Collection[str], where: str) -> list[str]:
-    """The columns that a field of Choices means, whatever their case and spacing."""
-    alike = {
-        w: [w] if w in names else column_names.named(names, [column_names.word(w)]) for w in wanted
-    }
-    if lacking := tuple(name for name in wanted if len(alike[name]) != 1):
-        there = (
-            f"Its columns are {listed(names, 30)}." if names else "Add a table that has it."
-        )
-        raise Misfit(f"{where} has no column {listed(lacking)}. {there}", **{choice: lacking})
-    return [alike[name][0] for name in wanted]
+def find(choice: str, wanted: str, names: Collection[str], where: str) -> str:
+    """The column that a field of Choices means, whatever its case and spacing, or "" for none."""
+    if not wanted or wanted in names:
+        return wanted
+    if len(alike := column_names.named(names, [column_names.word(wanted)])) == 1:
+        return alike[0]
+    there = f"Its columns are {listed(names, 30)}." if names else "Add a node table that has it."
+    raise Misfit(f'{where} has no column "{wanted}". {there}', choice)
 
 
 def check_cells(name: str, rows: int, columns: int) -> None:

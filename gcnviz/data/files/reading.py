@@ -6,22 +6,24 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
-from gcnviz.data.files.account import Account, Misfit, Offer, ReadingWarning, Refusal, SeveralGraphs
+from gcnviz.data.files.account import Account, Misfit, Offer, ReadingWarning, Refusal
 from gcnviz.data.files.build import build
 from gcnviz.data.files.choices import Choices, Reading
-from gcnviz.data.files.formats import FORMATS
+from gcnviz.data.files.formats import FORMATS, delimited
 from gcnviz.data.files.objects import from_object
 from gcnviz.data.files.parts import MATRIX, Format, Parts, listed
-from gcnviz.data.files.unpack import PACKED, Sorter, as_text, from_disk, unpacked
+from gcnviz.data.files.text_grid import is_table
+from gcnviz.data.files.unpack import PACKED, from_disk, is_wanted, unpacked
 from gcnviz.data.files.unsupported import UNREAD
 from gcnviz.errors import UserError
 from gcnviz.graph import Graph
+from gcnviz.text_files import decoded
 
 SUFFIXES = (*(suffix for format in FORMATS for suffix in format.suffixes), *PACKED)
-_STAND_INS = (b"<!doctype html", b"version https://git-lfs")
+_STAND_INS = ("<!doctype html", "version https://git-lfs")
 _WHOLE_GRAPH = Choices("source", "target", "", "id", "class", (MATRIX,))
 _COMMENTS = r"(?:(?:#|//|%(?!%?matrixmarket)).*|\s)*+"
 
@@ -54,7 +56,8 @@ def load(
     try:
         reading = _read_sources(sources, account)
     except Refusal as refusal:
-        raise UserError(" ".join([str(refusal), *map(_as_flags, refusal.offers)])) from None
+        refusal.args = (" ".join([str(refusal), *map(_as_flags, refusal.offers)]),)
+        raise
     if reading.ambiguous:
         raise UserError(
             f"{reading.graph.name}: the class could be any of {listed(reading.candidates, 50)}. "
@@ -74,7 +77,7 @@ def _as_flags(offer: Offer) -> str:
 def _read_sources(sources: Sequence[Any], account: Account) -> Reading:
     if all(isinstance(path, str | os.PathLike) for path in sources):
         paths = (Path(path).expanduser() for path in sources)
-        return _read_files(from_disk(paths, _sorter(account)), account)
+        return _read_files(from_disk(paths, account), account)
     if len(sources) > 1:
         raise UserError("Give either paths or one graph object.")
     kind = type(sources[0]).__name__
@@ -94,11 +97,10 @@ def read(files: Mapping[str, bytes], choices: Choices = Choices()) -> Reading:  
         try:
             return replace(_read_files(files, account), idle=idle)
         except Misfit as misfit:
-            for name, lacking in misfit.lacking.items():
-                idle[name], rest = getattr(choices, name), None
-                if name == "features" and lacking:
-                    idle[name], rest = lacking, tuple(n for n in idle[name] if n not in lacking)
-                choices = replace(choices, **{name: rest})  # type: ignore[arg-type]
+            name, wanted = misfit.choice, getattr(choices, misfit.choice)
+            idle[name] = misfit.lacking or wanted
+            rest = tuple(n for n in wanted if n not in misfit.lacking) if misfit.lacking else None
+            choices = replace(choices, **{name: rest})  # type: ignore[arg-type]
         except UserError as error:
             refusal = error if isinstance(error, Refusal) else Refusal(str(error))
             refusal.menus, refusal.idle = account.menus, idle
@@ -106,7 +108,7 @@ def read(files: Mapping[str, bytes], choices: Choices = Choices()) -> Reading:  
 
 
 def _read_files(files: Mapping[str, bytes], account: Account) -> Reading:
-    groups = _by_format(dict(sorted(unpacked(files, _sorter(account)).items())), account)
+    groups = _by_format(dict(sorted(unpacked(files, account).items())), account)
     found: dict[str, Parts | Graph] = {}
     for format, group in groups.items():
         batches: Mapping[str, Any] = {next(iter(group)): group} if format.together else group
@@ -117,10 +119,8 @@ def _read_files(files: Mapping[str, bytes], account: Account) -> Reading:
     whole = _combined(found)
     if isinstance(whole, Parts):
         return build(whole, account, kinds)
-    if lacking := dict(account.asked.keywords.items() - _WHOLE_GRAPH.keywords.items()):
-        raise Misfit(
-            f"{whole.name}: {kinds} files have no columns to choose.", **dict.fromkeys(lacking)
-        )
+    for choice, _ in account.asked.keywords.items() - _WHOLE_GRAPH.keywords.items():
+        raise Misfit(f"{whole.name}: {kinds} files have no columns to choose.", choice)
     notes, doubts = (*account.notes, *whole.notes), (*account.warnings, *whole.warnings)
     return Reading(replace(whole, notes=notes, warnings=doubts), kinds, _WHOLE_GRAPH)
 
@@ -130,33 +130,36 @@ def _by_format(files: Mapping[str, bytes], account: Account) -> dict[Format, dic
     claimed = {name: format for format in FORMATS for name in format.claims(files)}
     groups: dict[Format, dict[str, Any]] = {}
     for name, content in files.items():
-        if (format := claimed.get(name) or _named_like(name, (*FORMATS, *UNREAD))) is None:
-            raise UserError(f"{name} is in no supported format. These are: {', '.join(SUFFIXES)}.")
-        if not content:
-            raise UserError(f"{name} is empty.")
-        if content[:100].lstrip().lower().startswith(_STAND_INS):
+        # Openings are ASCII, whatever the encoding.
+        head = re.sub(rb"\r+\n?", b"\n", content[:20_000].replace(b"\0", b"")).decode("latin-1")
+        if (head := head.lstrip("ï»¿þÿ")).lstrip().lower().startswith(_STAND_INS):
             raise UserError(f"{name} is a web page or a Git LFS pointer. Download the raw file.")
-        text = None if format.binary else as_text(name, content, account)
-        if text and name not in claimed:
-            format = next((each for each in (*UNREAD, *FORMATS) if _opens(text, each)), format)
-        groups.setdefault(format, {})[name] = content if text is None else text
+        named = [f for f in (*UNREAD, *FORMATS) if _opens(head, f)]
+        named += [f for f in (*FORMATS, *UNREAD) if name.lower().endswith(f.suffixes)]
+        is_text = is_wanted(name) and (len(files) == 1 or is_table(head))
+        if not (format := claimed.get(name) or next(iter(named), is_text and delimited.FORMAT)):
+            account.warn(f"Left out {name}, which is no table and in no supported format.")
+        elif not content:
+            raise UserError(f"{name} is empty.")
+        else:
+            given = content if format.binary else _text(name, content, account)
+            groups.setdefault(format, {})[name] = given
     if not groups:
-        raise UserError(f"There is no graph file to read. These are: {', '.join(SUFFIXES)}.")
+        formats = f"Any table of text is read, and so are {', '.join(SUFFIXES)}."
+        raise UserError(f"{', '.join(files) or 'This'} is in no supported format. {formats}")
     return groups
 
 
-def _opens(text: str, format: Format) -> bool:
-    return bool(format.opening and re.match(f"(?i){_COMMENTS}(?:{format.opening})", text[:20_000]))
+def _text(name: str, content: bytes, account: Account) -> str:
+    text, encoding = decoded(name, content)
+    if "utf" not in encoding.lower() and not text.isascii():
+        odd = re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", text[:100_000]) or ["a name"]
+        account.note(f'Read {name} as {encoding}. If "{odd[0]}" looks wrong, save it as UTF-8.')
+    return text
 
 
-def _named_like(name: str, formats: Sequence[Format]) -> Format | None:
-    name = PurePath(name).name.lower()
-    by_suffix = [format for format in formats if name.endswith(format.suffixes)]
-    return next(iter(by_suffix or [f for f in formats if name.startswith(f.prefixes)]), None)
-
-
-def _sorter(account: Account) -> Sorter:
-    return Sorter(lambda name: _named_like(name, FORMATS) is not None, account)
+def _opens(head: str, format: Format) -> bool:
+    return bool(format.opening and re.match(f"(?i){_COMMENTS}(?:{format.opening})", head))
 
 
 def _combined(found: Mapping[str, Parts | Graph]) -> Parts | Graph:
@@ -165,13 +168,11 @@ def _combined(found: Mapping[str, Parts | Graph]) -> Parts | Graph:
     graphs = [name for name in found if name not in loose]
     whole = found[graphs[0]] if graphs else Parts()
     if len(graphs) > 1 or (loose and isinstance(whole, Graph)):
-        raise SeveralGraphs(f"{listed(found)} are not one graph. Give the files of one at a time.")
+        raise UserError(f"{listed(found)} are not one graph. Give the files of one at a time.")
     if isinstance(whole, Parts):
         for parts in loose.values():
             whole.tables += parts.tables
             whole.masks += parts.masks
-        if whole.edges is None and not whole.tables:
-            raise UserError(f"{listed(found)} holds only masks. Add the files of the graph.")
     return whole
 
 

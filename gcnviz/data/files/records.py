@@ -1,6 +1,7 @@
 """Parts from graphs held as records: nodes and edges that each carry their attributes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,12 @@ Edge = tuple[Any, Any, Mapping[Any, Any]]
 
 
 def from_records(
-    name: str, nodes: Sequence[Node], edges: Sequence[Edge], account: Account
+    name: str, nodes: Sequence[Node], edges: Sequence[Edge], account: Account, undirected: Any
 ) -> Parts:
+    """`undirected` is what the file says of all its edges, or of each."""
     check_size(name, len(nodes) or min(len(edges), 1), len(edges))
     return Parts(
-        _table(name, "edge", ("source", "target"), edges, account),
+        replace(_table(name, "edge", ("source", "target"), edges, account), undirected=undirected),
         _table(name, "node", ("id",), nodes, account) if nodes else None,
         known=Choices("source", "target", node="id"),
     )

@@ -27,6 +27,13 @@ def first_lines(text: str, pattern: str = r"[^\S\n]*+\S.*") -> list[str]:
     return lines[: max(20, 500_000 // max(map(len, lines), default=1))]
 
 
+def is_table(text: str) -> bool:
+    """Whether nearly all lines have as many cells as each other."""
+    lines = first_lines(text, r"[^#%\n].*")
+    usual = max(Counter(_widths(lines, separator_of(lines))).values())
+    return not re.search("[\x01-\x08]", text) and usual >= max(len(lines) - 3, len(lines) * 0.6, 2)
+
+
 def read_grid(name: str, text: str, separator: str = "") -> np.ndarray:
     """The trimmed cells, one row a line."""
     lines = text.count("\n") + 1

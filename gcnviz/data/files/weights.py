@@ -22,7 +22,7 @@ def choose_weight(parts: Parts, ends: tuple[str, str], account: Account) -> str:
     others = [name for name in table.columns if name not in ends]
     if others:
         account.menu("weight", None, ["", *others])
-    weight = wanted and find("weight", [wanted], table.columns, table.name)[0]
+    weight = wanted and find("weight", wanted, table.columns, table.name)
     possible = [name for name in others if _could_weigh(table, name)]
     if weight is None:
         weight = _guess(table, others, possible, parts.known.source is None, account)

@@ -24,7 +24,7 @@ _NETWORKX_DATA = re.compile(
 
 
 def read(name: str, text: str, account: Account) -> Parts:
-    bipartite = text.startswith("% bip")
+    bipartite, undirected = text.startswith("% bip"), text.startswith("% sym")
     text = without_comments(name, text, account)
     if re.search(r"[\s,;]\{('|\})", text[:10_000]):
         text = _NETWORKX_DATA.sub(lambda data: f"{data[0][0]}{data[1] or ''}", text)
@@ -35,6 +35,7 @@ def read(name: str, text: str, account: Account) -> Parts:
     grid = read_grid(name, text, separator)
     table = to_table(name, grid, np.arange(len(grid)) + 1, "line", account, separator)
     doubt_short_rows(table, text, separator, account)
+    table.undirected = undirected
     if bipartite:
         for side, column in zip(("left ", "right "), table.columns, strict=False):
             table.columns[column] = side + table.columns[column]
@@ -67,10 +68,5 @@ def _adjacency_list(name: str, text: str, separator: str, account: Account) -> P
     return adjacency_lists.from_lists(name, list(rows.values()), list(rows))
 
 
-FORMAT = Format(
-    "delimited text",
-    (".csv", ".tsv", ".tab", ".txt", ".dat", ".edges", ".edgelist", ".ncol", ".nodes", ".labels",
-     ".node_labels"),
-    read,
-    prefixes=("out.",),
-)  # fmt: skip
+_SUFFIXES = ".csv .tsv .tab .txt .dat .edges .edgelist .ncol .nodes .labels .node_labels .net"
+FORMAT = Format("delimited text", tuple(_SUFFIXES.split()), read)

@@ -1,38 +1,34 @@
 """Gephi's GEXF, read as plain XML: networkx knows only some of its versions."""
 
-from xml.etree.ElementTree import Element
+from typing import Any
 
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.parts import Format, Parts
 from gcnviz.data.files.records import from_records
-from gcnviz.data.files.safe_xml import PROLOGUE, the_graph
+from gcnviz.data.files.safe_xml import PROLOGUE, declared, the_graph
 
 
-def read(name: str, text: str, account: Account) -> Parts:
-    _, graph = the_graph(name, text, "gexf")
+def read(name: str, content: bytes, account: Account) -> Parts:
+    _, graph = the_graph(name, content, "gexf")
 
-    def elements(kind: str, own: str) -> list[tuple[Element, dict[str, str | None]]]:
+    def records(kind: str, plain: str, *own: str) -> list[Any]:
         keys = graph.findall(f"attributes[@class='{kind}']/attribute")
-        titles = {key.get("id"): key.get("title") or key.get("id", "") for key in keys}
-        defaults = {titles[k.get("id")]: d.text for k in keys for d in k.findall("default")}
-        found = []
+        (titles, defaults), found = declared(keys, "title"), []
         for element in graph.iter(kind):
-            values = defaults | ({own: element.get(own)} if own in element.attrib else {})
+            values = defaults | ({plain: element.get(plain)} if plain in element.attrib else {})
             for value in element.findall("attvalues/attvalue"):
                 key = value.get("for") or value.get("id", "")
                 values[titles.get(key, key)] = value.get("value")
-            found.append((element, values))
+            found.append((*map(element.get, own), values))
         return found
 
-    parts = from_records(
-        name,
-        [(node.get("id"), values) for node, values in elements("node", "label")],
-        [(e.get("source"), e.get("target"), values) for e, values in elements("edge", "weight")],
-        account,
-    )
+    usual = graph.get("defaultedgetype", "undirected")
+    undirected = [edge.get("type", usual) == "undirected" for edge in graph.iter("edge")]
+    edges = records("edge", "weight", "source", "target")
+    parts = from_records(name, records("node", "label", "id"), edges, account, undirected)
     if graph.get("mode") == "dynamic":
         account.warn("Merged all times into one graph, with each attribute's last value.")
     return parts
 
 
-FORMAT = Format("GEXF", (".gexf",), read, opening=f"{PROLOGUE}<gexf")
+FORMAT = Format("GEXF", (".gexf",), read, binary=True, opening=f"{PROLOGUE}<gexf")

@@ -61,12 +61,10 @@ def read(name: str, text: str, account: Account) -> Parts:
     check_size(name, max(nodes, 1), edges)
     if len(graphs := _parse(name, text).get("[graph]", [])) != 1:
         raise UserError(f"{name} must hold one graph [ ... ], and holds {len(graphs)}.")
-    return from_records(
-        name,
-        [(node.pop("id", None), node) for node in graphs[0].get("[node]", [])],
-        [(e.pop("source", None), e.pop("target", None), e) for e in graphs[0].get("[edge]", [])],
-        account,
-    )
+    graph = graphs[0]
+    vertices = [(node.pop("id", None), node) for node in graph.get("[node]", [])]
+    links = [(e.pop("source", None), e.pop("target", None), e) for e in graph.get("[edge]", [])]
+    return from_records(name, vertices, links, account, graph.get("directed", "0") == "0")
 
 
 FORMAT = Format("GML", (".gml",), read, opening=r"((creator|version)\s.*\s+)*graph\s*\[")

@@ -12,6 +12,7 @@ from gcnviz.data.files import adjacency_lists, column_names
 from gcnviz.data.files.account import Account
 from gcnviz.data.files.cells import is_number, text
 from gcnviz.data.files.feature_lists import from_feature_lists
+from gcnviz.data.files.masks import part_named
 from gcnviz.data.files.parts import Format, Parts, listed, numbered
 from gcnviz.data.files.records import from_records
 from gcnviz.errors import UserError
@@ -100,21 +101,27 @@ def _is_by_node(data: Any) -> bool:
 
 def read(name: str, content: str, account: Account) -> Parts:
     data = json.loads(content, object_pairs_hook=partial(_without_repeats, name, account))
+    if _is_by_node(data) and all(map(part_named, data)):
+        lists = {f"{key} in {name}": np.array([*map(text, data[key])], object) for key in data}
+        return Parts(tables=[numbered(key, "entry", {"id": ids}) for key, ids in lists.items()])
     if _is_by_node(data):
         return _by_node(name, data, account)
     nodes, links = _lists(name, data, account)
+    undirected = bool(re.search(r'"directed"\s*:\s*false|"type"\s*:\s*"undirected"', content))
+    undirected &= not re.search(r'"directed"\s*:\s*true|"type"\s*:\s*"directed"', content)
     if isinstance(nodes, dict):
         nodes = [_flat(node) | {"id": key} for key, node in nodes.items()]
     nodes, edges = [_flat(node) for node in nodes], [_edge(link) for link in links]
     if nodes and (key := _id_key(nodes, {text(end) for edge in edges for end in edge[:2]})):
-        return from_records(name, [(node.pop(key, None), node) for node in nodes], edges, account)
+        named = [(node.pop(key, None), node) for node in nodes]
+        return from_records(name, named, edges, account, undirected)
     if nodes:
         has_numbers = any(
             is_number(text(nodes[0][k])) for k in column_names.named(nodes[0], column_names.ID)
         )
         read = "Read the ends of each link as positions in the list of nodes, and not as ids."
         account.remark(read, matters=has_numbers)
-    return from_records(name, list(enumerate(nodes)), edges, account)
+    return from_records(name, list(enumerate(nodes)), edges, account, undirected)
 
 
 def _without_repeats(name: str, account: Account, pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.arrays import from_pairs
+from gcnviz.data.files.arrays import add_edge_attributes, from_pairs
 from gcnviz.data.files.parts import Format, Parts, listed
 from gcnviz.data.files.text_grid import as_numbers, read_grid, read_rows
 from gcnviz.errors import UserError
@@ -27,7 +27,7 @@ def read(name: str, files: Mapping[str, str], account: Account) -> Parts:
     rest = dict(files)
 
     def named(stem: str) -> list[str]:
-        return [file for file in rest if PurePath(file).stem == stem]
+        return [file for file in rest if PurePath(file).stem.replace("_", "-") == stem]
 
     def take(file: str) -> np.ndarray:
         return as_numbers(file, *read_rows(file, rest.pop(file)))
@@ -52,6 +52,8 @@ def read(name: str, files: Mapping[str, str], account: Account) -> Parts:
     features = take(named("node-feat")[0]) if named("node-feat") else None
     labels = _labels(file, rest.pop(file)) if (file := "".join(named("node-label")[:1])) else None
     parts = from_pairs(name, int(sizes.sum()), ends.T, account, features=features, labels=labels)
+    for file in [*named("edge-weight"), *named("edge-feat")][:1]:
+        add_edge_attributes(parts, file, take(file), account)
     if len(sizes) > 1:
         account.note(f"Set {counted(len(sizes), 'graph')} side by side, as one.")
     else:  # With several graphs, a split lists graphs and not nodes.

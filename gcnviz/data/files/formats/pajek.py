@@ -26,7 +26,7 @@ _STYLE = re.compile(r"[ibl]c|bw|[xy]_fact|s_size|l?phi|l?r|q|la|fos|font|shape|u
 def read(name: str, text: str, account: Account) -> Parts:
     check_size(name, 1, text.count("\n") // 2)
     nodes: dict[str, dict[str, str]] = {}
-    edges: list[Edge] = []
+    edges, undirected = list[Edge](), list[bool]()
     for (line, heading), *rows in _sections(text):
         section = heading[0].lower()
         if section == "*vertices" and not nodes:
@@ -38,10 +38,11 @@ def read(name: str, text: str, account: Account) -> Parts:
                 account.note(f"Left out the places, shapes and colours of the vertices in {name}.")
         elif section in _OF_EDGES:
             edges += _edges(name, section, rows, nodes)
+            undirected += [section == "*edges"] * (len(edges) - len(undirected))
         elif section != "*network":
             advice = "Save one network alone, as a .net file that begins with *Vertices."
             raise UserError(f"{name}, line {line:,}: {heading[0][:40]} is not read here. {advice}")
-    return from_records(name, list(nodes.items()), edges, account)
+    return from_records(name, list(nodes.items()), edges, account, undirected)
 
 
 def _sections(text: str) -> list[Rows]:
@@ -85,4 +86,4 @@ def _edges(name: str, section: str, rows: Rows, nodes: Collection[str]) -> Itera
             yield source, target, {"weight": rest[0]} if is_weighted else {}
 
 
-FORMAT = Format("Pajek", (".net", ".paj", ".pajek"), read, opening=r"\*(network|vertices)\b")
+FORMAT = Format("Pajek", (".paj", ".pajek"), read, opening=r"\*(network|vertices|edges|arcs)")

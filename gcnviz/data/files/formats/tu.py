@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from gcnviz.data.files.account import Account, SeveralGraphs
-from gcnviz.data.files.arrays import from_pairs
+from gcnviz.data.files.account import Account
+from gcnviz.data.files.arrays import add_edge_attributes, from_pairs
 from gcnviz.data.files.parts import Format, Parts, listed
 from gcnviz.data.files.text_grid import as_numbers, read_rows
 from gcnviz.errors import UserError
@@ -24,7 +24,7 @@ def claims(names: Collection[str]) -> list[str]:
 def read(name: str, files: Mapping[str, str], account: Account) -> Parts:
     rest = {part[1].lower(): file for file in files if (part := _PART.search(file))}
     if len(rest) < len(files):
-        raise SeveralGraphs(f"{listed(files, 4)} are of several TU datasets. Give one at a time.")
+        raise UserError(f"{listed(files, 4)} are of several TU datasets. Give one at a time.")
     if "a" not in rest:
         raise UserError(f"{name} is part of a TU dataset, which also needs its _A.txt file.")
     name = rest["a"]
@@ -46,10 +46,13 @@ def read(name: str, files: Mapping[str, str], account: Account) -> Parts:
         if (across := of_ends[:, 0] != of_ends[:, 1]).any():
             raise UserError(f"{name}, edge {across.argmax() + 1:,}: its ends are in two graphs.")
         account.note(f"Set {counted(len(np.unique(graph_of)), 'graph')} side by side, as one.")
+    about = {"names": np.arange(nodes) + 1, "features": features, "labels": labels}
+    parts = from_pairs(_PART.sub(".txt", name), nodes, ends.T - 1, account, **about)
+    if (file := rest.get("edge_attributes")) and (values := take("edge_attributes")) is not None:
+        add_edge_attributes(parts, file, values, account)
     if rest:
         account.note(f"Left out of the TU dataset: {listed(rest.values())}.")
-    about = {"names": np.arange(nodes) + 1, "features": features, "labels": labels}
-    return from_pairs(_PART.sub(".txt", name), nodes, ends.T - 1, account, **about)
+    return parts
 
 
 FORMAT = Format("TU dataset", (), read, together=True, claims=claims)
