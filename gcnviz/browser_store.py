@@ -27,6 +27,11 @@ DAYS = 30
 LIFETIME = DAYS * 24 * 3600
 MAX_BYTES = 1000 * MB
 """For each browser."""
+NEWER = (
+    "Some of your data was saved by a newer gcnviz, so it is not shown. It is still on the server. "
+    "Upgrade gcnviz to open it."
+)
+DAMAGED = "Some of your saved data is damaged, so it is not shown. It was not deleted."
 
 LOCK = threading.RLock()
 """Hold it from reading a record to writing it back, since a browser may have several tabs."""
@@ -199,13 +204,10 @@ def _is_ours(folder: Path) -> bool:
 def _parsed(content: bytes | None) -> Any:
     if content is None:
         return None
+    is_newer = False
     with suppress(KeyError, RecursionError, TypeError, ValueError):
         document = json.loads(content)
         if document["version"] == VERSION:
             return document["record"]
-        if document["version"] > VERSION:
-            raise UserError(
-                "Some of your data was saved by a newer gcnviz, so it is not shown. It is still "
-                "on the server. Upgrade gcnviz to open it."
-            )
-    raise UserError("Some of your saved data is damaged, so it is not shown. It was not deleted.")
+        is_newer = document["version"] > VERSION
+    raise UserError(NEWER if is_newer else DAMAGED)
