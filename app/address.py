@@ -3,7 +3,7 @@
 The session keeps a fuller copy, with the values of settings that do not apply just now.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from secrets import token_hex
 from typing import Any
@@ -22,7 +22,7 @@ EVERYWHERE = ("presenter", "pins")
 OWN = "my-"
 """Starts the names of a student's own changes to a lesson's step."""
 EDITS = tuple(map(spelled, EDIT_SETTINGS))
-_OF_THE_GRAPH = ("shortcuts", "classes", "split", "labels", "node", "which", "number")
+_OF_THE_GRAPH = ("shortcuts", "classes", "split", "labels", "node", "which", "number", "dataset")
 _UNDER_THE_EDITS = ("graph", "nodes", "degree", "homophily", "classes")
 
 
@@ -55,7 +55,7 @@ def adopt_url() -> None:
             state.params[key] = option.format(option.parse(key, state.params[key]))
         except UserError as error:
             refuse(key, str(error))
-    graphs = [upload.reading.graph for upload in uploads.readings()]
+    graphs = [upload.reading.graph] if (upload := uploads.find(graph())) else []
     try:
         state.params = migration.link(state.params, _parsed, graphs)
     except UserError as error:
@@ -95,6 +95,11 @@ def drop_complaints() -> None:
 
 def experiment() -> Experiment:
     return _parsed(_state().params)
+
+
+def graph() -> str:
+    """The name of the experiment's graph, without reading any files. The default's is empty."""
+    return _state().params.get("graph", "")
 
 
 def _parsed(params: Mapping[str, str]) -> Experiment:
@@ -169,17 +174,28 @@ def is_presenting() -> bool:
     return extras().get("presenter", "").lower() in ("true", "1", "yes", "on")
 
 
-def widget_key(name: str, value: Any) -> str:
-    """The key of a widget that is to show `value`.
+def bound(
+    name: str, value: Any, on_change: Callable[[Any], None], options: Collection[str] = ()
+) -> dict[str, Any]:
+    """The `key` and `on_change` of a widget that is to show `value`, and to report a new one.
 
-    When something else has changed the value, the widget is replaced. The browser may yet send the
-    old one's value, and that would pass for the user's choice.
+    When something else has changed the value or the `options`, the widget is replaced. Until the
+    browser hears that a widget has gone, it sends its value with every request, such as the plugin
+    watch's, and Streamlit calls that a change. So a value counts only if it is new to its widget.
     """
-    key = st.session_state.get(f"key of {name}", name)
-    if st.session_state.get(key, value) != value:
-        key = st.session_state[f"key of {name}"] = f"{name}-{token_hex(4)}"
-    st.session_state[key] = value
-    return str(key)
+    held = st.session_state.setdefault("widget-values", {})
+    key, offered = st.session_state.get(f"key of {name}", (name, options))
+    if st.session_state.get(key, value) != value or offered != options:
+        key = f"{name}-{token_hex(4)}"
+    st.session_state[f"key of {name}"] = key, options
+    st.session_state[key] = held[key] = value
+
+    def changed() -> None:
+        if (new := st.session_state.get(key, held[key])) != held[key]:
+            on_change(new)
+            held[key] = new
+
+    return {"key": key, "on_change": changed}
 
 
 def forget() -> None:

@@ -24,7 +24,7 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
         return lambda: playback.compute(experiment, steps())
 
     upload = uploads.find(str(experiment.graph))
-    source = (tuple(upload.files), upload.reading.choices) if upload else ()
+    names, choices = (upload.files, upload.reading.choices) if upload else ((), None)
     csv = {
         "predictions.csv": (f"Predictions at the {when}", trained(tables.predictions_csv)),
         "curves.csv": ("Learning curves", trained(tables.curves_csv)),
@@ -40,9 +40,9 @@ def buttons(experiment: Experiment, layer: int | None) -> None:
         **(csv if run.history or not run.diverged else {}),
         "experiment.json": (
             "The experiment",
-            experiment.to_json(upload.reading.choices.keywords if upload else None),
+            experiment.to_json(choices.keywords if choices else None, names),
         ),
-        "experiment.py": ("A Python script", script.to_script(experiment, *source)),
+        "experiment.py": ("A Python script", script.to_script(experiment, names, choices)),
     }
     for name, (words, content) in files.items():
         st.download_button(f"{words} ({name})", content, name, on_click="ignore", width="stretch")

@@ -22,19 +22,16 @@ def choose(views: Mapping[str, View]) -> View:
     first = next(iter(views))
     name = address.take("view", Option(choices=views), first)
 
-    def changed() -> None:
-        chosen = st.session_state[key]
+    def changed(chosen: str) -> None:
         address.edit({"view": None if chosen == first else chosen})
 
-    key = address.widget_key("view", name)
     st.segmented_control(
         "View",
         list(views),
         format_func=lambda each: views[each].title,
         required=True,
-        key=key,
-        on_change=changed,
         label_visibility="collapsed",
+        **address.bound("view", name, changed),
     )
     return views[name]
 

@@ -13,7 +13,6 @@ import streamlit as st
 import viewer
 from scheduling import SCHEDULER
 
-from gcnviz.cache import MB
 from gcnviz.data.catalog import GRAPHS, at_hand
 from gcnviz.drawing import Reel
 from gcnviz.drawing.actions import as_settings
@@ -152,12 +151,6 @@ def _text(value: Any) -> str | None:
 def compute(experiment: Experiment, steps: Steps[T]) -> T:
     """Take a turn with everybody else, and wait for the result."""
     return SCHEDULER.result(token_hex(8), steps, need_of(experiment), viewer.browser())
-
-
-def compute_reading(size: int, steps: Steps[T]) -> T:
-    """The same, for reading files of `size` bytes. A table takes many times its size in memory."""
-    need = Need(30 * size, heavy=size > 10 * MB)
-    return SCHEDULER.result(token_hex(8), steps, need, viewer.browser())
 
 
 def fetch_graph(experiment: Experiment) -> None:

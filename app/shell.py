@@ -31,12 +31,13 @@ def navigation(pages: dict[str, st.Page], current: str) -> None:
         st.page_link(page, label=label, query_params={**shared, **own})
     st.space("stretch")
 
-    def switched() -> None:
-        address.edit({"presenter": "true" if st.session_state[key] else None})
+    def switched(is_on: bool) -> None:
+        address.edit({"presenter": "true" if is_on else None})
 
-    key = address.widget_key("presenter", address.is_presenting())
     words = "Large type and no sidebar. Space plays or pauses, and the arrow keys step."
-    st.toggle("Presenter", key=key, on_change=switched, help=words)
+    st.toggle(
+        "Presenter", help=words, **address.bound("presenter", address.is_presenting(), switched)
+    )
 
 
 def main() -> None:

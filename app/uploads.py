@@ -1,55 +1,32 @@
-"""Uploaded graphs, kept in memory for their uploader's browser alone."""
+"""This browser's datasets, which are read in turn with everybody else's work."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from secrets import token_hex
 
 import viewer
+from scheduling import SCHEDULER
 
-from gcnviz.cache import Belongings
-from gcnviz.data.files import Choices, Reading
-from gcnviz.graph import own_name
-
-_STORE = Belongings(share=0.75)
-MOST_LISTED = 12
-
-
-@dataclass(frozen=True)
-class Upload:
-    """The files stay, so that they can be read again with other choices."""
-
-    files: dict[str, bytes]
-    asked: Choices
-    reading: Reading
-
-    @property
-    def name(self) -> str:
-        return own_name(self.reading.graph)
-
-    @property
-    def title(self) -> str:
-        """A menu tells its options apart by their words, so each reading needs its own."""
-        graph = self.reading.graph
-        return f"{graph.name} ({self.reading.choices.label or 'no class'}, {graph.digest[:4]})"
+from gcnviz.cache import MB
+from gcnviz.data.files import Choices, Reading, Refusal
+from gcnviz.datasets.library import Library, Upload, reading_or_refusal
+from gcnviz.graph import OWN_GRAPH
+from gcnviz.serving.memory import Need
+from gcnviz.serving.steps import Steps
 
 
-def keep(upload: Upload) -> None:
-    browser = viewer.browser()
-    names = [upload.name, *(each.name for each in readings())]
-    _STORE.put((browser, upload.name), upload)
-    _STORE.put(browser, list(dict.fromkeys(names)))
+def library() -> Library:
+    return Library(viewer.store(), _read_in_turn)
 
 
-def find(name: str) -> Upload | None:
-    return _STORE.get((viewer.browser(), name))
+def find(graph: str) -> Upload | None:
+    return library().find(graph) if graph.startswith(OWN_GRAPH) else None
 
 
-def readings() -> list[Upload]:
-    """All that this browser has had read, the latest first."""
-    return list(filter(None, map(find, _STORE.get(viewer.browser()) or ())))
+def _read_in_turn(files: Mapping[str, bytes], choices: Choices) -> Reading | Refusal:
+    def steps() -> Steps[Reading | Refusal]:
+        yield None
+        return reading_or_refusal(files, choices)
 
-
-def listed() -> list[Upload]:
-    """For a menu, the latest reading of each set of files. Links to the others still work."""
-    latest: list[Upload] = []
-    for upload in readings():
-        latest += [upload] if all(upload.files != each.files for each in latest) else []
-    return latest[:MOST_LISTED]
+    size = sum(map(len, files.values()))
+    need = Need(30 * size, heavy=size > 10 * MB)  # A table takes many times its size in memory.
+    return SCHEDULER.result(token_hex(8), steps(), need, viewer.browser())

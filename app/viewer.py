@@ -67,6 +67,10 @@ def browser() -> str:
     return _token(st.context.cookies) or tab()
 
 
+def has_cookie() -> bool:
+    return _token(st.context.cookies) is not None
+
+
 def store() -> BrowserStore:
     """What the server keeps for this browser."""
     return BrowserStore(browser())

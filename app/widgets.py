@@ -50,12 +50,8 @@ def widget(
     # is then replaced, so that the old words can never come back as a value.
     absent = [choice for choice in option.choices if option.needs_download(choice)]
     marked = "".join(f"-{choice}" for choice in absent)
-    key = address.widget_key(
-        f"widget-{name}{marked}", list(value) if isinstance(value, tuple) else value
-    )
 
-    def changed() -> None:
-        new = st.session_state[key]
+    def changed(new: Any) -> None:
         # The presence of `node` is what keeps the inspector open.
         sticky = isinstance(option, Knob) and option.sticky
         stays = sticky or name == "node" or option.format(new) != option.format(default)
@@ -64,7 +60,11 @@ def widget(
         changes = {**resets, name: text}
         address.edit({spelled(each): text for each, text in changes.items()})
 
-    common: dict[str, Any] = {"key": key, "help": _help(option, value), "on_change": changed}
+    shown = list(value) if isinstance(value, tuple) else value
+    common = {
+        "help": _help(option, value),
+        **address.bound(f"widget-{name}{marked}", shown, changed),
+    }
     if isinstance(option, Knob) and option.text:
         st.text_input(option.label, placeholder="" if default else "suggested", **common)
     elif isinstance(option, Knob) and option.stepper:
@@ -126,7 +126,14 @@ def _help(option: Option, value: Any) -> str:
 
 def _graphs(chosen: str) -> dict[str, Any]:
     """The viewer's own graphs, then the named ones."""
-    own = filter(None, (*uploads.listed(), uploads.find(chosen)))
-    graphs: dict[str, Any] = {**{upload.name: Choice(upload.title) for upload in own}, **GRAPHS}
+    library = uploads.library()
+    own = library.menu()
+    if (
+        chosen not in own
+        and (history := library.opened(chosen))
+        and (old := history.version(chosen))
+    ):
+        own[chosen] = old.title
+    graphs: dict[str, Any] = {**{name: Choice(title) for name, title in own.items()}, **GRAPHS}
     graphs.setdefault(chosen, Choice("(a file that is needed)"))
     return graphs

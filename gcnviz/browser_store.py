@@ -80,7 +80,7 @@ class BrowserStore:
             if sum((self.sizes() | {name: len(content)}).values()) > MAX_BYTES:
                 raise UserError(
                     f"The server keeps at most {MAX_BYTES // MB:,} MB for each browser, and this "
-                    "would be more. Remove some files on the Data page first."
+                    "would be more. Delete one of your graphs on the Data page first."
                 )
             with suppress(OSError, UserError):
                 if name.endswith(".json"):

@@ -103,6 +103,13 @@ class Cache:
                     return
                 oldest._drop(oldest._least_wanted())
 
+    def forget(self, owner: Hashable) -> None:
+        """Drop each value whose key is `owner`, or is a tuple that starts with it."""
+        with self._lock:
+            for key in list(self._entries):
+                if (key[0] if isinstance(key, tuple) else key) == owner:
+                    self._drop(key)
+
     def _is_full(self) -> bool:
         return self.weight > self.limit
 

@@ -1,173 +1,241 @@
-"""Bring your own graph, or a saved experiment."""
+"""Bring your own graph, or a saved experiment. The page draws a Dataset, and holds no state."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import address
 import importing
+import kept_data
 import page
 import playback
+import sidebar
 import streamlit as st
 import uploads
-from importing import Failure
-from uploads import Upload
+from address import plain
+from streamlit_internals import release_upload
 
 from gcnviz.data.catalog import GRAPHS
-from gcnviz.data.files import SUFFIXES, Choices
-from gcnviz.data.files.choices import WORDS, Menu
-from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, saved_columns
+from gcnviz.data.files import SUFFIXES, Choices, Reading, Refusal
+from gcnviz.data.files.choices import TITLES, WORDS, Menu
+from gcnviz.datasets import saved_experiment
+from gcnviz.datasets.dataset import Dataset, History
+from gcnviz.datasets.library import Library
+from gcnviz.datasets.saved_experiment import SavedExperiment
+from gcnviz.datasets.wording import chosen, idle, needed
+from gcnviz.experiment import Experiment
 from gcnviz.graph import MAX_EDGES, MAX_NODES
 from gcnviz.views.preview import PREVIEW
 
-MENUS = {
-    "layout": "Read as",
-    "source": "Edges run from",
-    "target": "to",
-    "weight": "Weight",
-    "keep": "Edges kept",
-    "node": "Node id",
-    "label": "Class",
-}
-_TITLES = WORDS
-# What a choice makes out of date, as the columns on offer then change.
-_OUTDATES = {
-    "layout": ("source", "target", "weight"),
-    "node": ("features",),
-    "label": ("features",),
-}
-
 
 def show() -> None:
-    st.markdown(
-        "**Drop an edge list, and a node table if you have one**, or one graph file. "
-        "It stays in this server's memory, and only this browser can see it."
-    )
-    files = st.file_uploader("Files", accept_multiple_files=True, label_visibility="collapsed")
+    library = uploads.library()
+    heading = st.container(horizontal=True, vertical_alignment="center", key="data-heading")
+    _uploader()
+    history = importing.opened()
+    _heading(heading, history)
+    # Each part has a container, so that the preview stays mounted whatever stands above it.
     with st.container():
-        # Not in a callback, which any click during a long read would cut off for good.
-        importing.take(files)
-        upload, failure = uploads.find(str(address.experiment().graph)), importing.failure()
-        if failure and failure.added:
-            _offer_to_add(failure, failure.added)
-        elif failure:
-            _why_it_was_refused(failure)
-        if upload and not (failure and failure.refusal.menus):
-            _how_it_was_read(upload)
-        elif failure:
-            st.caption("The graph below is the one from before.")
-    page.show(PREVIEW, also=())
+        if problem := importing.problem():
+            st.error(plain(problem))
+        for problem in library.problems:
+            st.warning(problem)
+        if saved := saved_experiment.waiting(library):
+            _experiment(library, saved, history)
+        if history:
+            _files(library, history)
+        else:
+            kept_data.datasets(library, None)
+        has_graph = _reading(library, history) if history else "dataset" not in address.extras()
+    with st.container():
+        if has_graph:
+            page.show(PREVIEW, also=())
+        else:
+            playback.release("main")
+            address.write_url({"dataset"})
+            sidebar.show(address.experiment(), ["graph"])
+    if history:
+        kept_data.datasets(library, history)
+    kept_data.terms(library)
+    _formats()
+
+
+def _uploader() -> None:
+    """It only adds. style.css hides each file that has arrived, since the page lists it."""
+    # Any edit keeps a URL that lags behind from being believed.
+    files = st.file_uploader(
+        "Files",
+        accept_multiple_files=True,
+        key="files",
+        on_change=address.edit,
+        args=[{}],
+        label_visibility="collapsed",
+    )
+    taken = st.session_state.setdefault("taken-files", set())
+    if new := [file for file in files if file.file_id not in taken]:
+        importing.take({file.name: file.getvalue() for file in new})
+        taken.update(file.file_id for file in new)
+        for file in new:
+            release_upload(file)
+
+
+def _heading(row: Any, history: History | None) -> None:
+    if history is None:
+        row.markdown(
+            "**Drop an edge list, and a node table if you have one.** "
+            "You can also drop one graph file, or a saved experiment."
+        )
+        return
+    row.container(key="data-sentence").markdown(
+        "**Drop files to add them to this graph.** A file replaces one of the same name."
+    )
+    row.button("Start another graph", on_click=importing.go_to, args=[importing.NEW])
+
+
+def _experiment(library: Library, saved: SavedExperiment, history: History | None) -> None:
+    with st.spinner("Reading…", show_time=True):
+        experiment = saved.opened(library, history)
+    if experiment:
+        _open(library, experiment)
+    has_all = history and not saved.lacking(history)
+    reading = saved.reading(library, history) if history and has_all else None
+    st.info(plain(needed(saved, history, is_another_graph=bool(reading))))
+    with st.container(horizontal=True):
+        if history and reading and st.button("Use its settings on this graph"):
+            _open(library, saved.applied(library, history, reading))
+        st.button("Do not open the experiment", on_click=saved_experiment.dismiss, args=[library])
+
+
+def _open(library: Library, experiment: Experiment) -> None:
+    address.edit({"dataset": None})
+    st.session_state.get("left-at", {}).pop("data", None)
+    playback.follow({"experiment": experiment.params, "page": "playground"})
+    saved_experiment.dismiss(library)
+    st.rerun()
+
+
+def _files(library: Library, history: History) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="data-files"):
+        st.markdown("Files:" if history.dataset.files else "This graph has no files now.")
+        for name in history.dataset.files:
+            st.button(
+                f"*Remove* {plain(name)}",  # style.css keeps the verb for screen readers.
+                f"remove-{name}",
+                on_click=importing.change,
+                args=[partial(Dataset.without_file, name=name)],
+                icon=":material/close:",
+                icon_position="right",
+            )
+    if added := history.addition:
+        new = [name for name in added.files if name not in added.before.files]
+        lists = {"Added": new, "Replaced": [name for name in added.files if name not in new]}
+        done = " ".join(f"{verb} {', '.join(names)}." for verb, names in lists.items() if names)
+        words = (
+            "Make it a separate graph" if len(added.files) == 1 else "Make them a separate graph"
+        )
+        _notice(f"{done} Was that meant for another graph?", words, importing.part)
+    elif not library.is_latest(history):
+        words = "This is an earlier version. You have changed its files or your choices since."
+        _notice(words, "Open the latest version", partial(importing.go_to, history.id))
+
+
+def _notice(sentence: str, button: str, act: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", key="notice"):
+        st.container(key="difference").markdown(plain(sentence))
+        st.button(button, on_click=act)
+
+
+def _reading(library: Library, history: History) -> bool:
+    """Whether the dataset gives a graph. That is then the experiment's."""
+    dataset = history.dataset
+    with st.spinner("Reading…", show_time=True):
+        outcome = library.read(dataset) if dataset.files else None
+    if isinstance(outcome, Reading):
+        if (graph := library.remember(history, outcome)) != address.graph():
+            address.edit({"graph": graph})
+        address.amend({"dataset": None})
+        _doubts(outcome)
+    elif outcome:
+        _refusal(outcome)
+    if outcome and outcome.idle:
+        st.info(plain(idle(outcome.idle)))
+    if outcome and (outcome.menus or isinstance(outcome, Reading)):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            _menus(outcome.menus)
+            # Not in a callback, which would come before the last choice is read.
+            if isinstance(outcome, Reading) and st.button(
+                "Train on it", type="primary", on_click=address.edit, args=[{}]
+            ):
+                playback.follow({"page": "playground"})
+                st.rerun()
+    _summary(dataset.choices, outcome)
+    return isinstance(outcome, Reading)
+
+
+def _doubts(reading: Reading) -> None:
+    if reading.ambiguous:
+        st.warning("Which column holds the class? Several could, so none is used until you choose.")
+    if doubts := reading.graph.warnings:
+        lines = "".join(f"\n- {plain(doubt)}" for doubt in doubts)
+        st.warning(f"**Check this before you trust a result**\n{lines}")
+
+
+def _refusal(refusal: Refusal) -> None:
+    (st.info if refusal.is_question else st.error)(plain(str(refusal)))
+    if refusal.offers:
+        with st.container(horizontal=True):
+            for words, choices in refusal.offers:
+                answer = partial(Dataset.with_choices, changes=choices)
+                st.button(plain(words), on_click=importing.change, args=[answer])
+
+
+def _menus(menus: Mapping[str, Menu]) -> None:
+    def picked(name: str, value: Any) -> None:
+        importing.change(lambda dataset: dataset.with_pick(name, value, menus[name]))
+
+    for name in (name for name in TITLES if name in menus):
+        value, options = menus[name]
+        shown = list(value) if name == "features" else value
+        bound = address.bound(f"column-{name}", shown, partial(picked, name), options)
+        if name == "features":
+            with st.popover(f"{TITLES[name]}: {len(value):,}", key="features"):
+                st.multiselect(TITLES[name], options, width=400, **bound)
+            continue
+        titles = {"": "(none)", **WORDS.get(name, {})}
+        st.selectbox(
+            TITLES[name],
+            options,
+            index=None if value is None else 0,
+            format_func=lambda option, titles=titles: titles.get(option, option),
+            placeholder="Choose",
+            width=170 if name == "sides" else 140,
+            **bound,
+        )
+
+
+def _summary(choices: Choices, outcome: Reading | Refusal | None) -> None:
+    if isinstance(outcome, Reading):
+        state = f"Read as {outcome.format}."
+    else:
+        state, other = "There is no graph to train here yet.", address.experiment()
+        if other.data or other.graph in GRAPHS:
+            state += f" Other pages use the graph from before, {other.graph_title}."
+    with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
+        st.caption(plain(f"{state} {chosen(choices)}"), width="content")
+        if choices.keywords:
+            reset = partial(replace, choices=Choices())
+            st.button("Reset my choices", type="tertiary", on_click=importing.change, args=[reset])
+
+
+def _formats() -> None:
     with st.expander("Formats and limits"):
         st.markdown(
             "An edge list has a row for each edge. A node table has a row for each node, with its "
             "class and its features:\n\n```text\nsource,target        id,club,age\n"
             "ann,bo               ann,red,31\nbo,cy                bo,blue,27\n```\n\n"
             "For a dataset of OGB, TU, MUSAE, Geom-GCN, LINQS or Planetoid, drop all its files or "
-            f"its zip. Files can end in {', '.join(f'`{suffix}`' for suffix in SUFFIXES)}. The "
+            "its zip. A table in a text file can have any name. These endings are known: "
+            f"{', '.join(f'`{suffix}`' for suffix in SUFFIXES)}. The "
             f"limits are 200 MB a file, {MAX_NODES:,} nodes and {MAX_EDGES:,} edges."
         )
-    with st.expander("Open a saved experiment"):
-        st.file_uploader("experiment.json", key="saved", on_change=_opened, max_upload_size=1)
-        if problem := st.session_state.pop("saved-problem", ""):
-            st.error(address.plain(problem))
-
-
-def _offer_to_add(failure: Failure, added: Upload) -> None:
-    name = added.reading.graph.name
-    st.info(address.plain(f"{', '.join(failure.files)} fits the nodes of the graph {name}."))
-    add = address.plain(f"Add it to {name}")
-    st.button(add, type="primary", on_click=importing.show, args=[added])
-    with st.expander("Why it is no graph by itself"):
-        _why_it_was_refused(failure)
-
-
-def _why_it_was_refused(failure: Failure) -> None:
-    refusal = failure.refusal
-    st.error(address.plain(str(refusal)))
-    if refusal.offers:
-        with st.container(horizontal=True):
-            for words, choices in refusal.offers:
-                st.button(address.plain(words), on_click=_read_again, args=[failure, choices])
-    if refusal.menus:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            _menus(failure, refusal.menus)
-
-
-def _how_it_was_read(upload: Upload) -> None:
-    reading = upload.reading
-    if reading.ambiguous:
-        st.warning("Which column holds the class? Several could, so none is used until you choose.")
-    if doubts := reading.graph.warnings:
-        lines = "".join(f"\n- {address.plain(doubt)}" for doubt in doubts)
-        st.warning(f"**Check this before you trust a result**\n{lines}")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        _menus(upload, reading.menus)
-        st.button(
-            "Train on it", type="primary", on_click=playback.follow, args=[{"page": "playground"}]
-        )
-    st.caption(address.plain(f"{', '.join(upload.files)}: read as {reading.format}."))
-
-
-def _menus(tried: Upload | Failure, menus: Mapping[str, Menu]) -> None:
-    def chosen(name: str, key: str) -> None:
-        value = st.session_state[key]
-        _read_again(tried, {name: tuple(value) if name == "features" else value})
-
-    for name in [name for name in MENUS if name in menus]:
-        key = address.widget_key(f"column-{name}", menus[name].value)
-        titles = {"": "(none)", **_TITLES.get(name, {})}
-        st.selectbox(
-            MENUS[name],
-            menus[name].options,
-            index=None if menus[name].value is None else 0,
-            format_func=lambda option, titles=titles: titles.get(option, option),
-            placeholder="Choose",
-            key=key,
-            on_change=chosen,
-            args=[name, key],
-            width=150,
-        )
-    if features := menus.get("features"):
-        key = address.widget_key("column-features", list(features.value))
-        with st.popover(f"Feature columns: {len(features.value):,}"):
-            st.multiselect(
-                "Feature columns",
-                features.options,
-                key=key,
-                on_change=chosen,
-                args=["features", key],
-                width=400,
-            )
-
-
-def _read_again(tried: Upload | Failure, changes: Mapping[str, Any]) -> None:
-    outdated: dict[str, Any] = {each: None for name in changes for each in _OUTDATES.get(name, ())}
-    importing.show(importing.attempt(tried.files, replace(tried.asked, **outdated, **changes)))
-
-
-def _opened() -> None:
-    if (file := st.session_state["saved"]) is None:
-        return
-    try:
-        name = str(Experiment.from_json(file.getvalue()).graph)
-        graph = None if name in GRAPHS else _its_upload(name, file.getvalue()).reading.graph
-        saved = Experiment.from_json(file.getvalue(), graph)
-    except UserError as error:
-        st.session_state["saved-problem"] = f"{file.name}: {error}"
-        return
-    playback.follow({"experiment": saved.params, "page": "playground"})
-
-
-def _its_upload(name: str, saved: bytes) -> Upload:
-    """The graph that an experiment names, if the columns that it gives read it from any files."""
-    columns = Choices(**saved_columns(saved))
-    for upload in uploads.readings():
-        if Experiment(name, data=upload.reading.graph).data:
-            return upload
-    for tried in filter(None, [importing.failure(), *uploads.listed()]):
-        outcome = importing.attempt(tried.files, columns)
-        if isinstance(outcome, Upload) and Experiment(name, data=outcome.reading.graph).data:
-            importing.show(outcome)
-            return outcome
-    raise UserError("It is for a graph from other files. Drop those first.")

@@ -8,7 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile as UploadedFile
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 FRONT_END = Path(str(files("streamlit"))) / "static"
 MOST_FREE_ROWS = 25
@@ -38,6 +39,12 @@ def restyle(is_presenting: bool) -> None:
     st.html(f"<style>{''.join(map(_read, sheets))}</style>")
     with st.container(key="history"):
         st.html(f"<script>{_read('history.js')}</script>", unsafe_allow_javascript=True)
+
+
+def release_upload(file: UploadedFile) -> None:
+    """Free Streamlit's copy, which it would hold until the tab closes."""
+    if run := get_script_run_ctx():
+        run.uploaded_file_mgr.remove_file(run.session_id, file.file_id)  # type: ignore[attr-defined]
 
 
 def _read(name: str) -> str:

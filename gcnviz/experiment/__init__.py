@@ -1,6 +1,13 @@
 """The Experiment, its settings and its presets."""
 
-from gcnviz.experiment.experiment import Experiment, in_titles, saved_columns, setting_name, spelled
+from gcnviz.experiment.experiment import (
+    Experiment,
+    in_titles,
+    saved_columns,
+    saved_files,
+    setting_name,
+    spelled,
+)
 from gcnviz.experiment.option import Option
 from gcnviz.experiment.settings import EDIT_SETTINGS, OPTIONS
 
@@ -11,6 +18,7 @@ __all__ = [
     "Option",
     "in_titles",
     "saved_columns",
+    "saved_files",
     "setting_name",
     "spelled",
 ]

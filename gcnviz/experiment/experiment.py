@@ -1,7 +1,7 @@
 """The Experiment: what the sidebar edits, a link carries and the command line parses."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -201,14 +201,14 @@ class Experiment(SettingFields):
         """Read the text form. It holds names alone, so it can never open a file."""
         return cls(**{setting_name(name): value for name, value in params.items()}, data=data)
 
-    def to_json(self, columns: Mapping[str, Any] | None = None) -> str:
-        """`columns` says how a user's files were read, in the keywords of `load`."""
+    def to_json(self, columns: Mapping[str, Any] | None = None, files: Sequence[str] = ()) -> str:
+        """`files` names a user's files, and `columns` has the keywords of `load` that read them."""
         names = [name for name in OPTIONS if self.applies(name) and self[name] != ""]
         settings = {spelled(name): self[name] for name in names}
         document = {"format": FORMAT, "version": FORMAT_VERSION, "settings": settings}
         own = [setting for setting in TABLES if f"{setting} code" in self.own_code]
-        more = {key: value for key, value in (("columns", columns), ("own", own)) if value}
-        return json.dumps(document | more, indent=2) + "\n"
+        more = {"files": files, "columns": columns, "own": own}
+        return json.dumps(document | {k: v for k, v in more.items() if v}, indent=2) + "\n"
 
     @classmethod
     def from_json(cls, content: str | bytes, data: Graph | None = None) -> "Experiment":
@@ -285,6 +285,12 @@ def saved_columns(content: str | bytes) -> dict[str, Any]:
     if not isinstance(columns, dict) or not all(fits(*pair) for pair in columns.items()):
         raise UserError('Its "columns" must give names, under the keywords of gcnviz.load.')
     return {key: tuple(value) if key == "features" else value for key, value in columns.items()}
+
+
+def saved_files(content: str | bytes) -> tuple[str, ...]:
+    """The names of its graph's files, if an experiment file that `from_json` accepts has them."""
+    files = json.loads(content).get("files")
+    return tuple(map(str, files)) if isinstance(files, list) else ()
 
 
 def in_titles(values: Mapping[str, Any]) -> str:

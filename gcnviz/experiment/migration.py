@@ -38,9 +38,13 @@ def old_title(choice: str, choices: Collection[str]) -> str:
     return _TITLES[choice] if choice not in choices and is_old_choice(choice, choices) else ""
 
 
-def graph_name(name: Any, graphs: Iterable[Graph]) -> Any:
+def graph_names(graph: Graph) -> tuple[str, str]:
     """A user's graph was first named by a hash that could not tell where one mask ends."""
-    return next((own_name(g) for g in graphs if name == OWN_GRAPH + g.bytes_hash), name)
+    return own_name(graph), OWN_GRAPH + graph.bytes_hash
+
+
+def graph_name(name: Any, graphs: Iterable[Graph]) -> Any:
+    return next((own_name(graph) for graph in graphs if name in graph_names(graph)), name)
 
 
 def link(

@@ -113,9 +113,7 @@ def find(choice: str, wanted: Sequence[str], names: Collection[str], where: str)
         w: [w] if w in names else column_names.named(names, [column_names.word(w)]) for w in wanted
     }
     if lacking := tuple(name for name in wanted if len(alike[name]) != 1):
-        there = (
-            f"Its columns are {listed(names, 30)}." if names else "Add a table that has it."
-        )
+        there = f"Its columns are {listed(names, 30)}." if names else "Add a table that has it."
         raise Misfit(f"{where} has no column {listed(lacking)}. {there}", **{choice: lacking})
     return [alike[name][0] for name in wanted]
 
