@@ -174,20 +174,17 @@ def is_presenting() -> bool:
     return extras().get("presenter", "").lower() in ("true", "1", "yes", "on")
 
 
-def bound(
-    name: str, value: Any, on_change: Callable[[Any], None], options: Collection[str] = ()
-) -> dict[str, Any]:
+def bound(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """The `key` and `on_change` of a widget that is to show `value`, and to report a new one.
 
-    When something else has changed the value or the `options`, the widget is replaced. Until the
-    browser hears that a widget has gone, it sends its value with every request, such as the plugin
-    watch's, and Streamlit calls that a change. So a value counts only if it is new to its widget.
+    When something else has changed the value, the widget is replaced. Until the browser hears that
+    a widget has gone, it sends its value with every request, such as the plugin watch's, and
+    Streamlit calls that a change. So a value counts only if it is new to its widget.
     """
     held = st.session_state.setdefault("widget-values", {})
-    key, offered = st.session_state.get(f"key of {name}", (name, options))
-    if st.session_state.get(key, value) != value or offered != options:
-        key = f"{name}-{token_hex(4)}"
-    st.session_state[f"key of {name}"] = key, options
+    key = st.session_state.get(f"key of {name}", name)
+    if st.session_state.get(key, value) != value:
+        key = st.session_state[f"key of {name}"] = f"{name}-{token_hex(4)}"
     st.session_state[key] = held[key] = value
 
     def changed() -> None:

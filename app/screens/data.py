@@ -197,7 +197,7 @@ def _menus(menus: Mapping[str, Menu]) -> None:
     for name in (name for name in TITLES if name in menus):
         value, options = menus[name]
         shown = list(value) if name == "features" else value
-        bound = address.bound(f"column-{name}", shown, partial(picked, name), options)
+        bound = address.bound(f"column-{name}", shown, partial(picked, name))
         if name == "features":
             with st.popover(f"{TITLES[name]}: {len(value):,}", key="features"):
                 st.multiselect(TITLES[name], options, width=400, **bound)
@@ -209,7 +209,7 @@ def _menus(menus: Mapping[str, Menu]) -> None:
             index=None if value is None else 0,
             format_func=lambda option, titles=titles: titles.get(option, option),
             placeholder="Choose",
-            width=170 if name == "sides" else 140,
+            width=170 if name == "sides" else 150,
             **bound,
         )
 
@@ -220,12 +220,13 @@ def _summary(choices: Choices, outcome: Reading | Refusal | None) -> None:
     else:
         state, other = "There is no graph to train here yet.", address.experiment()
         if other.data or other.graph in GRAPHS:
-            state += f" Other pages use the graph from before, {other.graph_title}."
+            state += f" Other pages still use the graph from before, “{other.graph_title}”."
     with st.container(horizontal=True, vertical_alignment="center", key="data-summary"):
-        st.caption(plain(f"{state} {chosen(choices)}"), width="content")
+        unused = outcome.idle if outcome else {}
+        st.caption(plain(f"{state} {chosen(choices, unused)}"))
         if choices.keywords:
             reset = partial(replace, choices=Choices())
-            st.button("Reset my choices", type="tertiary", on_click=importing.change, args=[reset])
+            st.button("Reset my choices", on_click=importing.change, args=[reset])
 
 
 def _formats() -> None:

@@ -11,12 +11,19 @@ from gcnviz.datasets.saved_experiment import SavedExperiment
 _NAMES = {**TITLES, "target": "Edges run to"}
 
 
-def chosen(choices: Choices) -> str:
+def chosen(choices: Choices, idle: Mapping[str, Any]) -> str:
+    """The choices that are in use.
+
+    >>> chosen(Choices(weight="", label="club", features=("age", "club")), {})
+    'You chose: Weight (none); Class “club”; Feature columns “age”.'
     """
-    >>> chosen(Choices(weight="", label="club"))
-    'You chose: Weight (none); Class “club”.'
-    """
-    return f"You chose: {_pairs(choices.keywords)}." if choices.keywords else ""
+    used = {name: value for name, value in choices.keywords.items() if name not in idle}
+    unused = {choices.label, *idle.get("features", ())}
+    if features := [name for name in choices.features or () if name not in unused]:
+        used["features"] = features
+    elif choices.features:
+        used.pop("features", None)
+    return f"You chose: {_pairs(used)}." if used else ""
 
 
 def idle(choices: Mapping[str, Any]) -> str:
@@ -29,7 +36,7 @@ def idle(choices: Mapping[str, Any]) -> str:
 def described(history: History) -> str:
     files = _some(history.dataset.files) or "No files"
     label = history.dataset.choices.label
-    return f"{files}, with the class “{label}”" if label else files
+    return f"{files} (you chose the class “{label}”)" if label else files
 
 
 def needed(saved: SavedExperiment, history: History | None, is_another_graph: bool) -> str:

@@ -9,7 +9,7 @@ from gcnviz.views.view import GRAPH_SETTINGS, View
 
 def preview(experiment: Experiment) -> Generator:
     graph = experiment.load_graph()
-    homophily = "no labelled edge" if graph.homophily is None else f"{graph.homophily:.2f}"
+    homophily = "none" if graph.homophily is None else f"{graph.homophily:.2f}"
     rows = [
         ["nodes", f"{graph.nodes:,}", "the things to classify"],
         ["edges (undirected)", f"{graph.edges:,}", "links between two nodes"],
@@ -19,11 +19,10 @@ def preview(experiment: Experiment) -> Generator:
         ["labelled nodes", f"{graph.labelled:,}", "nodes whose class is known"],
         ["homophily", homophily, "the share of edges within a class"],
     ]
-    drawing = panels.drawing(
-        experiment.graph_title, graph, help="Nodes are placed by their edges alone.", size="medium"
-    )
+    about, size = "Nodes are placed by their edges alone.", "medium gv-roomy"
+    drawing = panels.drawing(experiment.graph_title, graph, help=about, size=size)
     yield Header()
-    yield Frame([drawing, panels.table("What it holds", [], rows, size="medium"), panels.key()])
+    yield Frame([drawing, panels.table("What it holds", [], rows, size=size), panels.key()])
     yield Notes([Note(text, "note") for text in graph.notes])
 
 

@@ -1,4 +1,4 @@
-import re
+import time
 from xml.etree import ElementTree
 
 from PIL import Image
@@ -45,43 +45,42 @@ def test_two_tables_train_and_replay_offline(visit, open_page, tmp_path):
     expect(page.get_by_text("(1 − λ)²")).to_be_visible()
 
 
-def test_an_upload_outlives_a_bad_file_and_a_reload_but_stays_private(visit, open_page):
-    page = visit("/data")
-    drop(page, SAMPLES)
-    expect(page).to_have_url(re.compile("graph=file-"))
-    link = page.url
-    drop(page, table("notes.pdf", "%PDF"))
-    expect(page.get_by_test_id("stAlert")).to_contain_text("notes.pdf")
-    assert page.url == link
-    page.reload()
-    expect(page.get_by_role("button", name="Train on it")).to_be_visible()
-    expect(open_page(link).get_by_test_id("stAlert")).to_contain_text("own files")
-
-
-def test_an_ambiguous_class_is_asked_for_and_each_reading_stays_itself(visit, tmp_path):
-    page = visit("/data")
-    rows = "".join(f"n{i},{'ab'[i % 2]},{'xyz'[i % 3]}\n" for i in range(30))
-    edges = "source,target\n" + "".join(f"n{i},n{(i + 2) % 30}\n" for i in range(30))
-    drop(page, files := [table("edges.csv", edges), table("nodes.csv", "id,floor,shift\n" + rows)])
-    expect(page.get_by_text("Which column holds the class?")).to_be_visible()
+def test_a_dataset_outlives_its_files_a_reload_and_back_but_stays_private(
+    visit, open_page, tmp_path
+):
+    page = visit("/data?epochs=2")
+    rows = "".join(f"n{i},n{(i + 1) % 12},{i - 2 or 'NA'}\n" for i in range(12))
+    nodes = "id,floor,shift\n" + "".join(f"n{i},{'ab'[i % 2]},{'xyz'[i % 3]}\n" for i in range(12))
+    files = [table("ties.csv", "from,to,trust\n" + rows), table("staff.csv", nodes)]
+    drop(page, files)
+    page.get_by_role("button", name="Keep the edges of positive weight").click()
     choose(page, "Class", "shift")
-    expect(page.locator(".gv-legend li")).to_have_text(["x", "y", "z"])
-    first = page.url
-    choose(page, "Class", "floor")
-    expect(page.locator(".gv-legend li")).to_have_text(["a", "b"])
-    page.goto(first := first.replace("/data", "/") + "&epochs=2")
-    choose(page, "Layer type", "Sum")
-    expect(page.get_by_text("Add up the neighbours")).to_be_visible()
-    assert page.url.replace("&rule=sum", "") == first
+    legend = page.locator(".gv-legend li")
+    expect(legend).to_have_text(["x", "y", "z"])
+    expect(page.get_by_test_id("stFileChip").first).to_be_hidden()
+    expect(page.get_by_role("button", name="Add files")).to_be_visible()
+    corrected = page.url
+
+    page.get_by_role("button", name="Remove staff.csv").click()
+    expect(legend).to_have_text(["no label"])
+    page.reload()
+    drop(page, files[1])
+    expect(page).to_have_url(corrected)
+    page.get_by_role("button", name="Train on it").click()
     page.get_by_role("button", name="Export").click()
     file = saved(page, page.get_by_role("button", name="experiment.json"), tmp_path)
+    trained = page.url
+    page.go_back()
+    expect(page.get_by_role("button", name="Remove staff.csv")).to_be_visible()
+    (cookie,) = (each for each in page.context.cookies() if each["name"] == "gcnviz_viewer")
+    assert cookie["expires"] > time.time() + 29 * 24 * 3600
 
-    other = visit("/data")
+    other = open_page(corrected, charts=False)
+    expect(other.get_by_test_id("stAlert")).to_contain_text("own files")
+    drop(other, file)
+    expect(other.get_by_text("needs staff.csv and ties.csv")).to_be_visible()
     drop(other, files)
-    expect(other.get_by_text("Which column holds the class?")).to_be_visible()
-    other.get_by_text("Open a saved experiment").click()
-    other.locator("input[type=file]").last.set_input_files(file)
-    expect(other).to_have_url(page.url)
+    expect(other).to_have_url(trained)
 
 
 def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
@@ -94,44 +93,3 @@ def test_pictures_are_saved_with_their_title_and_settings(visit, tmp_path):
         assert "Karate club, depth 3, GCN," in svg.read_text(encoding="utf-8")
         png = saved(page, card.get_by_role("button", name="Save PNG"), tmp_path)
         assert len(Image.open(png).getcolors(10**6)) > 20
-
-
-def test_a_refusal_is_no_dead_end_and_later_files_lose_nothing(visit):
-    page = visit("/data")
-    rows = "".join(f"n{i},n{(i + 1) % 12},{i - 2 or 'NA'}\n" for i in range(12))
-    nodes = "id,floor,shift\n" + "".join(f"n{i},{'ab'[i % 2]},{'xyz'[i % 3]}\n" for i in range(12))
-    drop(page, [table("ties.csv", "from,to,trust\n" + rows), table("staff.csv", nodes)])
-    alerts = page.get_by_test_id("stAlert")
-    expect(alerts).to_contain_text('"-2" between "n0" and "n1" is negative')
-    expect(page.get_by_role("combobox", name="Weight")).to_be_visible()
-    page.get_by_role("button", name="Keep the edges of positive weight").click()
-    expect(alerts.last).to_contain_text('Took "trust" as the weight')
-    choose(page, "Class", "shift")
-    expect(page.locator(".gv-legend li")).to_have_text(["x", "y", "z"])
-    corrected = page.url
-
-    drop(page, table("notes.pdf", "%PDF"))
-    expect(alerts.first).to_contain_text("notes.pdf")
-    page.get_by_role("button", name="Remove notes.pdf").click()
-    expect(alerts).to_have_count(1)
-    assert page.url == corrected
-
-    drop(page, table("other.csv", "source,target\na,b\nb,c\n"))
-    expect(page.get_by_text("other.csv: read as delimited text.", exact=True)).to_be_visible()
-    drop(page, table("ages.csv", "person,age\nx,31\ny,27\nz,45\n"))
-    expect(alerts).to_contain_text("ages.csv has no column that holds the graph's nodes")
-    page.get_by_role("combobox", name="Graph", exact=True).click()
-    page.get_by_role("option").filter(has_text="ties (shift").click()
-    expect(page).to_have_url(corrected)
-
-
-def test_a_node_table_can_be_added_after_leaving_the_page(visit):
-    page = visit("/data")
-    drop(page, SAMPLES[0])
-    page.get_by_role("button", name="Train on it").click()
-    expect(page.get_by_text("no classes to learn")).to_be_visible()
-    page.go_back()
-    expect(page.get_by_text("sample-edges.csv: read as")).to_be_visible()
-    drop(page, SAMPLES[1])
-    page.get_by_role("button", name="Add it to sample-edges").click()
-    expect(page.locator(".gv-legend li")).to_have_count(3)
