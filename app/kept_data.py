@@ -17,6 +17,9 @@ def datasets(library: Library, shown: History | None) -> None:
         return
     with st.container(border=True, key="data-list"):
         st.markdown("**Your graphs**")
+        st.caption(
+            "Each keeps its earlier files and choices too, so that links to those still work."
+        )
         for history in histories:
             is_shown = bool(shown and shown.id == history.id)
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -29,7 +32,7 @@ def datasets(library: Library, shown: History | None) -> None:
                     disabled=is_shown,
                 )
                 with st.popover("Delete", key=f"deleting-{history.id}"):
-                    st.markdown("Its files, choices and earlier versions will leave the server.")
+                    st.markdown("This deletes its files, choices and earlier versions.")
                     st.button(
                         "Delete this graph",
                         f"delete-{history.id}",
@@ -52,10 +55,10 @@ def terms(library: Library) -> None:
             "Your files, choices and started sweeps are kept on the server until "
             f"{DAYS} days after your last visit. Only this browser can see them."
         )
-    used = f"They take {max(sum(sizes.values()) / MB, 0.1):,.1f} MB, and the" if sizes else "The"
+    used = f", and you use {max(sum(sizes.values()) / MB, 0.1):,.1f} MB" if sizes else ""
     with st.container(horizontal=True, vertical_alignment="center", key="data-terms"):
-        st.caption(f"{lasting} {used} limit is {MAX_BYTES // MB:,} MB.", width="stretch")
+        st.caption(f"{lasting} The limit is {MAX_BYTES // MB:,} MB{used}.", width="stretch")
         if sizes:
             with st.popover("Remove all my data"):
-                st.markdown("This deletes your graphs and stops your sweeps. It cannot be undone.")
+                st.markdown("This deletes your graphs and your started sweeps for good.")
                 st.button("Yes, remove everything", on_click=importing.erase)

@@ -101,11 +101,11 @@ class BrowserStore:
     def sizes(self) -> dict[str, int]:
         """The bytes of each file that is kept. A record is the file NAME.json."""
         sizes = {}
-        with LOCK:
-            with suppress(OSError):
-                if _is_ours(self.folder.parent):
-                    sizes = {path.name: path.stat().st_size for path in self.folder.iterdir()}
-            return sizes | {name: len(content) for name, content in self._unsaved.items()}
+        with suppress(OSError):
+            for path in self.folder.iterdir() if _is_ours(self.folder.parent) else ():
+                with suppress(FileNotFoundError):  # Another tab may just have deleted it.
+                    sizes[path.name] = path.stat().st_size
+        return sizes | {name: len(content) for name, content in self._unsaved.copy().items()}
 
     @property
     def is_saved(self) -> bool:
@@ -129,9 +129,10 @@ class BrowserStore:
 
     def renew(self) -> None:
         """Count the days from now."""
-        with LOCK, suppress(OSError):
-            _delete_if_expired(self.folder)
-            os.utime(self.folder)
+        with suppress(OSError):
+            if _is_ours(self.folder.parent):
+                _delete_if_expired(self.folder)
+                os.utime(self.folder)
 
     def erase(self) -> None:
         """Remove all that is kept for this browser, on disk and in memory."""
@@ -179,7 +180,7 @@ def delete_expired() -> None:
     """Delete the data of each browser that has not come for DAYS."""
     with suppress(OSError):
         for folder in _root().iterdir() if _is_ours(_root()) else ():
-            with LOCK, suppress(OSError):
+            with suppress(OSError):
                 _delete_if_expired(folder)
 
 

@@ -142,13 +142,14 @@ class Library:
         # A menu tells its options apart by their words, so each graph needs its own.
         title = f"{graph.name} ({reading.choices.label or 'no class'}, {graph.digest[:4]})"
         version = Version(history.dataset, migration.graph_names(graph), title)
-        with LOCK:
-            saved, found = self._history(history.id), self.opened(name)
-            is_found = found and (found.id, found.dataset) == (history.id, history.dataset)
-            is_misplaced = saved and self.is_latest(history) and version not in saved.versions[-1:]
-            if saved and (is_misplaced or not is_found):
-                others = (each for each in saved.versions if name not in each.names)
-                self._save(replace(saved, versions=(*others, version)))
+        saved, found = self._history(history.id), self.opened(name)
+        is_found = found and (found.id, found.dataset) == (history.id, history.dataset)
+        is_misplaced = saved and self.is_latest(history) and version not in saved.versions[-1:]
+        if is_misplaced or not is_found:
+            with LOCK:
+                if saved := self._history(history.id):
+                    others = (each for each in saved.versions if name not in each.names)
+                    self._save(replace(saved, versions=(*others, version)))
         return name
 
     def delete(self, history: History) -> None:
