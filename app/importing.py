@@ -66,8 +66,7 @@ def delete(history: History) -> None:
 
 def erase() -> None:
     _leave(viewer.store().erase)
-    for key in ("left-at", "lasting-views"):
-        st.session_state.pop(key, None)
+    st.session_state.pop("left-at", None)  # The link to Compare would start its sweep again.
 
 
 def _leave(remove: Callable[[], None]) -> None:
