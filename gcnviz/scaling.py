@@ -6,27 +6,24 @@ import numpy as np
 import scipy.sparse as sp
 
 _WIDE = 100
-_VOCABULARY = 16
 
 
 def scaling_for(features: Any) -> str:
     """Which to scale: the "rows" of flags and counts, the "columns" of raw measurements, or "".
 
-    A network learns badly from measurements that are on very different scales, are all very large
-    or very small, or vary little beside their means. Whole numbers that are no counts are
-    measurements too. Embeddings, word weights and standardised columns need nothing.
+    Word weights need nothing. Nor do columns that are flags, or that are already centred on about
+    zero and of about one size, as embeddings are.
     """
     X = sp.csc_array(features, dtype=np.float64)
     if (X.data == 1).all():
         return "rows"
-    are_whole, sizes = ((X.data > 0) & (X.data == np.rint(X.data))).all(), _sizes(X)
-    if _is_like_words(X, sizes):
-        return "rows" if are_whole else ""
-    mean, squares = X.mean(axis=0), X.power(2).mean(axis=0)
-    variance, is_flag = squares - mean**2, np.isclose(squares, mean)
-    is_offset = ~is_flag & (1e-12 * squares < variance) & (9 * variance < mean**2)
-    is_even = 0.01 < sizes[-1] < min(5, 20 * sizes[len(sizes) // 10])
-    return "columns" if are_whole or is_offset.any() or not is_even else ""
+    if _is_like_words(X):
+        return "rows" if (X.data == np.rint(X.data)).all() else ""
+    is_graded = (X - X.sign().maximum(0)).count_nonzero(axis=0) > 0
+    mean, squares = X.mean(axis=0)[is_graded], X.power(2).mean(axis=0)[is_graded]
+    deviation = np.sqrt(np.maximum(squares - mean**2, 0))
+    is_even = 0.05 < deviation.max() < min(3, 2.5 * deviation.min())
+    return "" if is_even and (np.abs(mean) < 0.75 * deviation).all() else "columns"
 
 
 def standardised(features: Any) -> Any:
@@ -56,21 +53,12 @@ def standard_scores(columns: np.ndarray) -> np.ndarray:
     return columns / np.maximum(np.nanstd(columns, axis=0), 1e-300)
 
 
-def _is_like_words(X: sp.csc_array, sizes: np.ndarray) -> bool:
-    """Many zeros, and mostly small values. The commonest words stand out, but only by degrees."""
-    nodes, width = X.shape
-    zeros = 1 - X.nnz / (nodes * width)
-    if width < 2 or (X.data < 0).any() or zeros < (0.5 if width < _VOCABULARY else 0.1):
+def _is_like_words(X: sp.csc_array) -> bool:
+    """Mostly zeros, and else mostly small. The commonest words stand out, but only by degrees."""
+    (nodes, width), filled = X.shape, np.diff(X.indptr)
+    if width < 2 or (X.data < 0).any() or 2 * X.nnz > nodes * width:
         return False
-    upper = sizes[(len(sizes) - 1) // 2 :]
-    is_even = (upper[1:] <= 8 * upper[:-1]).all() and upper[-1] <= max(10, width) * sizes[
-        len(sizes) // 4
-    ]
-    return bool(is_even and upper[0] <= 20)
-
-
-def _sizes(X: sp.csc_array) -> np.ndarray:
-    """The root mean square of each column's values other than zero, in rising order."""
-    filled = np.diff(X.indptr)
-    squares = X.power(2).sum(axis=0)
-    return np.sort(np.sqrt(squares[filled > 0] / filled[filled > 0]))
+    sizes = np.sort(X.sum(axis=0)[filled > 0] / filled[filled > 0])
+    upper, low = sizes[(len(sizes) - 1) // 2 :], sizes[len(sizes) // 4]
+    is_gradual = (upper[1:] <= 8 * upper[:-1]).all() and upper[-1] <= max(10, width) * low
+    return bool(is_gradual and upper[0] <= 20)

@@ -193,9 +193,20 @@ def test_a_saved_experiment_on_a_users_graph_needs_the_files(gcnviz):
     first = gcnviz(f"train {FILES} --label team --epochs 5 --save run.json")
     assert re.search(r"Test accuracy: \d+\.\d%", first.out)
     assert gcnviz(f"train {FILES} --experiment run.json").out == first.out
+    assert json.loads(Path("run.json").read_text())["files"] == ["edges.csv", "nodes.csv"]
     assert "pass them with --graph" in gcnviz("train --experiment run.json").err
     Path("run.json").write_text(Path("run.json").read_text().replace('"team"', "[3]"))
     assert '"columns" must give names' in gcnviz(f"train {FILES} --experiment run.json").err
+
+
+def test_an_experiment_from_before_a_question_was_asked_answers_it(gcnviz):
+    Path("y.csv").write_text("id,class\n" + "".join(f"{n},{n % 3 - 1}\n" for n in range(30)))
+    line = "train --graph e.csv --graph y.csv --epochs 2 --no-findings --json"
+    Path("e.csv").write_text("".join(f"{n},{(n + 1) % 30}\n" for n in range(30)))
+    assert '--unlabelled "-1"' in gcnviz(line).err
+    first = gcnviz(f"{line} --unlabelled= --save run.json").json
+    Path("run.json").write_text(Path("run.json").read_text().replace('"unlabelled": ""', ""))
+    assert gcnviz(f"{line} --experiment run.json").json == first
 
 
 def test_train_writes_a_page_that_replays(gcnviz):

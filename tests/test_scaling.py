@@ -21,6 +21,8 @@ MEASUREMENTS = {
     "scores from 1 to 5": R.integers(1, 6, (N, 8)),
     "temperatures in kelvin": R.normal(290, 3, (N, 4)),
     "levels that vary little": R.normal(2, 0.05, (N, 4)),
+    "shares": R.random((N, 5)),
+    "one small column among many": R.normal(size=(N, 20)) * [0.001, *[1] * 19],
     "tiny numbers": R.normal(size=(N, 4)) / 1e6,
     "flags beside an age": np.column_stack([FLAGS, R.integers(18, 80, N)]),
     "amounts that are mostly zero": R.integers(1, [9, 900, 90_000], (N, 3))
@@ -28,12 +30,11 @@ MEASUREMENTS = {
 }
 READY = {
     "word counts": (WORDS, "rows"),
-    "counts of a few common words": (R.poisson(1.5, (N, 40)), "rows"),
+    "counts of a few words": (R.poisson(0.4, (N, 5)), "rows"),
     "flags": (FLAGS, "rows"),
     "a constant": (np.ones((N, 1)), "rows"),
     "word weights": (normalize(WORDS), ""),
     "embeddings": (R.normal(size=(N, 64)) / 10, ""),
-    "shares": (R.random((N, 5)), ""),
     "standard scores beside flags": (np.column_stack([R.normal(size=N), FLAGS, 1 - FLAGS]), ""),
 }
 RING = np.array([np.arange(N), (np.arange(N) + 1) % N])

@@ -18,12 +18,13 @@ from streamlit_internals import release_upload
 
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.files import SUFFIXES, Choices, Reading, Refusal
-from gcnviz.data.files.choices import TITLES, WORDS, Menu
+from gcnviz.data.files.account import SeveralGraphs
+from gcnviz.data.files.choices import WORDS, Menu
 from gcnviz.datasets import saved_experiment
 from gcnviz.datasets.dataset import Dataset, History
 from gcnviz.datasets.library import Library
 from gcnviz.datasets.saved_experiment import SavedExperiment
-from gcnviz.datasets.wording import chosen, idle, needed
+from gcnviz.datasets.wording import TITLES, chosen, idle, needed
 from gcnviz.experiment import Experiment
 from gcnviz.graph import MAX_EDGES, MAX_NODES
 from gcnviz.views.preview import PREVIEW
@@ -151,6 +152,9 @@ def _reading(library: Library, history: History) -> bool:
     dataset = history.dataset
     with st.spinner("Reading…", show_time=True):
         outcome = library.read(dataset) if dataset.files else None
+    if isinstance(outcome, SeveralGraphs) and history.has_only_gained_files:
+        importing.part()
+        st.rerun()
     if isinstance(outcome, Reading):
         if (graph := library.remember(history, outcome)) != address.graph():
             address.edit({"graph": graph})

@@ -14,7 +14,7 @@ from gcnviz.cli.fetch import download
 from gcnviz.cli.output import note
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.errors import UserError
-from gcnviz.experiment import Experiment, Option, saved_columns, spelled
+from gcnviz.experiment import Experiment, Option, migration, saved_columns, spelled
 from gcnviz.experiment.presets import PRESETS
 from gcnviz.experiment.settings import EDITS, OPTIONS, Setting
 from gcnviz.graph import OWN_GRAPH, Graph, capitalised
@@ -99,8 +99,8 @@ def settings_of(flags: Mapping[str, Any]) -> dict[str, str]:
 def read_experiment(flags: Mapping[str, Any]) -> Experiment:
     """The preset or the saved experiment, if any, with the other flags on top."""
     experiment = _start(flags).change(**settings_of(flags))
-    if (graph := _read_graph(flags)) is not None:
-        saved, experiment = str(experiment.graph), experiment.change(graph=graph)
+    if (graph := _read_graph(flags, saved := str(experiment.graph))) is not None:
+        experiment = experiment.change(graph=graph)
         if saved.startswith(OWN_GRAPH) and experiment.change(graph=saved).data is None:
             note("This is not the graph that the experiment was saved with.")
     elif str(experiment.graph).startswith(OWN_GRAPH):
@@ -158,7 +158,7 @@ def columns_of(flags: Mapping[str, Any]) -> dict[str, Any]:
     return (_saved(flags["experiment"])[1] if flags.get("experiment") else {}) | columns
 
 
-def _read_graph(flags: Mapping[str, Any]) -> str | Graph | None:
+def _read_graph(flags: Mapping[str, Any], saved: str) -> str | Graph | None:
     """A built-in name wins over a folder of that name, which ./cora reaches."""
     sources = flags["graph"] or []
     columns = [name for name in COLUMNS if flags[name] is not None]
@@ -178,9 +178,17 @@ def _read_graph(flags: Mapping[str, Any]) -> str | Graph | None:
                 f"The graphs are {', '.join(GRAPHS)}."
             )
     from gcnviz.data.files import ReadingWarning, load
+    from gcnviz.data.files.account import Question
 
     with warnings.catch_warnings(action="ignore", category=ReadingWarning):
-        graph = load(*sources, **columns_of(flags))
+        chosen = columns_of(flags)
+        try:
+            graph = load(*sources, **chosen)
+        except Question:
+            if not saved.startswith(OWN_GRAPH):
+                raise
+            chosen = migration.columns(chosen, saved, lambda each: load(*sources, **each))
+            graph = load(*sources, **chosen)
     for warning in graph.warnings:
         note(f"Warning: {warning}")
     return graph

@@ -39,4 +39,7 @@ def command(
     from gcnviz.cli.work.train import Files, train
 
     columns = columns_of(flags) if experiment.data else None
-    train(experiment, seeds, scheduler, findings, Files(html, save, predictions, columns), as_json)
+    paths = [Path(each) for each in flags["graph"]] if experiment.data else []
+    sources = [path.name for path in paths] if all(map(Path.is_file, paths)) else []
+    files = Files(html, save, predictions, columns, sources)
+    train(experiment, seeds, scheduler, findings, files, as_json)

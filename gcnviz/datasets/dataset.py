@@ -79,6 +79,12 @@ class History:
         return next((each for each in reversed(self.versions) if graph in each.names), None)
 
     @property
+    def has_only_gained_files(self) -> bool:
+        """Whether the last change added files to others, and replaced none."""
+        added = self.addition
+        return bool(added and added.before.files and not added.before.files.keys() & added.files)
+
+    @property
     def digests(self) -> set[str]:
         """Those of all the files that it needs."""
         datasets = [self.dataset, *(each.dataset for each in self.versions)]

@@ -3,15 +3,16 @@
 import json
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from typing import Any
 
 from gcnviz.cache import MB
-from gcnviz.data.files import Choices, Reading
-from gcnviz.datasets.dataset import History
+from gcnviz.data.files import Choices, Reading, Refusal
+from gcnviz.datasets.dataset import Dataset, History
 from gcnviz.datasets.library import Library
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, migration, saved_columns, saved_files
 from gcnviz.experiment.experiment import FORMAT
-from gcnviz.graph import OWN_GRAPH
+from gcnviz.graph import OWN_GRAPH, Graph
 
 _RECORD = "experiment"
 
@@ -67,13 +68,23 @@ class SavedExperiment:
 
     def reading(self, library: Library, history: History) -> Reading | None:
         """The dataset's files, if they can be read with all of the experiment's choices."""
-        outcome = library.read(replace(history.dataset, choices=self.choices))
+        outcome = library.read(self._dataset(library, history))
         return outcome if isinstance(outcome, Reading) and not outcome.idle else None
+
+    def _dataset(self, library: Library, history: History) -> Dataset:
+        def graph(columns: dict[str, Any]) -> Graph:
+            outcome = library.read(replace(history.dataset, choices=Choices(**columns)))
+            if isinstance(outcome, Refusal):
+                raise Refusal(str(outcome), *outcome.offers)
+            return outcome.graph
+
+        columns = migration.columns(self.choices.keywords, str(self.experiment.graph), graph)
+        return replace(history.dataset, choices=Choices(**columns))
 
     def applied(self, library: Library, history: History, reading: Reading) -> Experiment:
         """Its settings on that reading. A dataset with choices of its own is copied for this."""
-        dataset = replace(history.dataset, choices=self.choices)
-        is_free = history.dataset.choices in (Choices(), self.choices)
+        dataset = self._dataset(library, history)
+        is_free = history.dataset.choices in (Choices(), dataset.choices)
         history = library.change(history, dataset) if is_free else library.start(dataset)
         library.remember(history, reading)
         return self.experiment.change(graph=reading.graph)

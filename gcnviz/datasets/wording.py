@@ -4,10 +4,24 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from gcnviz.data.files import Choices
-from gcnviz.data.files.choices import ROW_ORDERS, TITLES, WORDS
+from gcnviz.data.files.choices import ROW_ORDERS, WORDS
 from gcnviz.datasets.dataset import History
 from gcnviz.datasets.saved_experiment import SavedExperiment
 
+TITLES = {
+    "layout": "Read as",
+    "source": "Edges run from",
+    "target": "to",
+    "sides": "The two ends are",
+    "graphs": "Graph id",
+    "weight": "Weight",
+    "keep": "Edges kept",
+    "node": "Node id",
+    "label": "Class",
+    "unlabelled": "Means no class",
+    "features": "Feature columns",
+}
+"""What the menu of each field of Choices is called, in the page's order."""
 _NAMES = {**TITLES, "target": "Edges run to"}
 
 

@@ -4,7 +4,7 @@ They are rewritten where settings are parsed, so that no other code has to know 
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from gcnviz.errors import UserError
@@ -45,6 +45,25 @@ def graph_names(graph: Graph) -> tuple[str, str]:
 
 def graph_name(name: Any, graphs: Iterable[Graph]) -> Any:
     return next((own_name(graph) for graph in graphs if name in graph_names(graph)), name)
+
+
+def columns(
+    saved: dict[str, Any], name: str, read: Callable[[dict[str, Any]], Graph]
+) -> dict[str, Any]:
+    """An experiment file's columns, with answers to any questions that the reader now asks.
+
+    The right answers are those that give the graph of that `name`.
+    """
+
+    def readings(chosen: dict[str, Any]) -> Iterator[tuple[dict[str, Any], Graph]]:
+        try:
+            yield chosen, read(chosen)
+        except UserError as error:
+            for offer in getattr(error, "offers", ()):
+                if not offer.choices.keys() <= chosen.keys():
+                    yield from readings({**chosen, **offer.choices})
+
+    return next((chosen for chosen, graph in readings(saved) if name in graph_names(graph)), saved)
 
 
 def link(

@@ -194,3 +194,22 @@ def test_a_released_experiment_gives_a_hint_and_opens_with_its_files(user, relea
     assert "“class”" in user.tab.says("info")[0]
     user.drop({path.name: path.read_bytes() for path in released.glob("*.csv")})
     assert "depth=3" in user.tab.query and user.graph and not user.tab.app.file_uploader
+
+
+def test_a_second_edge_list_starts_a_graph_of_its_own(user):
+    user.drop(FILES)
+    user.drop(other := {"more.csv": edges(7)})
+    assert (user.files, user.graph) == (["more.csv"], graph_of(other))
+    assert library.Library(user.store).find(graph_of(FILES))
+
+
+def test_a_question_is_no_error_and_an_experiment_from_before_it_answers_it(user):
+    files = {"edges.csv": edges(), "nodes.csv": nodes().replace(b",z,", b",unknown,")}
+    user.drop(files)
+    user.tab.set("Class", "shift")
+    assert "no class" in user.tab.says("info")[0] and not user.tab.says("error")
+    user.tab.press(r"Yes\, leave them unlabelled")
+    assert user.graph == graph_of(files, label="shift", unlabelled="unknown")
+    old = gcnviz.Experiment(read(files, Choices(label="shift", unlabelled="")).graph, depth=5)
+    user.drop({"old.json": old.to_json({"label": "shift"}).encode()})
+    assert user.tab.query == f"graph={old.graph}&depth=5"

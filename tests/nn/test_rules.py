@@ -144,9 +144,3 @@ def test_counts_are_scaled_to_rows_that_sum_to_one(zeros):
         [1, 0],
     ]
     assert dense(input_features(graph, ""))[0, :2].tolist() == [1, 3]
-
-
-@pytest.mark.parametrize("rows", [[[1, -1], [2, 0], [3, 3]], [[0.5, 2], [1, 0.25], [3, 3]]])
-def test_signed_and_fractional_features_are_left_alone(rows):
-    graph = with_features(rows)
-    assert input_features(graph, graph.scaling).tolist() == rows

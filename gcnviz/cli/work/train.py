@@ -18,12 +18,13 @@ from gcnviz.runs.statistics import Cell, check_repeats, interval, over_seeds, re
 
 
 class Files(NamedTuple):
-    """What to write, and for the saved experiment, how a user's own files were read."""
+    """What to write, and for the saved experiment, a user's own files and how they were read."""
 
     html: Path | None
     save: Path | None
     predictions: Path | None
     columns: dict[str, Any] | None
+    sources: list[str]
 
 
 def train(
@@ -34,7 +35,7 @@ def train(
     files: Files,
     as_json: bool,
 ) -> None:
-    html, save, predictions, columns = files
+    html, save, predictions, columns, sources = files
     _, *others = repeated([experiment], check_repeats(experiment, 1, seeds))
     run = LiveRun(experiment)  # Whatever would refuse every seed is said before any is trained.
     remarks = [run.network.model.remark] if run.network.model.remark else []
@@ -54,7 +55,7 @@ def train(
             say(*run.graph.notes, "")
         _show(cell, runs)
     if save:
-        write(save, experiment.to_json(columns))
+        write(save, experiment.to_json(columns, sources))
     if predictions:
         write(predictions, predictions_csv(run))
     evidence = diagnosis.examined(run) if findings else None

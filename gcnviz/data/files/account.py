@@ -76,5 +76,9 @@ class Misfit(Refusal):
         self.choice, self.lacking = choice, lacking
 
 
+class SeveralGraphs(Refusal):
+    """The files hold the edges of more than one graph."""
+
+
 class ReadingWarning(UserWarning):
     """One of `graph.warnings`, as `load` shows it."""

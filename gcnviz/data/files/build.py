@@ -83,7 +83,7 @@ def build(parts: Parts, account: Account, format: str) -> Reading:
         feature_names=[name for block in blocks for name in block.names],
     )
     if graph.scaling == "columns":
-        raw = "The features are measurements in their own units, so training standardises them."
+        raw = "The features are raw measurements, so training standardises them."
         graph = replace(graph, notes=(*graph.notes, raw))
     if not graph.edges:
         graph = replace(graph, warnings=(*graph.warnings, "The graph has no edges."))

@@ -17,19 +17,6 @@ WORDS = {
     "keep": {"all": "All", "positive": "Positive only"},
 }
 """The fields of Choices that have fixed options, and what a menu calls each option."""
-TITLES = {
-    "layout": "Read as",
-    "source": "Edges run from",
-    "target": "to",
-    "sides": "The two ends are",
-    "graphs": "Graph id",
-    "weight": "Weight",
-    "keep": "Edges kept",
-    "node": "Node id",
-    "label": "Class",
-    "unlabelled": "Means no class",
-    "features": "Feature columns",
-}
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from gcnviz.data.files import adjacency_lists, column_names
-from gcnviz.data.files.account import Account, ask
+from gcnviz.data.files.account import Account, SeveralGraphs, ask
 from gcnviz.data.files.arrays import from_matrix
 from gcnviz.data.files.cells import MISSING, counts_up, distinct, is_whole, mapped, numbers
 from gcnviz.data.files.choices import WORDS, Choices
@@ -24,7 +24,7 @@ def find_edges(parts: Parts, account: Account) -> Parts:
     others = [table for table in parts.tables if table is not best]
     for other in others if (ends := column_names.named_ends(best.columns)) else ():
         if column_names.named_ends(other.columns) == ends:
-            raise UserError(f"{best.name} and {other.name} are both edge lists. Give one.")
+            raise SeveralGraphs(f"{best.name} and {other.name} are both edge lists. Give one.")
     if parts.edges is None:
         if best.matrix is not None:
             raise UserError(f"{best.name} holds the nodes' features: add the file of edges.")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from gcnviz.data.files.account import Account, Misfit, Offer, ReadingWarning, Refusal
+from gcnviz.data.files.account import Account, Misfit, Offer, ReadingWarning, Refusal, SeveralGraphs
 from gcnviz.data.files.build import build
 from gcnviz.data.files.choices import Choices, Reading
 from gcnviz.data.files.formats import FORMATS, delimited
@@ -168,7 +168,7 @@ def _combined(found: Mapping[str, Parts | Graph]) -> Parts | Graph:
     graphs = [name for name in found if name not in loose]
     whole = found[graphs[0]] if graphs else Parts()
     if len(graphs) > 1 or (loose and isinstance(whole, Graph)):
-        raise UserError(f"{listed(found)} are not one graph. Give the files of one at a time.")
+        raise SeveralGraphs(f"{listed(found)} are not one graph. Give the files of one at a time.")
     if isinstance(whole, Parts):
         for parts in loose.values():
             whole.tables += parts.tables

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from gcnviz.data.files.account import Account
+from gcnviz.data.files.account import Account, SeveralGraphs
 from gcnviz.data.files.arrays import add_edge_attributes, from_pairs
 from gcnviz.data.files.parts import Format, Parts, listed
 from gcnviz.data.files.text_grid import as_numbers, read_rows
@@ -24,7 +24,7 @@ def claims(names: Collection[str]) -> list[str]:
 def read(name: str, files: Mapping[str, str], account: Account) -> Parts:
     rest = {part[1].lower(): file for file in files if (part := _PART.search(file))}
     if len(rest) < len(files):
-        raise UserError(f"{listed(files, 4)} are of several TU datasets. Give one at a time.")
+        raise SeveralGraphs(f"{listed(files, 4)} are of several TU datasets. Give one at a time.")
     if "a" not in rest:
         raise UserError(f"{name} is part of a TU dataset, which also needs its _A.txt file.")
     name = rest["a"]
