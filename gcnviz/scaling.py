@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse as sp
 
 _WIDE = 100
+_ENOUGH_VALUES = 1_000_000
 
 
 def scaling_for(features: Any) -> str:
@@ -14,7 +15,8 @@ def scaling_for(features: Any) -> str:
     Word weights need nothing. Nor do columns that are flags, or that are already centred on about
     zero and of about one size, as embeddings are.
     """
-    X = sp.csc_array(features, dtype=np.float64)
+    step = max(min(features.size // _ENOUGH_VALUES, features.shape[0] // 1000), 1)
+    X = sp.csc_array(features[::step], dtype=np.float64)
     if (X.data == 1).all():
         return "rows"
     if _is_like_words(X):
@@ -26,23 +28,26 @@ def scaling_for(features: Any) -> str:
     return "" if is_even and (np.abs(mean) < 0.75 * deviation).all() else "columns"
 
 
-def standardised(features: Any) -> Any:
-    """Each column with mean 0 and variance 1.
+def standardised(features: np.ndarray | sp.csr_array) -> np.ndarray | sp.csr_array:
+    """Each column with mean 0 and variance 1. One that is constant keeps only its sign.
 
-    In a wide matrix, a column that is mostly zero is only divided by its largest value. Its zeros
-    then stay zeros, and take no memory.
+    In a wide sparse matrix, a column that is mostly zero is only divided by its largest value. Its
+    zeros then stay zeros, and take no memory.
     """
-    X = sp.csc_array(features, dtype=np.float64)
-    largest = abs(X).max(axis=0).toarray().ravel()
-    X = sp.csc_array(X @ sp.diags_array(1 / np.where(largest, largest, 1)))
+    if isinstance(features, np.ndarray):
+        scaled, varies = np.sign(features, dtype=np.float32), np.ptp(features, axis=0) > 0
+        for columns in np.array_split(np.flatnonzero(varies), features.size // _ENOUGH_VALUES + 1):
+            scaled[:, columns] = standard_scores(features[:, columns].astype(np.float64))
+        return scaled
+    X = sp.csc_array(features)
     is_full = (np.diff(X.indptr) > X.shape[0] / 5) | (X.shape[1] <= _WIDE)
-    full = X[:, is_full].toarray()
-    varies = np.ptp(full, axis=0) > 0
-    full[:, varies] = standard_scores(full[:, varies])
+    full, rest = standardised(X[:, is_full].toarray()), X[:, ~is_full]
     if is_full.all():
-        return np.ascontiguousarray(full, np.float32)
+        return np.ascontiguousarray(full)
+    largest = abs(rest).max(axis=0).toarray().ravel()
+    rest = rest @ sp.diags_array(1 / np.where(largest, largest, 1))
     place = np.argsort(np.argsort(~is_full, kind="stable"))
-    return sp.csr_array(sp.hstack([full, X[:, ~is_full]], "csc")[:, place], dtype=np.float32)
+    return sp.csr_array(sp.hstack([full, rest], "csc")[:, place], dtype=np.float32)
 
 
 def standard_scores(columns: np.ndarray) -> np.ndarray:

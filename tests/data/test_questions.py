@@ -127,6 +127,11 @@ def test_lists_of_nodes_are_the_split(files):
     assert graph.has_identity_features and not graph.warnings
 
 
+def test_the_classes_of_a_graph_called_test_are_no_split():
+    graph = graph_of({"test_edges.txt": lines(*PAIRS), "test_labels.txt": "0\n1\n" * 17})
+    assert (graph.classes, graph.splits) == (2, ())
+
+
 def test_a_node_table_for_each_part_is_the_split_too():
     tables = {
         f"{part}.csv": lines(("id", "class"), *((n, "ab"[n % 2]) for n in nodes))

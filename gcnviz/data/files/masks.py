@@ -7,7 +7,7 @@ import numpy as np
 
 from gcnviz.data.files import column_names
 from gcnviz.data.files.account import Account
-from gcnviz.data.files.cells import filled, mapped
+from gcnviz.data.files.cells import distinct, filled, mapped
 from gcnviz.data.files.join import Joined, positions
 from gcnviz.data.files.parts import Parts, Table, listed
 from gcnviz.errors import UserError
@@ -17,6 +17,7 @@ Masks = Mapping[str, np.ndarray]
 
 _AFFIX = "(?:masks?|idx|index|indices|ids|nodes|set)?"
 _MASK = re.compile(rf"(?:is|{_AFFIX})(?:(train(?:ing)?)|(val(?:id(?:ation)?)?|dev)|(test)){_AFFIX}")
+_NO_LIST = re.compile(r"(?i)label|class|target|feat|edge|(^|[\W_])[xy][\W_]")
 _TRUTH = {"1": True, "true": True, "0": False, "false": False, "": False}
 
 
@@ -62,7 +63,7 @@ def part_of(table: Table) -> str | None:
 def take_lists(parts: Parts) -> list[Table]:
     """Remove the tables that only list the nodes of one part, in a column or in a row."""
     narrow = [t for t in parts.tables if 1 in (len(t), len(t.columns)) and t.matrix is None]
-    lists = list(filter(part_of, narrow))
+    lists = [t for t in narrow if part_of(t) and not _NO_LIST.search(t.name.rpartition("/")[2])]
     parts.tables = [table for table in parts.tables if table not in lists]
     return lists
 
@@ -95,6 +96,8 @@ def _listed_nodes(table: Table, ids: np.ndarray, order: np.ndarray) -> np.ndarra
     cells = np.concatenate(list(table.columns.values()))
     if len(cells) == len(order) > 2 and {cell.lower() for cell in cells} <= {*_TRUTH}:
         return order[mapped(lambda cell: _TRUTH[cell.lower()], cells, bool)]
+    if 2 * distinct(cells) < len(cells):
+        raise UserError(f"{table.name} is named like a split, but it repeats a few values.")
     nodes = positions(ids, cells)
     if (nodes < 0).any():
         raise UserError(f"{table.name} lists {listed(cells[nodes < 0], 3)}, which the graph lacks.")

@@ -40,7 +40,7 @@ def distinct_ends(parts: Parts, account: Account) -> Pair:
 
 def _sides(edges: Table, ends: Pair) -> str | None:
     """None where the two ends cannot number different things, since they share no or all ids."""
-    one, other = edges.values(ends[0]), edges.values(ends[1])
+    one, other = map(edges.take(np.arange(0, len(edges), len(edges) // 100_000 + 1)).values, ends)
     if one is None or other is None or np.array_equal(np.sort(one), np.sort(other)):
         return None
     has_words = all(len(end) > 2 and "column" not in end for end in ends)
