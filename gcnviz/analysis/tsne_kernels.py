@@ -5,10 +5,13 @@ count from zero over slices, which spares the test for a negative index, and con
 float32, since one float64 would widen the whole expression.
 """
 
-import numpy as np
-from numba import njit
+from functools import partial
 
-kernel = njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
+import numpy as np
+
+from gcnviz import compiling
+
+kernel = partial(compiling.kernel, fastmath=True, error_model="numpy")
 
 ZERO, ONE = np.float32(0), np.float32(1)
 CELL = 16  # points in a cell of `repulsion`

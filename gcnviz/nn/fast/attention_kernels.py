@@ -7,9 +7,10 @@ Arrays are flat, as `kernels.readable` makes them. A node has `halves` (2, heads
 from typing import Any
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from numba.extending import register_jitable
 
+from gcnviz.compiling import kernel
 from gcnviz.nn.fast.kernels import STRETCH, allocate, readable
 from gcnviz.nn.fast.simd import FEW, constructors, exp, folded, store, where_greater
 
@@ -35,7 +36,7 @@ def _groups(heads: int) -> range:
     return range((heads - 1) // FEW * FEW, -1, -FEW)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def softmax(
     starts: np.ndarray, columns: np.ndarray, halves: np.ndarray, heads: int, slope: float
 ) -> np.ndarray:
@@ -61,7 +62,7 @@ def softmax(
     return alpha
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def softmax_back(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -98,7 +99,7 @@ def softmax_back(
     return grad_halves
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def mix(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -136,7 +137,7 @@ def mix(
     return out
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def head_products(
     starts: np.ndarray, columns: np.ndarray, g: np.ndarray, z: np.ndarray, heads: int, width: int
 ) -> np.ndarray:
@@ -171,7 +172,7 @@ def _four(parts: np.ndarray, at: int) -> Any:
     return folded(first, folded(load(parts, at + 2 * FEW), load(parts, at + 3 * FEW)))
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def places_by_head(starts: np.ndarray, heads: int) -> np.ndarray:
     """Where each edge's α would stand if a node's edges were listed head by head."""
     places = np.empty(starts[-1] * heads, np.int32)
@@ -183,7 +184,7 @@ def places_by_head(starts: np.ndarray, heads: int) -> np.ndarray:
     return places
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def halves_back(
     z: np.ndarray, a: np.ndarray, grad_halves: np.ndarray, grad_z: np.ndarray
 ) -> np.ndarray:

@@ -4,18 +4,20 @@ Each runs on one thread and releases the GIL, so that many runs can share a proc
 contiguous float32, and their shapes are trusted: `products.py` checks them.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 
+from gcnviz.compiling import kernel
 from gcnviz.nn.fast.simd import LANES, broadcast, exp, load, store, where_greater
 
 PAGE = 4096  # bytes, at least
 STRETCH = 128  # rows that stay in the nearest cache
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def allocate(size: int) -> np.ndarray:
     """Space that starts on a cache line and is followed by LANES spare floats.
 
@@ -27,7 +29,7 @@ def allocate(size: int) -> np.ndarray:
     return space[start : start + size]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def readable(x: np.ndarray) -> np.ndarray:
     """x as one row, from which a block can be read at any place.
 
@@ -43,7 +45,7 @@ def readable(x: np.ndarray) -> np.ndarray:
     return copy
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def sparse_product(
     starts: np.ndarray, columns: np.ndarray, values: np.ndarray, x: np.ndarray
 ) -> np.ndarray:
@@ -54,7 +56,7 @@ def sparse_product(
     return out.reshape(rows, width)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def sparse_product_into(
     matrix: tuple, flat: np.ndarray, width: int, out: np.ndarray, floor: float
 ) -> None:
@@ -68,7 +70,7 @@ def sparse_product_into(
             store(where_greater(floor, total, floor, total), out, row * width + block)
 
 
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+@partial(kernel, fastmath={"reassoc", "contract"})
 def edge_products(
     starts: np.ndarray, columns: np.ndarray, a: np.ndarray, b: np.ndarray
 ) -> np.ndarray:
@@ -83,7 +85,7 @@ def edge_products(
     return out
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def multiply_into(
     a: np.ndarray, down: Any, across: Any, b: np.ndarray, inner: int, out: np.ndarray, width: int
 ) -> None:
@@ -112,7 +114,7 @@ def multiply_into(
             store(t5, out, i5 * width + block)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def dense_product(h: np.ndarray, W: np.ndarray) -> np.ndarray:
     """h (n, inputs) times W (inputs, width)."""
     rows, (inputs, width) = len(h), W.shape
@@ -122,7 +124,7 @@ def dense_product(h: np.ndarray, W: np.ndarray) -> np.ndarray:
     return out.reshape(rows, width)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def transposed_product(h: np.ndarray, g: np.ndarray) -> np.ndarray:
     """hᵀ (inputs, n) times g (n, width), summed over stretches of rows that fit the cache."""
     (rows, inputs), width = h.shape, g.shape[1]
@@ -137,7 +139,7 @@ def transposed_product(h: np.ndarray, g: np.ndarray) -> np.ndarray:
     return out.reshape(inputs, width)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def dropout(values: np.ndarray, places: np.ndarray | None, rate: float, key: int) -> np.ndarray:
     """Zero a share `rate` of the values and scale up the rest.
 
@@ -156,7 +158,7 @@ def dropout(values: np.ndarray, places: np.ndarray | None, rate: float, key: int
     return out
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def loss_and_accuracy(
     scores: np.ndarray, nodes: np.ndarray, labels: np.ndarray
 ) -> tuple[float, float]:

@@ -5,13 +5,13 @@ each unit's mean and then 1 / its deviation.
 """
 
 import numpy as np
-from numba import njit
 
+from gcnviz.compiling import kernel
 from gcnviz.nn.fast.kernels import STRETCH, allocate
 from gcnviz.nn.fast.simd import LANES, broadcast, load, store
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _means(a: np.ndarray, a0: np.ndarray, b: np.ndarray, b0: np.ndarray, width: int) -> np.ndarray:
     """Each unit's mean of a − a0, and of (a − a0) (b − b0). Long sums are made in float64."""
     nodes, means, part = len(a) // width, np.zeros((2, width)), allocate(2 * LANES)
@@ -31,12 +31,12 @@ def _means(a: np.ndarray, a0: np.ndarray, b: np.ndarray, b0: np.ndarray, width: 
     return means
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def zeros(size: int) -> np.ndarray:
     return np.zeros(size + LANES, np.float32)[:size]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def find_moments(z: np.ndarray, epsilon: float, moments: np.ndarray) -> None:
     """Fill in the moments. The second pass, about the first one's mean, cancels nothing."""
     width = len(moments) // 2
@@ -51,7 +51,7 @@ def find_moments(z: np.ndarray, epsilon: float, moments: np.ndarray) -> None:
         moments[width + unit] = 1 / np.sqrt(variance + epsilon)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def normalise(z: np.ndarray, moments: np.ndarray, norm: np.ndarray, out: np.ndarray) -> None:
     """γ (z − mean) / deviation + β"""
     width = len(moments) // 2
@@ -61,7 +61,7 @@ def normalise(z: np.ndarray, moments: np.ndarray, norm: np.ndarray, out: np.ndar
             store(load(norm, block) * standard + load(norm, width + block), out, row + block)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def normalise_back(
     z: np.ndarray, moments: np.ndarray, norm: np.ndarray, g: np.ndarray, out: np.ndarray
 ) -> np.ndarray:

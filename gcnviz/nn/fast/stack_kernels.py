@@ -11,9 +11,9 @@ layers after the first. `norms` has each layer's γ and β in a row, or no rows 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
+from gcnviz.compiling import kernel
 from gcnviz.nn.fast.kernels import (
     allocate,
     multiply_into,
@@ -33,7 +33,7 @@ class Saved(NamedTuple):
     moments: np.ndarray
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def forward(
     P: tuple,
     z: np.ndarray,
@@ -65,7 +65,7 @@ def forward(
     return Saved(outputs, sums, moments)
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def backward(
     Pt: tuple, Wts: np.ndarray, norms: np.ndarray, has_skips: bool, saved: Saved, grad_h: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
