@@ -95,7 +95,7 @@ def check_writable(*paths: Path | None) -> None:
 
 def write(path: Path, text: str) -> None:
     with writing(path):
-        path.write_text(text, encoding="utf-8")
+        path.write_text(text, encoding="utf-8", newline="")
     note(f"Wrote {path}")
 
 

@@ -1,42 +1,43 @@
 """A run's predictions, activations and learning curves as CSV."""
 
+from collections.abc import Iterable, Mapping
+from itertools import chain
+
 import numpy as np
-import pandas as pd
 
 from gcnviz.errors import UserError
 from gcnviz.graph import UNLABELLED, dense
 from gcnviz.nn.training import Epoch
 from gcnviz.runs.run import LiveRun
-from gcnviz.spreadsheets import inert
+from gcnviz.spreadsheets import csv_text
 
 MAX_CSV_CELLS = 20_000_000
+_DIGITS = ".6g"
 
 
 def predictions_csv(run: LiveRun) -> str:
     """Each node's predicted class and class probabilities, at the reported epoch."""
-    graph, names = run.graph, np.array([*map(inert, run.graph.class_names), ""])
+    graph, names = run.graph, np.array([*run.graph.class_names, ""], object)
     part = np.where(graph.labels == UNLABELLED, "unlabelled", "unused").astype(object)
     for name, nodes in run.split._asdict().items():
         part[nodes] = name
     scores = _layer(run, run.output)
-    table = pd.DataFrame(run.chances(scores))
-    table.columns = [f"p({name})" for name in graph.class_names]
     first = {"part": part, "class": names[graph.original.labels]}
     if run.experiment.edits.relabel:
         first["taught_as"] = np.where(part == "train", names[graph.labels], "")
     first["predicted"] = names[scores.argmax(axis=1)]
-    return _by_node(run, pd.concat([pd.DataFrame(first), table], axis=1))
+    return _by_node(run, first, (f"p({name})" for name in graph.class_names), run.chances(scores))
 
 
 def embedding_csv(run: LiveRun, layer: int | None = None) -> str:
     """A layer's activations for every node, at the reported epoch."""
-    table = pd.DataFrame(_layer(run, run.check_layer(layer)))
-    return _by_node(run, table.rename(columns=lambda unit: f"unit_{unit + 1}"))
+    h = _layer(run, run.check_layer(layer))
+    return _by_node(run, {}, (f"unit_{unit + 1}" for unit in range(h.shape[1])), h)
 
 
 def curves_csv(run: LiveRun) -> str:
-    table = pd.DataFrame(run.history, columns=Epoch._fields)
-    return table.to_csv(index_label="epoch", float_format="%.6g", lineterminator="\n")
+    rows = ((epoch, *values) for epoch, values in enumerate(run.history))
+    return csv_text([("epoch", *Epoch._fields), *rows], _DIGITS)
 
 
 def _layer(run: LiveRun, layer: int) -> np.ndarray:
@@ -48,11 +49,12 @@ def _layer(run: LiveRun, layer: int) -> np.ndarray:
     return dense(h)
 
 
-def _by_node(run: LiveRun, table: pd.DataFrame) -> str:
+def _by_node(
+    run: LiveRun, words: Mapping[str, Iterable], heads: Iterable[str], numbers: np.ndarray
+) -> str:
     """Rows go by the user's ids, so that the table can be joined to their own."""
     ids, names = run.graph.node_ids, run.graph.node_names
-    if ids:
-        table.insert(0, "name", list(map(inert, names)))
-    if names:
-        table.index = pd.Index(list(map(inert, ids or names)))
-    return table.to_csv(index_label="node", float_format="%.6g", lineterminator="\n")
+    first = {"node": ids or names or range(len(numbers)), **({"name": names} if ids else {})}
+    columns: dict[str, Iterable] = {**first, **words}
+    rows = ((*own, *row.tolist()) for *own, row in zip(*columns.values(), numbers, strict=True))
+    return csv_text(chain([(*columns, *heads)], rows), _DIGITS)

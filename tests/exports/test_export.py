@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from html import unescape
 from pathlib import Path
 
@@ -36,6 +37,15 @@ def test_names_stay_text_in_a_spreadsheet(run):
     predictions = table(predictions_csv(run))
     assert set(predictions.index) == set(table(embedding_csv(run)).index) == safe
     assert set(predictions["class"]) == {"'=a", "<i>b"}
+
+
+def test_a_line_break_in_a_name_or_a_class_starts_no_row():
+    names = ["a\r=1+1", "a\n=1+1", "a\r\nb", "c", "d", "e"]
+    graph = replace(gcnviz.load(nx.cycle_graph(6)), labels=np.arange(6) % 2)
+    graph = replace(graph, node_names=tuple(names), class_names=("x\r@y", "z"))
+    run = gcnviz.train(gcnviz.Experiment(graph, epochs=1))
+    assert list(table(embedding_csv(run)).index) == names
+    assert list((saved := table(predictions_csv(run))).index) == names and "p(x\r@y)" in saved
 
 
 def test_names_stay_text_in_a_page_and_a_figure(run):
