@@ -361,6 +361,9 @@ def test_serving_a_class_gives_the_address_and_a_plain_warning(monkeypatch):
     assert warning.startswith("Anyone on the network can use")
     arguments = app.streamlit_arguments(Path("main.py"), "0.0.0.0", 8501)
     assert "--browser.serverAddress=lectern.example" in arguments
+    assert "allowedHosts" not in str(arguments)
+    arguments = app.streamlit_arguments(Path("main.py"), "localhost", 1, ["https://Hub.example/a"])
+    assert {f"--server.allowedHosts={n}" for n in ("localhost", "hub.example")} < {*arguments}
 
 
 def test_a_port_in_use_is_named(gcnviz, served):

@@ -9,10 +9,16 @@ from pathlib import Path
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile as UploadedFile
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 FRONT_END = Path(str(files("streamlit"))) / "static"
 MOST_FREE_ROWS = 25
 """The rows of a longer menu get one fixed height, which has no room for a second line."""
+
+
+def is_listed_host(host: str) -> bool:
+    """Whether `server.allowedHosts` has this Host header, as Streamlit judges for its WebSocket."""
+    return is_host_allowed(host)
 
 
 def static_files() -> dict[str, Path]:

@@ -1,6 +1,5 @@
 """`gcnviz app`."""
 
-import ipaddress
 import os
 import socket
 import sys
@@ -8,6 +7,7 @@ import threading
 import time
 import tomllib
 import webbrowser
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -20,6 +20,7 @@ from gcnviz.cli.lessons import LessonFolder, checked
 from gcnviz.cli.output import note
 from gcnviz.cli.plugin import PluginFile, announced
 from gcnviz.errors import UserError
+from gcnviz.serving.hosts import is_local, name_in, names_of
 
 PACKAGE = Path(__file__).parents[1]
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -31,6 +32,10 @@ def command(
         str, typer.Option(metavar="ADDRESS", help="0.0.0.0 serves everyone on your network.")
     ] = "localhost",
     port: Annotated[int, typer.Option(min=1, max=65535, metavar="NUMBER")] = 8501,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Answer under this name too, such as a proxy's."),
+    ] = None,
     lessons: LessonFolder = None,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
     plugin: PluginFile = None,
@@ -40,6 +45,7 @@ def command(
         checked(lessons)
         os.environ["GCNVIZ_LESSONS"] = str(lessons.resolve())
     _check_free(host, port)
+    arguments = streamlit_arguments(script, host, port, allow_host or ())
     base, query = base_path(script), _watching(plugin) if plugin else ""
     link = f"{base or '/'}{query}"
     own_page = [f"Yours opens at {_url(_shared_hosts(host)[0], port)}{link}"] if query else []
@@ -48,7 +54,7 @@ def command(
     if browser:
         own = "localhost" if host in EVERY_ADDRESS else host
         threading.Thread(target=_open_when_ready, args=(own, port, link), daemon=True).start()
-    _serve(streamlit_arguments(script, host, port))
+    _serve(arguments)
 
 
 def _watching(path: Path) -> str:
@@ -78,7 +84,7 @@ def base_path(script: Path) -> str:
     return path and f"/{path}/"
 
 
-def streamlit_arguments(script: Path, host: str, port: int) -> list[str]:
+def streamlit_arguments(script: Path, host: str, port: int, names: Sequence[str] = ()) -> list[str]:
     """Headless, Streamlit asks for no e-mail. Told its address, it asks no outside service."""
     settings = {
         "server.address": host,
@@ -89,11 +95,12 @@ def streamlit_arguments(script: Path, host: str, port: int) -> list[str]:
         "browser.gatherUsageStats": "false",
         "logger.hideWelcomeMessage": "true",
     }
-    return ["run", str(script), *(f"--{name}={value}" for name, value in settings.items())]
+    flags = [*settings.items(), *(("server.allowedHosts", n) for n in _allowed_hosts(host, names))]
+    return ["run", str(script), *(f"--{name}={value}" for name, value in flags)]
 
 
 def announcement(host: str, port: int, base: str = "") -> list[str]:
-    if _is_local(host):
+    if is_local(host):
         return [f"gcnviz is at {_url(host, port)}{base}, for this computer alone."]
     return [
         "Share this address: " + " or ".join(_url(own, port) + base for own in _shared_hosts(host)),
@@ -102,10 +109,12 @@ def announcement(host: str, port: int, base: str = "") -> list[str]:
     ]
 
 
-def _is_local(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
+def _allowed_hosts(host: str, more: Sequence[str]) -> list[str]:
+    """Streamlit's list replaces the server's own names, so they are put on it too."""
+    if faulty := [each for each in more if not name_in(each)]:
+        raise UserError(f"--allow-host takes a name, such as hub.example.edu, not {faulty[0]!r}.")
+    own = ["localhost", "*.localhost", "127.0.0.1", "::1", *_shared_hosts(host)]
+    return list(dict.fromkeys([*own, *names_of(host), *map(name_in, more)])) if more else []
 
 
 def _shared_hosts(host: str) -> list[str]:

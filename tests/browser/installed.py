@@ -48,7 +48,8 @@ def serving(folder):
     shutil.copy(ROOT / "assets" / "sample-plugin.py", plugin)
     (folder / ".streamlit").mkdir()
     (folder / ".streamlit" / "config.toml").write_text(f'[server]\nbaseUrlPath = "{PREFIX}/"')
-    command = [program, "app", "--no-browser", "--plugin", plugin, "--port"]
+    command = [program, "app", "--no-browser", "--plugin", plugin]
+    command += ["--allow-host", "hub.example", "--port"]
     with log.open("w") as output, serve(command, folder, log=output) as server:
         assert f"is at {server.url}{PREFIX}/, " in log.read_text()
         yield Installed(server.url, program, plugin)

@@ -111,6 +111,17 @@ def test_a_file_is_kept_for_good_and_compressed_only_for_those_who_ask(server, p
         assert requests.get(f"{home}/{link}").status_code == 404
 
 
+def test_a_proxys_name_is_answered_only_once_it_is_allowed(server, installed, proxy):
+    def status(url, host):
+        return requests.get(url, headers={"host": host}).status_code
+
+    home = proxy(server)
+    for path in ("", "depth", "gcnviz/reel/0", "_stcore/health", "media/0.csv", "favicon.png"):
+        assert status(f"{home}/{path}", "hub.example") == 403
+    home = proxy(installed, KEPT)
+    assert [status(f"{home}/", host) for host in ("hub.example", "other.example")] == [200, 403]
+
+
 def upload(page, home):
     samples = [ROOT / "assets" / f"sample-{part}.csv" for part in ("edges", "nodes")]
     page.locator("input[type=file][multiple]").set_input_files(samples)
