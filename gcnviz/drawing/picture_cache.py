@@ -1,19 +1,15 @@
 """The reels of the depth slider and of lessons, kept beside the archive's runs for a restart."""
 
 import hashlib
-import json
-from contextlib import suppress
 
-from gcnviz.nn.device import choose_device
-from gcnviz.runs import archive
+from gcnviz.runs import archive, origin
+
+_SOURCE = origin.source_version(())
 
 
 def recall(subject: tuple) -> str | None:
     """The JSON that `keep` was given for the same `subject`, if it is still whole."""
-    with suppress(OSError, ValueError):
-        if isinstance(json.loads(text := archive.read(key(subject))), list):
-            return text
-    return None
+    return archive.read(key(subject))
 
 
 def keep(subject: tuple, text: str) -> None:
@@ -22,6 +18,5 @@ def keep(subject: tuple, text: str) -> None:
 
 def key(subject: tuple) -> str:
     """A picture also depends on the code that draws it."""
-    code = archive.code_version() + archive.source_version(())
-    content = code + choose_device("auto").type + repr(subject)
+    content = repr([*origin.here("auto"), _SOURCE, subject])
     return hashlib.sha256(content.encode()).hexdigest()[:32]

@@ -1,6 +1,7 @@
 """Finished runs on disk, one small JSON file each, so that a killed sweep resumes.
 
-The archive only saves time. A file that cannot be read or written means that a run is repeated.
+The archive only saves time. If a file cannot be written or read, or fails its checksum, the run is
+repeated.
 """
 
 import base64
@@ -9,63 +10,40 @@ import json
 import os
 import secrets
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from gcnviz.cache import MB, cache_folder
 from gcnviz.experiment import Experiment
-from gcnviz.nn.device import choose_device
+from gcnviz.runs.origin import Origin, here
 from gcnviz.runs.result import Result
 
 MAX_BYTES = 128 * MB
 TRIM_EVERY = 500
-# Every other source file may affect a run's numbers.
-_ONLY_SHOWS_RESULTS = (
-    *("app", "arithmetic", "cli", "drawing", "exports", "figures", "inspection", "lessons"),
-    *("player", "publishing", "serving", "views"),
-)
+_CONTENT = b',"content":'
 _writes = count()
 
 
-@cache
-def source_version(left_out: tuple[str, ...] = _ONLY_SHOWS_RESULTS) -> str:
-    """A hash of the source, by default of that which affects a run's numbers."""
-    package, content = Path(__file__).parents[1], hashlib.sha256()
-    for path in sorted([*package.rglob("*.py"), *package.rglob("*.txt")], key=Path.as_posix):
-        if path.relative_to(package).parts[0] not in left_out:
-            content.update(path.read_text(encoding="utf-8").encode())
-    return content.hexdigest()[:20]
-
-
-@cache
-def code_version() -> str:
-    """The source, and the libraries that compute or draw at random."""
-    libraries = map(version, ("numpy", "scipy", "numba", "networkx", "scikit-learn"))
-    return repr([source_version(), torch.__version__, *libraries])
-
-
-def key(experiment: Experiment) -> str:
+def key(experiment: Experiment, origin: Origin) -> str:
     """Equal for runs that give the same numbers.
 
     It covers the graph's content without loading it: a user's graph is named by its digest, a
     downloaded one is pinned by its checksums, and a generated one by its source and options.
     """
-    auto = choose_device("auto").type if experiment["device"] == "auto" else ""
-    return hashlib.sha256((code_version() + auto + experiment.digest).encode()).hexdigest()[:32]
+    content = origin.versions + experiment.change(device=origin.device).digest
+    return hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
-def recall(experiment: Experiment) -> Result | None:
-    try:
-        values = json.loads(read(key(experiment)))
-        points = np.frombuffer(base64.b64decode(values["thumbnail"]), "<f4").reshape(-1, 2)
-        return Result(**{**values, "thumbnail": points})
-    except (KeyError, OSError, TypeError, ValueError):
+def recall(experiment: Experiment, origin: Origin | None = None) -> Result | None:
+    """The run that was computed at this `origin`, by default as this process would compute it."""
+    origin = origin or here(experiment["device"])
+    if (text := read(key(experiment, origin))) is None:
         return None
+    values = json.loads(text)
+    points = np.frombuffer(base64.b64decode(values["thumbnail"]), "<f4").reshape(-1, 2)
+    return Result(**{**values, "thumbnail": points, "origin": origin})
 
 
 def keep(experiment: Experiment, result: Result) -> None:
@@ -73,18 +51,25 @@ def keep(experiment: Experiment, result: Result) -> None:
 
     Nor are the runs of a user's own rule or model, which may depend on anything.
     """
-    if experiment.own_code or result.error or result.thumbnail is None:
+    if experiment.own_code or result.error or result.thumbnail is None or result.origin is None:
         return
     points = base64.b64encode(result.thumbnail.astype("<f4").tobytes()).decode()
-    write(key(experiment), json.dumps({**vars(result), "thumbnail": points}))
+    write(key(experiment, result.origin), json.dumps({**vars(result), "thumbnail": points}))
 
 
-def read(name: str) -> str:
+def read(name: str) -> str | None:
+    """The JSON that was written under this name, unless any of it has changed since."""
     path = _folder() / f"{name}.json"
-    text = path.read_text(encoding="utf-8")
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    content = stored.partition(_CONTENT)[2][:-1]
+    if stored != _with_checksum(name, content):
+        return None
     with suppress(OSError):
-        path.touch()
-    return text
+        os.utime(path)
+    return content.decode()
 
 
 def write(name: str, text: str) -> None:
@@ -92,7 +77,7 @@ def write(name: str, text: str) -> None:
     with suppress(OSError):
         partial.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_text(text, encoding="utf-8")
+            partial.write_bytes(_with_checksum(name, text.encode()))
             partial.replace(partial.with_name(f"{name}.json"))
         finally:
             partial.unlink(missing_ok=True)
@@ -108,6 +93,12 @@ def trim(limit: int) -> None:
         total += status.st_size
         if total > limit:
             Path(path).unlink(missing_ok=True)
+
+
+def _with_checksum(name: str, content: bytes) -> bytes:
+    """It covers the name too, so that one run's file cannot pass for another's."""
+    checksum = hashlib.sha256(name.encode() + content).hexdigest().encode()
+    return b'{"sha256":"%s"%s%s}' % (checksum, _CONTENT, content)
 
 
 def _folder() -> Path:

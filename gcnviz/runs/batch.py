@@ -87,7 +87,7 @@ class Batch:
         self.cancelled = False
         self._left_out = 0
         self._may_start, self._measures = may_start, measures
-        self._recall = recall or archive.recall
+        self._recall = recall or self._archived
         self._workers = workers or POOL
         if self._workers is POOL and not _can_travel(self.experiments):
             self._workers = InProcess()
@@ -183,6 +183,11 @@ class Batch:
             else:
                 self._places[key] = [place]
                 self._waiting.append(key)
+
+    def _archived(self, experiment: Experiment) -> Result | None:
+        origins = self._workers.origins(experiment["device"])
+        found = filter(None, (archive.recall(experiment, origin) for origin in origins))
+        return max(found, key=lambda result: bool(result.layers), default=None)
 
     def _top_up(self) -> None:
         # One spare keeps a worker busy between calls. More would make other batches wait.

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.runs.archive import source_version
+from gcnviz.runs.origin import Origin, here, source_version
 from gcnviz.runs.result import Result
 from gcnviz.serving.accounts import Owner
 from gcnviz.serving.memory import Need
@@ -42,6 +43,7 @@ class Cluster:
                 f"The scheduler has no workers. Start some with: dask worker {address}"
             ) from error
         self._count, self._counted = 1, -float("inf")
+        self._origins: dict[str, list[Origin]] = {}
 
     @property
     def count(self) -> int:
@@ -51,6 +53,16 @@ class Cluster:
                 self._count = max(1, sum(self._client.nthreads().values()))
             self._counted = time.monotonic()
         return self._count
+
+    def origins(self, device: str) -> list[Origin]:
+        """Those of its workers. One that cannot say has no finished runs to reuse."""
+        if device not in self._origins:
+            self._origins[device] = []
+            with suppress(OSError):
+                run = partial(self._client.run, on_error="ignore")
+                said = run(_origin_if_same, source_version(), device) if self._connected else {}
+                self._origins[device] = sorted(filter(None, set(said.values())))
+        return self._origins[device]
 
     def submit(self, experiment: Experiment, need: Need, owner: Owner, steps: Callable) -> Future:
         """A user's Graph travels inside the experiment. Each worker minds its own memory."""
@@ -75,6 +87,10 @@ class Cluster:
 
     def __exit__(self, *error: Any) -> None:
         self.close()
+
+
+def _origin_if_same(version: str, device: str) -> Origin | None:
+    return here(device) if version == source_version() else None
 
 
 def _finish_if_same(version: str, steps: Callable, experiment: Experiment) -> Result:

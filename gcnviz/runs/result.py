@@ -10,6 +10,7 @@ import numpy as np
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.runs.layer_table import Rows, measuring_layers
+from gcnviz.runs.origin import Origin, here
 from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps, finish
 from gcnviz.users_code import located
@@ -28,6 +29,7 @@ class Result:
     layers                    each layer's measures at the reported epoch, if they were asked for
     last_hidden               the number of the last hidden layer among them, from 1
     remark                    the model's own, on how it was run
+    origin                    the versions and the device that computed it
     """
 
     train: float = 0.0
@@ -42,6 +44,11 @@ class Result:
     layers: Rows = field(default_factory=list, compare=False, repr=False)
     last_hidden: int = field(default=0, compare=False, repr=False)
     remark: str = field(default="", compare=False, repr=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def device(self) -> str | None:
+        return self.origin.device if self.origin else None
 
 
 def result_of(run: LiveRun) -> Result:
@@ -54,6 +61,7 @@ def result_of(run: LiveRun) -> Result:
         epoch=run.reported,
         thumbnail=run.thumbnail(),
         remark=run.network.model.remark,
+        origin=here(run.network.device.type),
     )
 
 

@@ -127,6 +127,12 @@ class Cell:
         return sum(result.diverged for result in self.scored.values())
 
     @property
+    def device(self) -> str | None:
+        """Where its runs were computed. A cluster's workers may differ, as in "cpu+cuda"."""
+        devices = {result.device for result in self.results if result}
+        return "+".join(sorted(filter(None, devices))) or None
+
+    @property
     def error(self) -> str:
         return next((result.error for result in self.results if result and result.error), "")
 

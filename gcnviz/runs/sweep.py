@@ -151,7 +151,7 @@ class Sweep:
         rows = (
             experiment.in_force
             | {score: None if result.error else getattr(result, score) for score in scores}
-            | {"diverged": result.diverged, "error": result.error}
+            | {"diverged": result.diverged, "error": result.error, "device": result.device}
             | {"model": cell.model, "graph-name": experiment.graph_name}
             for cell, experiment, result in zip(
                 self.cells([]) * self.seeds, self.experiments, tuple(results), strict=True

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import loky
@@ -13,6 +13,7 @@ from loky.process_executor import BrokenProcessPool
 from gcnviz.experiment import Experiment
 from gcnviz.nn.device import choose_device
 from gcnviz.runs.limits import price
+from gcnviz.runs.origin import Origin, code_version, here
 from gcnviz.runs.result import attempting
 from gcnviz.runs.task_queue import Task, TaskQueue
 from gcnviz.runs.worker_process import WORKER_MEMORY, Process, Worker
@@ -26,6 +27,9 @@ class Workers(Protocol):
     def count(self) -> int:
         """How many runs can be computed at once."""
 
+    def origins(self, device: str) -> list[Origin]:
+        """Where a run with this setting may be computed. Only those results stand in for it."""
+
     def submit(self, experiment: Experiment, need: Need, owner: Owner, steps: Callable) -> Future:
         """Start or queue a run. The Future's value is what `steps(experiment)` returns."""
 
@@ -37,6 +41,9 @@ class InProcess:
 
     def __init__(self) -> None:
         self._queue = TaskQueue([Worker()])
+
+    def origins(self, device: str) -> list[Origin]:
+        return [here(device)]
 
     def submit(
         self, experiment: Experiment, need: Need, owner: Owner, steps: Callable = attempting
@@ -62,10 +69,13 @@ class Pool:
             1, min(loky.cpu_count(), available_memory() // 2 // WORKER_MEMORY)
         )
 
+    def origins(self, device: str) -> list[Origin]:
+        return [here(device)]
+
     def submit(
         self, experiment: Experiment, need: Need, owner: Owner, steps: Callable = attempting
     ) -> Future:
-        # This process decides what auto means, since its archive files the result under that.
+        # This process decides what auto means, since only one of the workers can see a GPU.
         if experiment["device"] == "auto":
             experiment = experiment.change(device=choose_device("auto").type)
         return self.warm().add(Task(steps, (experiment,), need, owner, experiment.device != "cpu"))
@@ -101,16 +111,23 @@ def here_or_in_pool(steps: Callable[[Experiment], Steps[T]], experiment: Experim
     does a large run, which could wait for ever for the memory that its own job holds.
     """
     need, sent = price(experiment).need, list[Future]()
+    there = partial(_if_same_code, code_version(), steps)
     if experiment.data is None and not experiment.own_code and need.held <= SMALL_HOLDING:
-        yield PoolWork(lambda owner: sent.append(POOL.submit(experiment, need, owner, steps)), True)
+        yield PoolWork(lambda owner: sent.append(POOL.submit(experiment, need, owner, there)), True)
     for future in sent:
         try:
             yield future
             with suppress(BrokenProcessPool):
-                return future.result()
+                if found := future.result():
+                    return found[0]
         finally:
             future.cancel()
     return (yield from steps(experiment))
+
+
+def _if_same_code(versions: str, steps: Callable, experiment: Experiment) -> Steps[tuple]:
+    """A worker that started after an edit or an upgrade gives nothing."""
+    return ((yield from steps(experiment)),) if versions == code_version() else ()
 
 
 def _calling(function: Callable[..., Any], *arguments: Any) -> Steps:

@@ -130,6 +130,7 @@ class Reproduction:
                 "quoted from": CITATION,
             }
             | cell.experiment.in_force
+            | {"device": cell.device}
             for cell in self.cells(results)
         ]
         return csv_text([rows[0], *(row.values() for row in rows)])

@@ -11,6 +11,7 @@ from gcnviz.experiment.plugins import PLUGINS, plugins_of
 from gcnviz.runs import archive
 from gcnviz.runs.batch import Batch
 from gcnviz.runs.limits import LONG_SECONDS, duration
+from gcnviz.runs.origin import code_version
 from gcnviz.runs.result import Result
 from gcnviz.runs.statistics import Cell
 from gcnviz.runs.sweep import Sweep
@@ -25,7 +26,7 @@ Plan = Sweep | Reproduction
 REDRAW_SECONDS = 0.4
 STATUS_SECONDS = 2.0
 _OF_PLUGINS = Cache()
-_FAILED = Cache()
+_LAST_SEEN = Cache()
 PRESSED = Knob(
     "Pressed",
     "A hash of the experiments that were on screen when Start or Cancel was pressed. The "
@@ -80,6 +81,7 @@ def filling(
     name = batch_name(experiments)
     running = (pressed == name) != starts_by_itself
     action = panels.set_knobs(pressed="" if pressed == name else name)
+    remembered: set[int] = set()
     yield Header()
 
     def frame(shown: list[Panel], done: int, seconds: float) -> Frame:
@@ -93,7 +95,7 @@ def filling(
         return Frame(shown, status=status, progress=progress, button=button)
 
     def draw_batch() -> tuple[list[Panel], Notes]:
-        _remember(batch)
+        _remember(batch, remembered)
         return draw(list(batch.results))
 
     def frame_batch(shown: list[Panel]) -> Frame:
@@ -148,18 +150,24 @@ def _time_left(seconds: float) -> str:
 
 
 def finished(experiments: Sequence[Experiment]) -> list[Result | None]:
-    """The runs so far, with those that failed, which the next start tries again."""
-    return [recall(each) or _FAILED.get(each.digest) for each in experiments]
+    """The runs so far, with those that the next start repeats, such as failures."""
+    return [recall(each) or _LAST_SEEN.get(each.digest) for each in experiments]
 
 
 def recall(experiment: Experiment) -> Result | None:
     return _OF_PLUGINS.get(experiment.digest) if experiment.own_code else archive.recall(experiment)
 
 
-def _remember(batch: Batch) -> None:
-    """Keep what never reaches the archive: failures, and a plugin's runs until it is saved."""
-    for experiment, result in zip(batch.experiments, batch.results, strict=True):
-        if result and result.error:
-            _FAILED.put(experiment.digest, result)
-        elif result and PLUGINS and plugins_of(experiment):
-            _OF_PLUGINS.put(experiment.digest, result)
+def _remember(batch: Batch, places: set[int]) -> None:
+    """A plugin's runs are reused until it is saved. Any other run may be missing from the disk."""
+    for place, (experiment, result) in enumerate(
+        zip(batch.experiments, batch.results, strict=True)
+    ):
+        if result and place not in places:
+            places.add(place)
+            is_reusable = PLUGINS and plugins_of(experiment) and _is_as_from_here(result)
+            (_OF_PLUGINS if is_reusable else _LAST_SEEN).put(experiment.digest, result)
+
+
+def _is_as_from_here(result: Result) -> bool:
+    return result.origin is not None and result.origin.versions == code_version()

@@ -23,7 +23,8 @@ from gcnviz.nn.models import MODELS
 from gcnviz.nn.parts import NORMS, SKIPS
 from gcnviz.nn.rules import RULES
 from gcnviz.nn.training import Trainer
-from gcnviz.runs import archive
+from gcnviz.runs.origin import here
+from gcnviz.runs.result import result_of
 from gcnviz.users_code import explained_errors
 from tests.nn.small import (
     PARTS,
@@ -176,11 +177,11 @@ def test_a_card_without_kernels_gives_the_cpu_and_one_note(card, caplog):
 def test_a_working_card_is_tried_once_and_never_for_a_run_on_the_cpu(card):
     trials = []
     card(lambda: trials.append(1))
-    on_cpu = archive.key(train(Experiment("karate", epochs=2, device="cpu")).experiment)
+    on_cpu = result_of(train(Experiment("karate", epochs=2, device="cpu"))).origin
     assert not trials
     assert [choose_device("auto").type for _ in range(2)] == ["cuda"] * 2
     assert trials == [1] and not fallback_note("auto")
-    assert archive.key(Experiment("karate", epochs=2)) != on_cpu
+    assert here("auto") == on_cpu._replace(device="cuda") != on_cpu
 
 
 def test_a_lesson_stays_on_the_cpu_that_its_words_were_checked_on(card):

@@ -7,6 +7,7 @@ import sys
 import time
 from concurrent.futures import Future
 from dataclasses import replace
+from io import StringIO
 from math import inf
 
 import numpy as np
@@ -19,16 +20,19 @@ from loky.process_executor import TerminatedWorkerError
 from gcnviz import train
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
-from gcnviz.runs import archive, cluster, limits, result
+from gcnviz.runs import archive, cluster, limits, origin, result
 from gcnviz.runs.batch import TRIES, Batch
 from gcnviz.runs.cluster import Cluster
+from gcnviz.runs.origin import Origin, here
 from gcnviz.runs.result import Result
-from gcnviz.runs.workers import InProcess, Pool
+from gcnviz.runs.sweep import Sweep
+from gcnviz.runs.workers import InProcess, Pool, _if_same_code
 from gcnviz.serving.accounts import Owner
 from gcnviz.serving.memory import Need
+from gcnviz.serving.steps import finish
 
 SMALL = Experiment(nodes=100, epochs=15, device="cpu")
-DONE = Result(1.0, 0.5, 0.25, 0.25, thumbnail=np.ones((3, 2), np.float32))
+DONE = Result(1.0, 0.5, 0.25, 0.25, thumbnail=np.ones((3, 2), np.float32), origin=here("cpu"))
 
 
 class Averaging(torch.nn.Linear):
@@ -77,15 +81,23 @@ class ByHand:
     """Workers whose runs end when the test says so."""
 
     count = 2
+    origin = DONE.origin
 
     def __init__(self):
         self.futures, self.experiments, self.memory = [], [], []
+
+    def origins(self, device):
+        return [self.origin]
 
     def submit(self, experiment, need, owner, steps):
         self.experiments.append(experiment)
         self.memory.append(need.memory)
         self.futures.append(Future())
         return self.futures[-1]
+
+
+def key(experiment):
+    return archive.key(experiment, here("cpu"))
 
 
 def seeds(count, base=SMALL):
@@ -135,6 +147,12 @@ def test_the_pool_gives_the_same_numbers(pool, mixed):
 def test_a_two_worker_dask_cluster_gives_the_same_numbers(mixed):
     distributed = pytest.importorskip("distributed")
     experiments, expected = mixed
+
+    def upgrade():
+        from gcnviz.runs import origin
+
+        origin.code_version = lambda: "newer"
+
     local = distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=1,
@@ -146,6 +164,12 @@ def test_a_two_worker_dask_cluster_gives_the_same_numbers(mixed):
         assert workers.count == 2
         assert_same(Batch(experiments, workers).wait(), expected)
         assert_measures_arrive(experiments, workers)
+        assert workers.origins("cpu") == [here("cpu")]
+        workers._client.run(upgrade)
+        workers._origins.clear()
+        first, again = (Batch([SMALL], workers) for _ in range(2))
+        assert first.wait()[0].origin == again.wait()[0].origin == ("newer", "cpu")
+        assert (first.recalled, again.recalled) == (0, 1)
     assert "connection" in Batch([SMALL.change(seed=9)], workers).wait()[0].error
 
 
@@ -331,20 +355,47 @@ def test_a_generated_graph_is_priced_about_as_the_real_one_is():
 def test_the_key_follows_the_experiment_the_graphs_content_and_the_code(monkeypatch):
     graph = Experiment("karate").load_graph()
     renamed, relabelled = replace(graph, name="other"), replace(graph, labels=1 - graph.labels)
-    own, same, changed = (archive.key(Experiment(each)) for each in (graph, renamed, relabelled))
-    before = archive.key(SMALL)
+    own, same, changed = (key(Experiment(each)) for each in (graph, renamed, relabelled))
+    before = key(SMALL)
     assert own == same != changed
-    assert before != archive.key(SMALL.change(seed=1))
-    monkeypatch.setattr(archive, "code_version", lambda: "next")
-    assert before != archive.key(SMALL)
+    assert before != key(SMALL.change(seed=1))
+    monkeypatch.setattr(origin, "code_version", lambda: "next")
+    assert before != key(SMALL)
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"train": 1', b"[]", b'{"thumbnail": "AAAA"}', b"\xff"])
 def test_a_damaged_file_is_a_run_to_repeat(kept, damage):
     archive.keep(SMALL, DONE)
     assert_same([archive.recall(SMALL)], [DONE])
-    (kept / f"{archive.key(SMALL)}.json").write_bytes(damage)
+    (kept / f"{key(SMALL)}.json").write_bytes(damage)
     assert archive.recall(SMALL) is None
+
+
+def test_an_edited_or_renamed_file_is_a_run_to_repeat(kept):
+    archive.keep(SMALL, DONE)
+    file, other = kept / f"{key(SMALL)}.json", SMALL.change(seed=1)
+    file.with_stem(key(other)).write_bytes(whole := file.read_bytes())
+    assert archive.recall(other) is None
+    for place in range(len(whole)):
+        file.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        assert archive.recall(SMALL) is None
+    assert Batch([SMALL], InProcess()).wait() == [archive.recall(SMALL)] != [DONE]
+
+
+@pytest.mark.parametrize("there", [here("cuda"), Origin("other versions", "cpu")])
+def test_a_result_is_filed_and_reported_under_what_computed_it(there, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    sweep, remote = Sweep(SMALL.change(device="auto"), {}, 1), ByHand()
+    remote.origin = there
+    batch = started(sweep.experiments, remote)
+    remote.futures[0].set_result(replace(DONE, origin=there))
+    assert pd.read_csv(StringIO(sweep.to_csv(batch.wait())))["device"][0] == there.device
+    assert started(sweep.experiments, remote).results[0].origin == there
+    assert not started([*sweep.experiments, SMALL], ByHand()).recalled
+
+
+def test_a_pool_worker_with_other_code_gives_a_diagnosis_nothing():
+    assert finish(_if_same_code("other versions", result.attempting, SMALL)) == ()
 
 
 def test_a_batch_works_where_nothing_can_be_kept(kept):
@@ -353,14 +404,14 @@ def test_a_batch_works_where_nothing_can_be_kept(kept):
 
 
 def test_a_failed_write_leaves_no_partial_file(kept):
-    (kept / f"{archive.key(SMALL)}.json").mkdir(parents=True)
+    (kept / f"{key(SMALL)}.json").mkdir(parents=True)
     archive.keep(SMALL, DONE)
     assert [path.suffix for path in kept.iterdir()] == [".json"]
 
 
 def test_the_archive_drops_the_least_recently_used_runs(kept):
     experiments = [SMALL.change(seed=seed) for seed in range(3)]
-    files = [kept / f"{archive.key(each)}.json" for each in experiments]
+    files = [kept / f"{key(each)}.json" for each in experiments]
     for age, (experiment, file) in enumerate(zip(experiments, files, strict=True)):
         archive.keep(experiment, DONE)
         os.utime(file, (age, age))

@@ -45,6 +45,7 @@ def scores(cell: Cell) -> dict[str, Any]:
         "seeds": len(cell.scored),
         "diverged": cell.diverged,
         "error": cell.error or None,
+        "device": cell.device,
     }
 
 

@@ -69,7 +69,7 @@ def train(
 
 
 def _run(seed: int, result: Result) -> dict[str, Any]:
-    names = ("accuracy", "train", "validation", "test", "epoch", "diverged")
+    names = ("accuracy", "train", "validation", "test", "epoch", "diverged", "device")
     return {"seed": seed, **{name: getattr(result, name) for name in names}}
 
 
