@@ -26,6 +26,7 @@ KINDS = {
     "low-pass-hurts": Kind("The edges do harm", "averaging over these edges does harm"),
     "overfit": Kind("Overfitting", "it fits its training nodes at the cost of the others"),
     "aligned-rows": Kind("The nodes have become alike"),
+    "non-finite-input": Kind("NaN or infinity in the input"),
     "underpowered": Kind("A stronger network does better"),
     findings.HEALTHY: Kind("No fault found"),
     "partly checked": Kind("Partly checked"),

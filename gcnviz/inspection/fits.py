@@ -15,6 +15,7 @@ from torch.optim.optimizer import (
 from torch.utils.weak import WeakIdKeyDictionary
 
 from gcnviz.diagnosis.outcome import Dead
+from gcnviz.errors import UserError
 from gcnviz.inspection.batches import NodeFinder
 from gcnviz.inspection.passes import Catcher, Caught, Pass, measured
 from gcnviz.tracing.arguments import tensors_in
@@ -73,13 +74,16 @@ def fitted(
             model = build(depth)
         _check_new(model)
         with control(model) if control else nullcontext() as check:
+            catcher = Catcher(model, _ONLY_THE_FIRST, take)
             try:
-                with Catcher(model, _ONLY_THE_FIRST, take).catching():
+                with catcher.catching():
                     score = _score(fit, model, depth)
             except CodeError:
                 if not _has_overflowed(model):
                     raise
                 score = -math.inf
+            if catcher.bad_input and _has_overflowed(model):
+                raise UserError(catcher.bad_input)
             trained = _look(first.made) if first else Look()
     inlets = inlets_of(first.found.layers) if first else []
     return Fit(score, _has_overflowed(model), untrained, trained, inlets)

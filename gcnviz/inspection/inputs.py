@@ -48,7 +48,7 @@ def read_data(data: Any, rows: int | None = None) -> Given:
     labels, weights = _labels(data, nodes, notes), getattr(data, "edge_weight", None)
     if weights is not None:
         weights = as_array(weights)
-        if weights.shape != ends.shape[1:] or (weights < 0).any():
+        if weights.shape != ends.shape[1:] or not ((weights >= 0) & (weights < np.inf)).all():
             weights = None
             notes.append(
                 "The measures leave out edge_weight, as it is not one weight ≥ 0 per edge."

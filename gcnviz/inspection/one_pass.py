@@ -14,6 +14,7 @@ from gcnviz.graph import joined
 from gcnviz.inspection import notes
 from gcnviz.inspection.batches import NodeFinder
 from gcnviz.inspection.inputs import Given
+from gcnviz.inspection.non_finite import non_finite_input
 from gcnviz.inspection.passes import Pass
 from gcnviz.tracing.adjacency import Edges
 from gcnviz.tracing.arguments import as_array, fields_of, graph_field, moved
@@ -81,6 +82,7 @@ def read_model(
         may_classify=scores is not None,
         pools=found.scores is None,
         side_by_side=found.side_by_side,
+        bad_input=non_finite_input(made.run.args, made.run.keywords),
     )
     return captured, nodes
 

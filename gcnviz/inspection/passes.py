@@ -18,6 +18,7 @@ from torch.utils.module_tracker import ModuleTracker
 from gcnviz.analysis.measures import measure
 from gcnviz.analysis.nodes import Nodes
 from gcnviz.inspection.batches import NodeFinder
+from gcnviz.inspection.non_finite import non_finite_input
 from gcnviz.tracing.arguments import as_array, roles, tensors_given
 from gcnviz.tracing.capture import has_forward
 from gcnviz.tracing.layer_finder import Layer, Trace, trace
@@ -61,6 +62,9 @@ class Catcher:
 
     A training pass is an outermost call of a method, in training mode and with gradients. A method
     with no graph layer, such as `decode`, is left out, and so is one that trains by itself.
+
+    `bad_input` tells of NaN or infinity in any pass's input, since one such batch ruins the
+    weights. It stays empty for a model that was seen to cope with them.
     """
 
     def __init__(
@@ -72,6 +76,7 @@ class Catcher:
     ) -> None:
         self.model, self.every, self.take, self.before = model, every, take, before
         self.passes, self.saw_no_layer = 0, False
+        self.bad_input, self._copes = "", False
         self._calls, self._steps = Counter[_Wrapped](), Counter[_Wrapped]()
         self._left_out: set[_Wrapped] = set()
         self._is_in_pass, self._tracker = False, ModuleTracker()
@@ -96,6 +101,8 @@ class Catcher:
         self.before()
         self._is_in_pass = True
         try:
+            if not (self.bad_input or self._copes):
+                self.bad_input = non_finite_input(args, kwargs)
             if self._calls[wrapped] % self.every == 0:
                 return self._caught(wrapped, Pass(self.model, wrapped.method, args, kwargs))
             self._count(wrapped)
@@ -117,6 +124,8 @@ class Catcher:
 
         call = made.recorded(on_backward=leave_out, is_brief=True)
         if wrapped not in self._left_out and (found := trace(call)).layers:
+            if self.bad_input and all(layer.output.isfinite().all() for layer in found.layers):
+                self.bad_input, self._copes = "", True
             self.take(Caught(self._count(wrapped), made, found))
         elif self._calls[wrapped]:
             self._count(wrapped)

@@ -15,6 +15,7 @@ from gcnviz.errors import UserError
 from gcnviz.exports import html
 from gcnviz.inspection import pictures
 from gcnviz.inspection.inputs import Given, read_activations, read_data
+from gcnviz.inspection.non_finite import non_finite_input
 from gcnviz.inspection.notes import is_batch, of_table
 from gcnviz.inspection.one_pass import Loss, owner_of, read_model
 from gcnviz.inspection.page import Page
@@ -52,6 +53,7 @@ class Report(Page):
             side_by_side=captured.side_by_side,
             does_well=does_well,
             does_poorly=does_poorly,
+            bad_input=captured.bad_input,
         )
         found = symptoms(table, known)
         self.findings, self.notes = found.findings, [*found.notes, *of_table(table), *self.notes]
@@ -123,6 +125,7 @@ def inspect(
             raise UserError("A loss needs the model itself, and not a list of its activations.")
         captured = read_activations(model)
         read = read_data(data, len(next(iter(captured.activations.values()))))
+        captured = captured._replace(bad_input=non_finite_input([read.data], {}))
         for name, h in captured.activations.items():
             if len(h) != read.graph.nodes:
                 raise UserError(f"{name} has {len(h):,} rows, for {read.graph.nodes:,} nodes.")

@@ -34,6 +34,7 @@ class Known(NamedTuple):
     is_batch         it was given several graphs at once
     pools            its result has no row for each node, so it need not tell nodes apart
     side_by_side     so many last layers do not feed each other, and any one may tell nodes apart
+    bad_input        the sentence of `non_finite_input`, if it was given NaN or infinity
     """
 
     ends_in_scores: bool = False
@@ -42,10 +43,13 @@ class Known(NamedTuple):
     side_by_side: int = 1
     does_well: bool = False
     does_poorly: bool = False
+    bad_input: str = ""
 
 
 def symptoms(layers: pd.DataFrame, known: Known) -> Symptoms:
     """`layers` has the columns of `measure`."""
+    if known.bad_input and _overflow(layers):
+        return Symptoms([Finding("non-finite-input", known.bad_input)], [])
     inner = layers[: max(len(layers) - known.ends_in_scores, 1)]
     # Nothing passes a layer of zeros, so the layers after it say nothing more.
     alive = inner[((inner["size"] > 0) & np.isfinite(inner["size"])).cummin()]

@@ -100,11 +100,11 @@ class _Watcher:
         return patch.object(GradScaler, "scale", scale)
 
     def _keep(self, caught: Caught) -> None:
-        number, made, found = caught
+        (number, made, found), bad_input = caught, self.catcher.bad_input
         try:
             nodes = made.nodes(found.layers, self.finder)
             known = Known(False, notes.is_batch(nodes), found.scores is None, found.side_by_side)
-            step = Step(number, measured(found, nodes), known)
+            step = Step(number, measured(found, nodes), known._replace(bad_input=bad_input))
         except Exception as error:  # Hours of training must not end for one measure.
             self.record.note(f"A pass could not be measured, because of a {type(error).__name__}.")
             return

@@ -16,6 +16,7 @@ class Captured(NamedTuple):
 
     `may_classify` is false for a model that is known to give no such scores, such as an encoder.
     A model `pools` if its result has no row for each node. `side_by_side` is as in a Trace.
+    `bad_input` says where the model was given NaN or infinity, if it was.
     """
 
     activations: dict[str, np.ndarray]
@@ -25,6 +26,7 @@ class Captured(NamedTuple):
     may_classify: bool = True
     pools: bool = False
     side_by_side: int = 1
+    bad_input: str = ""
 
 
 def class_loss(scores: Tensor, nodes: np.ndarray, classes: np.ndarray) -> Tensor:
