@@ -85,7 +85,7 @@ def sweep(
     with workers_for(plan.experiments, scheduler) as workers:
         results = Batch(plan.experiments, workers, measures=measures).wait()
     cells = plan.cells(results)
-    if not any(cell.scored for cell in cells):
+    if not any(cell.finished for cell in cells):
         raise UserError(cells[0].error)
     if error := next((cell.error for cell in cells if cell.error), ""):
         warnings.warn(f"Some runs gave no score. {error}", stacklevel=2)

@@ -1,7 +1,7 @@
 """A Trial: what a diagnosis keeps of one trained run. It never reads the test labels."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -90,10 +90,14 @@ class Trial(Outcome):
         return counted(self.hops, "hop" if self.counts_hops else "spectral filter")
 
     @property
+    def validation(self) -> float:
+        """What is reported: NaN for a run with no score, whose `score` only ranks it last."""
+        return nan if self.overflow == 0 else self.score
+
+    @property
     def shown(self) -> str:
-        """A run that overflowed before its first score counts as 0."""
         score = show_score(self.score, self.experiment["metric"])
-        return f"{score} (overflowed)" if self.overflow == 0 else score
+        return "nothing (overflowed)" if self.overflow == 0 else score
 
 
 class Trials:
@@ -162,7 +166,7 @@ def _measured(run: LiveRun) -> dict[str, Any]:
         dead = [Dead(*pair, n) for n, pair in enumerate(dead_units(run, run.last_kept), start=1)]
         return {
             "epoch": run.reported,
-            "score": run.score("validation"),
+            "score": run.score("validation") if run.history else 0.0,
             "nodes": len(run.split.validation),
             "resampled": _resampled(run),
             "hops": run.settings.hops if is_global else run.network.model.hops(),

@@ -26,7 +26,7 @@ def _scores(
 ) -> charts.Trace:
     def words(cell: Cell) -> str:
         if cell.validation is None:
-            return "refused" if cell.error else ""
+            return "refused" if cell.error else "no score<br>diverged" if cell.diverged else ""
         return show_score(cell.validation.mean, metric) + ("<br>diverged" if cell.diverged else "")
 
     means = [[cell.validation.mean if cell.validation else None for cell in row] for row in rows]

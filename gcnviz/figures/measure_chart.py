@@ -80,7 +80,7 @@ def _gap(measure: str, point: Point, sample: np.ndarray, is_log: bool) -> str:
     """Why the point is not drawn, if it is not."""
     if any(row["size"] == np.inf for row in point.seeds):
         return "A layer that overflowed has no point."
-    if np.isnan(sample).any():
+    if not np.isfinite(sample).all():
         return f"No point is drawn where a run has no value for the {WORDS[measure]}."
     if is_log and (sample <= 0).any():
         return f"No point is drawn where a run's {WORDS[measure]} is 0, as the axis is logarithmic."

@@ -97,11 +97,9 @@ def _lines(subject: Any, epoch: int | None, with_probe: bool) -> tuple[list[Line
         return [_line("", [rows], subject.diverged)], f"epoch {at}"
     if isinstance(subject, FinishedSweep):
         lines = [
-            _line(
-                in_titles(cell.values), [r.layers for r in cell.scored.values()], cell.diverged > 0
-            )
+            _line(in_titles(cell.values), seeds, cell.diverged > 0)
             for cell in subject.measured_cells()
-            if cell.scored
+            if (seeds := [run.layers for run in cell.finished.values()])
         ]
         when = measured_when(subject)
     else:

@@ -53,6 +53,8 @@ def sweep_figure(sweep: FinishedSweep, x: str | None, y: str, layer: int | None)
         up["range"] = means.score_range([row for _, row in rows], y)
         title, panel = capitalised(table.words), charts.chart("", traces, across, up, help="")
         notes.append(CROSS_NOTE * any(cell.diverged for _, row in rows for cell in row))
+        is_partial = any(cell.overflowed_at_once for _, row in rows for cell in row)
+        notes.append("Runs that overflowed before their first epoch have no score." * is_partial)
     else:
         which = _layer_in_words(sweep.measured_cells(), layer)
         title = f"{capitalised(WORDS[y])} of {which}, at {measured_when(sweep)}"
@@ -69,7 +71,7 @@ def sweep_figure(sweep: FinishedSweep, x: str | None, y: str, layer: int | None)
 def _layer_in_words(cells: Sequence[Cell], layer: int | None) -> str:
     if layer is None:
         return "the last hidden layer"
-    most = max(len(run.layers) for cell in cells for run in cell.scored.values())
+    most = max(len(run.layers) for cell in cells for run in cell.finished.values())
     if not 1 <= whole_number("layer", layer) <= most:
         raise UserError(f"layer must be from 1 to {most}, not {layer}.")
     return f"layer {layer}"
@@ -77,6 +79,6 @@ def _layer_in_words(cells: Sequence[Cell], layer: int | None) -> str:
 
 def _point(x: Any, cell: Cell, layer: int | None) -> Point:
     """A network that is too shallow to have the layer gives no value."""
-    runs = [run for run in cell.scored.values() if len(run.layers) >= (layer or 1)]
+    runs = [run for run in cell.finished.values() if len(run.layers) >= (layer or 1)]
     rows = [run.layers[(layer or run.last_hidden) - 1] for run in runs]
     return Point(x, rows, cell.diverged > 0)

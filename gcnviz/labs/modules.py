@@ -172,6 +172,8 @@ def trial(experiment: Experiment, reference: Experiment) -> tuple[Run, bool, str
         f"Trained, it scores {own:.0%} on the validation nodes. Two of gcnviz's own layers score "
         f"{other:.0%}, and the pass mark is {mark:.0%}."
     )
+    if not run.history:
+        words = "Its numbers overflow before the first epoch, so it has no score."
     return run, own >= mark, words
 
 

@@ -1,5 +1,7 @@
 """Scores of class scores (nodes, classes) against labels (nodes,), computed on their device."""
 
+from math import isnan
+
 import torch
 from torch import Tensor
 from torch.nn.functional import one_hot
@@ -48,4 +50,6 @@ METRIC_NAMES = {
 
 
 def show_score(score: float, metric: str, decimals: int = 0) -> str:
+    if isnan(score):
+        return "none"
     return f"{score:z.{decimals + 2}f}" if metric == "roc-auc" else f"{score:z.{decimals}%}"

@@ -1,7 +1,7 @@
 """The training loop. It takes one epoch at a time and knows no screen."""
 
 from functools import partial
-from math import isfinite
+from math import isfinite, nan
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -76,9 +76,9 @@ class Trainer:
             return scores, self._measures(scores, parts, self._penalty(scores))
 
     def score(self, part: tuple[Tensor, Tensor], metric: str) -> float:
-        """The reported epoch's score on `train`, `validation` or `test`; 0 if none was finite."""
+        """The reported epoch's score on `train`, `validation` or `test`, or NaN if it has none."""
         nodes, labels = part
-        return 0.0 if self.result is None else float(METRICS[metric](self.result[nodes], labels))
+        return nan if self.result is None else float(METRICS[metric](self.result[nodes], labels))
 
     def _descend(self) -> None:
         nodes, labels = self.train

@@ -3,7 +3,8 @@
 import logging
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from math import isnan, nan
 
 import numpy as np
 
@@ -15,15 +16,19 @@ from gcnviz.runs.run import LiveRun
 from gcnviz.serving.steps import Steps, finish
 from gcnviz.users_code import located
 
+_OVERFLOWED = "The numbers overflowed before the first epoch, so there is no score."
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Result:
     """Equal results have equal numbers, however long they took.
+
+    A run that failed, or that overflowed before its first epoch, has NaN for every score.
 
     train, validation, test   scores by the experiment's metric, at the reported epoch
     accuracy                  on the test set, whatever the metric
     diverged                  the run overflowed, and the scores come from the epochs before
-    error                     why the run was refused or crashed; its scores then mean nothing
+    error                     why the run was refused or crashed
     epoch                     the reported epoch
     thumbnail                 (n, 2), the last hidden layer at a fixed scale
     layers                    each layer's measures at the reported epoch, if they were asked for
@@ -32,10 +37,10 @@ class Result:
     origin                    the versions and the device that computed it
     """
 
-    train: float = 0.0
-    validation: float = 0.0
-    test: float = 0.0
-    accuracy: float = 0.0
+    train: float = nan
+    validation: float = nan
+    test: float = nan
+    accuracy: float = nan
     diverged: bool = False
     error: str = ""
     epoch: int = 0
@@ -45,6 +50,19 @@ class Result:
     last_hidden: int = field(default=0, compare=False, repr=False)
     remark: str = field(default="", compare=False, repr=False)
     origin: Origin | None = field(default=None, compare=False, repr=False)
+
+    def __eq__(self, other: object) -> bool:
+        """Unlike numbers, two missing scores are equal."""
+        pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self) if f.compare)
+        return isinstance(other, Result) and all(a == b or (a != a and b != b) for a, b in pairs)
+
+    @property
+    def has_scores(self) -> bool:
+        return not (self.error or isnan(self.validation))
+
+    @property
+    def why_no_scores(self) -> str:
+        return "" if self.has_scores else self.error or _OVERFLOWED
 
     @property
     def device(self) -> str | None:

@@ -102,7 +102,7 @@ class LiveRun:
 
     @property
     def accuracy(self) -> float:
-        """On the test nodes, at the reported epoch."""
+        """On the test nodes, at the reported epoch. NaN if it overflowed before its first."""
         return self.score("test", "accuracy")
 
     def score(self, part: str, metric: str | None = None) -> float:

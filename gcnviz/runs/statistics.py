@@ -83,9 +83,10 @@ def over_seeds(seeds: int) -> str:
 
 @dataclass(frozen=True)
 class Cell:
-    """An estimate is None until a run has finished without an error.
+    """An estimate is None until a run has finished with scores.
 
     A diverged run counts with the score that it reached: leaving it out would flatter the cell.
+    One that overflowed before its first epoch reached none, so it is counted only in `diverged`.
 
     values       what sets this cell apart from the others
     experiment   the first seed's
@@ -102,9 +103,18 @@ class Cell:
         return self.values.get("model", self.experiment.model)
 
     @property
-    def scored(self) -> dict[int, Result]:
-        """The runs that have scores, by their place among the seeds."""
+    def finished(self) -> dict[int, Result]:
+        """The runs that ended without an error, by their place among the seeds."""
         return {n: result for n, result in enumerate(self.results) if result and not result.error}
+
+    @property
+    def scored(self) -> dict[int, Result]:
+        """Those of them that have scores."""
+        return {n: result for n, result in self.finished.items() if result.has_scores}
+
+    @property
+    def overflowed_at_once(self) -> int:
+        return len(self.finished) - len(self.scored)
 
     @cached_property
     def train(self) -> Estimate | None:
@@ -124,7 +134,7 @@ class Cell:
 
     @property
     def diverged(self) -> int:
-        return sum(result.diverged for result in self.scored.values())
+        return sum(result.diverged for result in self.finished.values())
 
     @property
     def device(self) -> str | None:

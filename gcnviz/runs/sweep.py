@@ -119,11 +119,17 @@ class Sweep:
         cells = self.cells(results)
         sentences += dict.fromkeys(filter(None, (cell.experiment.idle_note for cell in cells)))
         sentences += self.remarks(results)
-        if diverged := [cell for cell in cells if cell.diverged]:
-            runs = counted(sum(cell.diverged for cell in diverged), "run")
+        if diverged := [cell for cell in cells if cell.diverged > cell.overflowed_at_once]:
+            runs = counted(sum(c.diverged - c.overflowed_at_once for c in diverged), "run")
             sentences.append(
                 f"{runs} overflowed, and each counts with the score it had reached: "
                 f"{_named(diverged)}."
+            )
+        if unscored := [cell for cell in cells if cell.overflowed_at_once]:
+            runs = counted(sum(cell.overflowed_at_once for cell in unscored), "run")
+            sentences.append(
+                f"{runs} overflowed before the first epoch: {_named(unscored)}. "
+                "Such a run has no score, so it is left out of the means."
             )
         if failed := [cell for cell in cells if cell.error]:
             sentences.append(f"Some runs gave no score: {_named(failed)}. {failed[0].error}")
@@ -136,7 +142,7 @@ class Sweep:
         said = (
             f"{cell.experiment.architecture.title}: {result.remark}"
             for cell in self.cells(results)
-            for result in cell.scored.values()
+            for result in cell.finished.values()
             if result.remark
         )
         return list(dict.fromkeys(said))
@@ -150,7 +156,7 @@ class Sweep:
         columns = list(dict.fromkeys(names))
         rows = (
             experiment.in_force
-            | {score: None if result.error else getattr(result, score) for score in scores}
+            | {score: getattr(result, score) for score in scores}
             | {"diverged": result.diverged, "error": result.error, "device": result.device}
             | {"model": cell.model, "graph-name": experiment.graph_name}
             for cell, experiment, result in zip(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import nan
 from typing import NamedTuple
 
 import pandas as pd
@@ -67,7 +68,8 @@ def cells_table(plan: Sweep, results: Results) -> pd.DataFrame:
 def runs_table(plan: Sweep, results: Results) -> pd.DataFrame:
     rows = [
         {**cell.values, "seed": cell.experiment.seed + place}
-        | {name: getattr(run, name) for name in (*PARTS, "accuracy", "epoch") if not run.error}
+        | {name: getattr(run, name) for name in (*PARTS, "accuracy")}
+        | {"epoch": run.epoch if run.has_scores else nan}
         | {"diverged": run.diverged, "error": run.error}
         for cell in plan.cells(results)
         for place, run in enumerate(cell.results)
@@ -80,7 +82,7 @@ def layers_table(cells: Sequence[Cell]) -> pd.DataFrame:
     return pd.DataFrame(
         {**cell.values, "seed": cell.experiment.seed + place, **layer}
         for cell in cells
-        for place, run in cell.scored.items()
+        for place, run in cell.finished.items()
         for layer in run.layers
     )
 
@@ -103,6 +105,7 @@ def to_latex(plan: Sweep, results: Results, x: str | None, score: str) -> str:
         caption += f" on {_escaped(plan.base.graph_title)}"
     caption += f": {_escaped(over_seeds(plan.seeds))}."
     caption += r" $\dagger$: some runs overflowed." * any(cell.diverged for cell in cells)
+    caption += " Those with no score are left out." * any(c.overflowed_at_once for c in cells)
     caption += r" $\ast$: some runs failed." * any(cell.error and cell.scored for cell in cells)
     values = plan.axes[table.x]
     others = [OPTIONS[name] for name in table.others]

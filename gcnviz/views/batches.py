@@ -160,10 +160,8 @@ def recall(experiment: Experiment) -> Result | None:
 
 def _remember(batch: Batch, places: set[int]) -> None:
     """A plugin's runs are reused until it is saved. Any other run may be missing from the disk."""
-    for place, (experiment, result) in enumerate(
-        zip(batch.experiments, batch.results, strict=True)
-    ):
-        if result and place not in places:
+    for place, experiment in enumerate(batch.experiments):
+        if place not in places and (result := batch.results[place]):
             places.add(place)
             is_reusable = PLUGINS and plugins_of(experiment) and _is_as_from_here(result)
             (_OF_PLUGINS if is_reusable else _LAST_SEEN).put(experiment.digest, result)

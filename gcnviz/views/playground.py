@@ -166,7 +166,7 @@ def best_panels(run: LiveRun, layer: int | None) -> list[Panel]:
 
 def score(run: LiveRun) -> Score:
     share = run.score("validation")
-    return Score(share, show_score(share, run.settings.metric) if run.history else "none")
+    return Score(share if run.history else 0.0, show_score(share, run.settings.metric))
 
 
 def epoch_frames(

@@ -54,6 +54,6 @@ def in_json(score: Estimate | None) -> dict[str, float | None] | None:
 
 
 def trouble(cell: Cell) -> str:
-    failed = len(cell.results) - len(cell.scored)
+    failed = len(cell.results) - len(cell.finished)
     counts = {"diverged": cell.diverged, "failed": failed}
     return ", ".join(f"{count} {what}" for what, count in counts.items() if count)

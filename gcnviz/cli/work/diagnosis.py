@@ -45,13 +45,13 @@ def in_json(e: Evidence | None) -> dict[str, Any]:
     # The depth that it is compared with is a control too.
     rival = {name: trial for name, trial in e.depths.items() if trial is e.curve.rival}
     compared = rival | {**e.controls, **e.shortcuts}
-    controls = [Remedy(e.words[name], t.experiment, t.score) for name, t in compared.items()]
+    controls = [Remedy(e.words[name], t.experiment, t.validation) for name, t in compared.items()]
     return {
         "findings": [
             {"kind": each.kind, "evidence": each.evidence, "remedy": _described(each.remedy)}
             for each in findings.findings(e)
         ],
-        "depths": [{"depth": each.depth, "validation": each.score} for each in e.curve.trials],
+        "depths": [{"depth": t.depth, "validation": t.validation} for t in e.curve.trials],
         "remedies": list(map(_described, e.remedies)),
         "controls": list(map(_described, controls)),
         "left_out": [e.words[name] for name in e.left_out],

@@ -25,7 +25,7 @@ def reproduce(
         download(name)
     results = compute(paper.experiments, scheduler)
     cells = paper.cells(results)
-    if not any(cell.scored for cell in cells):
+    if not any(cell.finished for cell in cells):
         raise UserError(cells[0].error)
     if csv:
         write(csv, paper.to_csv(results))

@@ -14,7 +14,7 @@ from gcnviz.runs.sweep import Rank, Sweep
 def run_and_rank(sweep: Sweep, scheduler: str | None, csv: Path | None, as_json: bool) -> None:
     results = compute(sweep.experiments, scheduler)
     cells, ranking = sweep.cells(results), sweep.ranking(results)
-    if not ranking:
+    if not any(cell.finished for cell in cells):
         raise UserError(cells[0].error)
     if csv:
         write(csv, sweep.to_csv(results))

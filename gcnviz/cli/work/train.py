@@ -11,6 +11,7 @@ from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment
 from gcnviz.exports.html import to_html
 from gcnviz.exports.tables import predictions_csv
+from gcnviz.graph import counted
 from gcnviz.nn.metrics import METRIC_NAMES, show_score
 from gcnviz.runs.result import Result, result_of
 from gcnviz.runs.run import LiveRun
@@ -48,7 +49,7 @@ def train(
     cell = Cell({}, experiment, (result_of(run), *results))
     if cell.error:
         raise UserError(cell.error)
-    runs = {experiment.seed + place: result for place, result in cell.scored.items()}
+    runs = {experiment.seed + place: result for place, result in cell.finished.items()}
     if not as_json:
         if experiment.data is not None and run.graph.notes:
             say(*run.graph.notes, "")
@@ -87,6 +88,10 @@ def _show(cell: Cell, runs: dict[int, Result]) -> None:
     trains = cell.experiment.architecture.trains
     epoch = f" Scores are from the {epoch_in_words(cell.experiment)}." * trains
     say("", f"Validation and test nodes are held out from training.{epoch}")
-    over = f" ({over_seeds(len(runs))})" if cell.test and cell.test.has_interval else ""
+    over = f" ({over_seeds(len(cell.scored))})" if cell.test and cell.test.has_interval else ""
     means = {metric: cell.test, "accuracy": cell.accuracy}
-    say(*(f"Test {METRIC_NAMES[m]}: {interval(mean, m)}{over}" for m, mean in means.items()))
+    for name, mean in means.items():
+        say(f"Test {METRIC_NAMES[name]}: {interval(mean, name) or 'none'}{over}")
+    if cell.overflowed_at_once:
+        unscored = counted(cell.overflowed_at_once, "run")
+        say(f"{unscored} overflowed before the first epoch, and so gave no score.")

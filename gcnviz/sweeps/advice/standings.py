@@ -77,7 +77,7 @@ class Standings:
 
     @property
     def errors(self) -> dict[Design, str]:
-        return {run.design: result.error for run, result in self.results.items() if result.error}
+        return {run.design: why for run, r in self.results.items() if (why := r.why_no_scores)}
 
     def seeds(self, *designs: Design) -> int:
         """How many seeds, from the first on, have given all of them a score."""
@@ -138,5 +138,5 @@ class Standings:
 
     def _scores(self, design: Design) -> list[float]:
         results = (self.results.get(Run(design, n)) for n in range(SEEDS))
-        scored = takewhile(lambda result: result and not result.error, results)
+        scored = takewhile(lambda result: result and result.has_scores, results)
         return [result.validation for result in scored if result]

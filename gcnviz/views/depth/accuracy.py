@@ -12,6 +12,7 @@ from gcnviz.diagnosis.phrases import epoch_in_words
 from gcnviz.drawing import Note, Notes, Panel, charts, palette, panels
 from gcnviz.experiment import OPTIONS, Experiment, Option, spelled
 from gcnviz.experiment.tables import MODELS
+from gcnviz.graph import joined
 from gcnviz.nn.metrics import METRIC_NAMES
 from gcnviz.nn.models import BUILT_IN_MODELS
 from gcnviz.nn.parts import PART_WORDS
@@ -82,6 +83,9 @@ def accuracy(
             own = cells[number * len(DEPTHS) :][: len(DEPTHS)]
             traces += _curve(own, name, palette.series(number), "training" in lines)
             notes += [Note(cell.error, name, "bad") for cell in own if cell.error][:1]
+            if lost := [str(cell.experiment["depth"]) for cell in own if cell.overflowed_at_once]:
+                words = f"At depth {joined(lost)}, runs overflowed before their first epoch."
+                notes.append(Note(f"{words} They have no score, and are left out.", name, "bad"))
         chart = charts.chart(
             f"What depth does to the {score}",
             traces,

@@ -115,6 +115,7 @@ def derivation(experiment: Experiment, stage: str) -> Generator:
         f"At their best epoch, two such layers score {scores[1]} on the validation nodes, which "
         f"they did not train on, and {scores[0]} on the training nodes."
     )
+    text = text if run.history else "Two such layers overflow at once, so they have no score."
     notes = [Note(text, button="Open this run in the playground", action=action)]
     if stage in _BASES:
         notes.append((yield from _two_bases(experiment)))
