@@ -18,25 +18,25 @@ _STARTED = Cache()
 
 def waiting(view: View, experiment: Experiment, values: Mapping[str, Any]) -> list[Experiment]:
     """The view's runs, if those that this browser has not started are long enough to ask about."""
+    is_pressed = st.session_state.get("start-long-work", False)
     with suppress(UserError):  # The player says what is wrong, under the knobs that can mend it.
         runs = view.runs(experiment, values)
+        # A callback would start the runs as they were before a value that came with the click.
+        for run in runs if is_pressed else ():
+            _STARTED.put(_key(run), True)
         new = [run for run in runs if not _STARTED.get(_key(run))]
         return runs if _seconds(new) > LONG_SECONDS else []
     return []
 
 
 def offer_start(runs: list[Experiment]) -> None:
-    def start() -> None:
-        for run in runs:
-            _STARTED.put(_key(run), True)
-
     subject = "This run" if len(runs) == 1 else f"These {len(runs)} runs"
     st.info(
         f"**{subject} would train for roughly {duration(_seconds(runs))}** on one CPU core, "
         "judging by size alone. Training goes on only while this view is open. Fewer epochs, "
         "layers or nodes make it shorter."
     )
-    st.button("Start", type="primary", on_click=start)
+    st.button("Start", "start-long-work", type="primary")
 
 
 def _seconds(runs: list[Experiment]) -> float:

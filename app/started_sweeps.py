@@ -1,7 +1,7 @@
-"""Showing a view whose runs belong to the browser, and so outlast a page, a tab and the sidebar."""
+"""Showing a view whose runs belong to the browser, and so outlast a page, a visit and a restart."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -13,32 +13,42 @@ import uploads
 import viewer
 from scheduling import SCHEDULER
 
-from gcnviz.cache import Belongings
+from gcnviz import browser_store
 from gcnviz.errors import UserError
 from gcnviz.experiment import Experiment, spelled
 from gcnviz.views.batches import Plan, finished
+from gcnviz.views.compare import VIEWS
 from gcnviz.views.compare.started import Started, Work, difference, plan_of
 from gcnviz.views.view import View
 
-_STORE = Belongings(share=0.05)
+_LAST_SHOWN = "started-last"
 
 
 def show(name: str, view: View, download: str) -> None:
     """`name` is the view's in links, and `download` the words on its CSV's button."""
-    work = _STORE.obtain((viewer.browser(), name), lambda: Work(view))
+    work = _read(viewer.store(), name)
     if _is_returning(name, work):
         address.amend(_replacing(view, work.left))
     sidebar = address.experiment()
-    started, pictured = _taken_up(work, sidebar)
-    # Without this, a press for other runs would start them if their settings came back.
-    address.amend({"pressed": started.link["pressed"] if started else None})
-    work.left = link = _link(view)
-    _STORE.put(viewer.browser(), {"view": name, **link} if started else {})
+    with _changing(name) as work:
+        started = _taken_up(work, sidebar)
+        # Without this, a press for other runs would start them if their settings came back.
+        address.amend(started.link if started else {"pressed": None})
+        work.left = link = _link(view)
+        _write(_LAST_SHOWN, name if started else None)
     notice = st.container(horizontal=True, vertical_alignment="center", key="notice")
-    playing: dict[str, Any] = {}
+    playing: dict[str, Any] = {"act": partial(_hear, name)}
+    pictured = sidebar
+    try:
+        pictured = _experiment(started) if started else sidebar
+    except UserError as error:
+        notice.error(address.plain(f"These runs need a plugin that is not loaded: {error}"))
+        started = None
+        address.amend({"pressed": None})
     if started:
+        _presses_seen().add(started.name)
         playback.release("main")
-        playing = {"of": pictured, "watcher": started.watcher, "act": partial(_hear, started)}
+        playing |= {"of": pictured, "watcher": started.watcher}
     values = page.show(view, buttons=lambda *_: _offer_others(work, started), **playing)
     with suppress(UserError):  # The player says what is wrong.
         if started and (words := difference(view, link, pictured, sidebar)):
@@ -53,15 +63,52 @@ def show(name: str, view: View, download: str) -> None:
 
 def left_at() -> dict[str, str]:
     """The parameters of the started batch that this browser last had on screen, if any."""
-    return dict(_STORE.get(viewer.browser()) or {})
+    store = viewer.store()
+    if (name := str(store.read(_LAST_SHOWN))) not in VIEWS:
+        return {}
+    left = _read(store, name).left
+    _presses_seen().add(left.get("pressed", ""))
+    return {"view": name, **left}
 
 
-def _taken_up(work: Work, sidebar: Experiment) -> tuple[Started | None, Experiment]:
-    """The started batch that the address shows, if any, and the settings of what it shows."""
+@browser_store.on_erase
+def _stop_all(token: str) -> None:
+    for name in VIEWS:
+        for started in _read(browser_store.BrowserStore(token), name).started:
+            SCHEDULER.release(started.watcher)
+
+
+def _read(store: browser_store.BrowserStore, name: str) -> Work:
+    return Work.from_record(VIEWS[name], store.read(f"started-{name}"))
+
+
+def _write(name: str, record: Any) -> None:
+    if record != (store := viewer.store()).read(name):
+        store.write(name, record)
+
+
+@contextmanager
+def _changing(name: str) -> Iterator[Work]:
+    with browser_store.LOCK:
+        yield (work := _read(viewer.store(), name))
+        _write(f"started-{name}", work.record)
+
+
+def _taken_up(work: Work, sidebar: Experiment) -> Started | None:
+    """The started batch that the address shows, if any.
+
+    A tab may still have the link of one that was removed since, and that must not start it again.
+    """
+    link, seen = _link(work.view), _presses_seen()
+    if link.get("pressed") in seen and not work.named(link):
+        del link["pressed"]
     with suppress(UserError):  # A faulty set-up is then shown with its fault.
-        if started := work.take_up(sidebar, _link(work.view), SCHEDULER.release):
-            return started, _experiment(started)
-    return None, sidebar
+        return work.take_up(sidebar, link, SCHEDULER.release)
+    return None
+
+
+def _presses_seen() -> set[str]:
+    return st.session_state.setdefault("presses-seen", set())
 
 
 def _csv(plan: Plan) -> str:
@@ -92,19 +139,28 @@ def _replacing(view: View, link: Mapping[str, str]) -> dict[str, str | None]:
 
 
 def _experiment(started: Started) -> Experiment:
-    upload = uploads.find(str(started.subject.graph))
-    return started.subject.change(data=upload.reading.graph if upload else None)
+    upload = uploads.find(started.settings.get("graph", ""))
+    return Experiment.from_params(started.settings, upload.reading.graph if upload else None)
 
 
-def _hear(started: Started, action: dict[str, Any]) -> None:
+def _hear(name: str, action: dict[str, Any]) -> None:
     """Only the button starts or cancels, so that neither Back nor another tab undoes a press."""
     pressed = action.get("set", {}).get("pressed")
     if pressed is None:
         playback.follow(action)
         return
-    # A plugin that was saved again gives the same settings a new name.
-    started.name, started.is_cancelled = str(pressed) or started.name, not pressed
-    address.edit(started.link)
+    _presses_seen().discard(pressed := str(pressed))
+    with _changing(name) as work:
+        shown = work.named(_link(work.view))
+        if shown and pressed:
+            # A plugin that was saved again gives the same settings a new name.
+            shown.name, shown.is_cancelled = pressed, False
+        # A value that was typed just before Cancel has put another set-up in the address.
+        for started in () if pressed else work.started:
+            if started.name == action.get("batch"):
+                started.is_cancelled = True
+                SCHEDULER.release(started.watcher)
+    address.edit({"pressed": shown.link["pressed"] if shown else pressed or None})
 
 
 def _offer_others(work: Work, shown: Started | None) -> None:

@@ -17,6 +17,9 @@ from gcnviz.views.playground import PLAYGROUND
 
 
 def show() -> None:
+    # A callback could come before that of a value that was typed, and pin the old one.
+    if st.session_state.get("pin"):
+        _pin()
     values = page.show(PLAYGROUND, CHOSEN_NODE.knobs, has_depth_slider=True, more=_own_parts)
     if values is not None:
         with st.container(horizontal=True, horizontal_alignment="right", key="keeping"):
@@ -24,7 +27,7 @@ def show() -> None:
 
 
 def _buttons(experiment: Experiment, values: Mapping[str, Any]) -> None:
-    st.button("Pin for Compare", on_click=_pin)
+    st.button("Pin for Compare", "pin")
     if st.session_state.pop("asks-which-pin", False):
         _ask_which_pin()
     with st.popover("Export", key="export", on_change="rerun"):

@@ -63,7 +63,7 @@ class Header:
 class Frame:
     """Panels at one stop of the clock. `progress`, from 0 to 1, shows a bar.
 
-    button     {"text", "action"}, for the toolbar
+    button     {"text", "action"}, for the toolbar, and whether it "starts" work
     landmark   with these words, the frame comes last and is no stop of the clock. Playing comes to
                rest on it. The slider has a mark at its place, and a button with the words shows it.
     device     where the run was computed, to follow the status

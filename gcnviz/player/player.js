@@ -72,6 +72,9 @@ export class Player {
     this.resizes.observe(this.deck.element);
     this.closed = new AbortController();
     if (hasKeys) listenToKeys(this, this.closed.signal);
+    for (const type of ["pointerdown", "keydown", "popstate"]) {
+      window.addEventListener(type, () => this.toolbar.go.forget(), { capture: true, signal: this.closed.signal });
+    }
     window.addEventListener("resize", () => this.wake(true), { signal: this.closed.signal });
   }
 

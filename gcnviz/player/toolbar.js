@@ -1,6 +1,7 @@
 /** The player's controls. They live in the browser, so they answer at once. */
 
 import { el, icon, write } from "./dom.js";
+import { GoButton } from "./go_button.js";
 
 const ICONS = {
   play: "M8 5v14l11-7z",
@@ -30,9 +31,8 @@ export class Toolbar {
     this.menu = el("select", { onchange: () => player.look.act({ set: { [this.knob]: this.menu.value } }) });
     this.status = el("span", { class: "gv-status" });
     this.progress = el("progress", { "aria-label": "Progress" });
-    /** @type {import("./reel.js").Action} */
-    this.action = {};
-    this.button = el("button", { class: "gv-go", onclick: () => player.look.act(this.action) });
+    this.go = new GoButton((action) => player.look.act(action));
+    this.button = el("button", { class: "gv-go", onclick: () => this.go.press() });
     const onclick = () => player.restAtTheEnd();
     this.landmark = el("button", { class: "gv-landmark", onclick, title: "An epoch is one step of training. The score is that of this epoch. Press to see it." });
     this.mark = el("button", { class: "gv-mark", onclick, tabindex: -1, "aria-hidden": true }, "▲");
@@ -74,7 +74,8 @@ export class Toolbar {
     const [{ clock, task }, { times }] = [reel.header, reel];
     write(this.status, task ? "" : status);
     this.element.hidden = !clock && !this.status.textContent && progress === null;
-    [this.button.hidden, this.action] = [!button, button?.action];
+    this.button.hidden = !button;
+    this.go.show(reel, button);
     write(this.button, button?.text ?? "");
     this.progress.hidden = progress === null;
     this.progress.value = progress ?? 0;

@@ -80,7 +80,7 @@ def filling(
     starts_by_itself = starts_by_itself and batch.seconds_left < LONG_SECONDS
     name = batch_name(experiments)
     running = (pressed == name) != starts_by_itself
-    action = panels.set_knobs(pressed="" if pressed == name else name)
+    action = panels.set_knobs(pressed="" if pressed == name else name) | {"batch": name}
     remembered: set[int] = set()
     yield Header()
 
@@ -90,7 +90,8 @@ def filling(
         if done < total:
             wait = _time_left(seconds) if running else f"about {duration(seconds)} to run"
             words = "Cancel" if running else "Start the rest" if done else "Start"
-            status, button = f"{status} · {wait}", {"text": words, "action": action}
+            status = f"{status} · {wait}"
+            button = {"text": words, "action": action, "starts": not running}
         progress = done / total if running and button else None
         return Frame(shown, status=status, progress=progress, button=button)
 

@@ -53,3 +53,14 @@ def test_a_gpu_that_does_not_work_is_owned_up_to(visit, monkeypatch):
     monkeypatch.setattr(device, "_gpu_fault", lambda: "It has no kernels.")
     tab = visit("/?graph=karate")
     assert "It has no kernels. The CPU is used instead." in tab.says("caption") and tab.is_playing
+
+
+def test_start_and_pin_count_for_a_value_that_comes_with_the_click(visit):
+    tab = visit(f"/?{LONG}")
+    tab.widget("Layer type").set_value("random-walk")
+    tab.press("Start")
+    assert tab.is_playing
+    tab.go("/?graph=karate")
+    tab.widget("Layer type").set_value("sum")
+    tab.press("Pin for Compare")
+    assert tab.query.endswith("pins=rule%3Asum")

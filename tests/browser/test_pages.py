@@ -52,7 +52,9 @@ def test_attention_has_a_measured_response_and_limit_and_is_worked_out_for_a_nod
 
 
 def test_a_sweep_starts_ranks_and_downloads(visit):
-    page = visit("/compare?view=sweep&graph=karate&epochs=5&seeds=2&across-values=1,2", charts=True)
+    page = visit("/compare?view=sweep&graph=karate&epochs=5&seeds=2", charts=True)
+    drawn(page)
+    page.get_by_role("textbox", name="Columns' values").press_sequentially("1,2")
     page.get_by_role("button", name="Start").click()
     expect(drawn(page)).to_contain_text("20 of 20 runs")
     with page.expect_download() as download:

@@ -4,12 +4,13 @@ import csv
 import io
 import json
 import re
+from pathlib import Path
 
 import pytest
 
-from gcnviz import Experiment, UserError, train
+from gcnviz import Experiment, UserError, load_plugin, train
 from gcnviz.views import depth
-from gcnviz.views.batches import finished
+from gcnviz.views.batches import batch_name, finished
 from gcnviz.views.compare import PAPER, SIDE_BY_SIDE, SWEEP
 from gcnviz.views.compare.side_by_side import is_pinned, pin_in_words, pinned, unpinned
 from gcnviz.views.compare.started import MOST, Work, difference, plan_of
@@ -48,6 +49,26 @@ def test_an_old_link_does_not_undo_cancel_and_a_cancelled_link_starts_nothing():
     started.is_cancelled = True
     assert take_up(work, KARATE, link).is_cancelled
     assert take_up(Work(SWEEP), KARATE, started.link) is None
+
+
+def test_a_started_batch_keeps_the_axis_that_a_plugins_model_suggested(restored_tables):
+    load_plugin(Path(__file__).parents[2] / "assets" / "sample-plugin.py")
+    own = KARATE.change(model="mine")
+    started = take_up(Work(SWEEP), own, pressed(SWEEP, own, {"seeds": "1"}))
+    plan = plan_of(SWEEP, Experiment.from_params(started.settings), started.link)
+    assert "mine" in plan.axes["model"] and batch_name(plan.experiments) == started.name
+
+
+def test_a_record_keeps_the_settings_that_only_an_axis_wakes():
+    work, own = Work(SWEEP), KARATE.change(heads=2, center=True, cut="0-1")
+    take_up(work, own, pressed(SWEEP, own, KNOBS))
+    (started,) = Work.from_record(SWEEP, json.loads(json.dumps(work.record))).started
+    assert Experiment.from_params(started.settings) == own
+
+
+@pytest.mark.parametrize("record", [None, 3, {}, {"started": [{"name": 1}], "left": {}}])
+def test_a_record_of_another_shape_has_no_batches(record):
+    assert not Work.from_record(SWEEP, record).started
 
 
 def test_a_cancelled_batch_is_the_first_to_make_room():

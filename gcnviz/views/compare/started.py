@@ -2,10 +2,11 @@
 
 import secrets
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
-from gcnviz.cache import weigh
-from gcnviz.experiment import OPTIONS, Experiment, in_titles
+from gcnviz.experiment import OPTIONS, Experiment, in_titles, spelled
 from gcnviz.views.batches import Plan, batch_name
 from gcnviz.views.view import View
 
@@ -15,16 +16,16 @@ _CANCELLED = "-cancelled"
 
 @dataclass(eq=False)
 class Started:
-    """One batch of runs, with all that it was started with.
+    """One batch of runs, with all that it was started with. These fields are stored as JSON.
 
-    subject   its settings. A user's graph is left out, so that this keeps no upload in memory.
+    settings  as a link spells them, but with those too that only an axis wakes
     knobs     its view's knobs, as a link spells them
     name      the `batch_name` of its runs, and `cells` that of its first seed's alone
     watcher   holds its work in the scheduler, in place of any one tab
     """
 
-    subject: Experiment
-    knobs: Mapping[str, str]
+    settings: dict[str, str]
+    knobs: dict[str, str]
     name: str
     cells: str
     title: str
@@ -47,11 +48,20 @@ class Work:
 
     view: View
     started: list[Started] = field(default_factory=list)
-    left: Mapping[str, str] = field(default_factory=dict)
+    left: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def from_record(cls, view: View, record: Any) -> "Work":
+        """A record that is missing or of another shape gives no batches."""
+        with suppress(AttributeError, KeyError, TypeError):
+            started = [_restored(**each) for each in record["started"]]
+            return cls(view, started[-MOST:], _texts(record["left"]))
+        return cls(view)
 
     @property
-    def nbytes(self) -> int:
-        return MOST * weigh(Experiment())
+    def record(self) -> dict[str, Any] | None:
+        started = list(map(asdict, self.started))
+        return {"started": started, "left": self.left} if started else None
 
     def named(self, link: Mapping[str, str]) -> Started | None:
         """The batch that the view's parameters name, whatever the sidebar has."""
@@ -68,19 +78,29 @@ class Work:
         """
         if named := self.named(link):
             return named
-        plan, knobs = plan_of(self.view, experiment, link), _knobs(link)
+        plan, values = plan_of(self.view, experiment, link), self.view.values(experiment, link)
+        # The settings that are kept lack those that are swept, so they may suggest other defaults.
+        knobs = _knobs(link) | {
+            spelled(name): knob.format(values[name])
+            for name, knob in self.view.knobs.items()
+            if knob.usual and values[name] != knob.default
+        }
         cells = batch_name([cell.experiment for cell in plan.cells([])])
         if same := [each for each in self.started if (each.cells, each.knobs) == (cells, knobs)]:
             return same[0]
         if "pressed" not in link or link["pressed"] != batch_name(plan.experiments):
             return None
-        subject = self.view.subject(experiment, self.view.values(experiment, link))
-        bare = subject.change(data=None, definitions=())
+        subject = self.view.subject(experiment, values)
+        settings = {
+            spelled(name): option.format(value)
+            for name, option in OPTIONS.items()
+            if (value := getattr(subject, name)) != getattr(Experiment, name)
+        }
         if len(self.started) == MOST:
             oldest = max(self.started, key=lambda each: each.is_cancelled)  # Cancelled ones first.
             self.started.remove(oldest)
             stop(oldest.watcher)
-        self.started.append(new := Started(bare, knobs, link["pressed"], cells, plan.title))
+        self.started.append(new := Started(settings, knobs, link["pressed"], cells, plan.title))
         return new
 
 
@@ -113,6 +133,15 @@ def difference(view: View, link: Mapping[str, str], own: Experiment, sidebar: Ex
         f"These runs were started with {', '.join(held)}. "
         f"The present settings differ in {', '.join(changed)}."
     )
+
+
+def _restored(settings: Any, knobs: Any, is_cancelled: Any, **texts: Any) -> Started:
+    is_cancelled = is_cancelled is True
+    return Started(_texts(settings), _texts(knobs), is_cancelled=is_cancelled, **_texts(texts))
+
+
+def _texts(stored: Any) -> dict[str, str]:
+    return {key: str(value) for key, value in stored.items()}
 
 
 def _words(experiment: Experiment, name: str) -> str:

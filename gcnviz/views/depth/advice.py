@@ -79,7 +79,7 @@ def _ended(s: Standings, pressed: str) -> Generator:
 
 
 def _button(text: str, pressed: str) -> dict:
-    return {"text": text, "action": panels.set_knobs(pressed=pressed)}
+    return {"text": text, "action": panels.set_knobs(pressed=pressed), "starts": bool(pressed)}
 
 
 def _minutes(minutes: float) -> str:
