@@ -96,13 +96,10 @@ def test_a_run_that_overflows_keeps_its_last_finite_result():
     assert trainer.result.isfinite().all()
 
 
-def test_a_run_that_overflows_at_once_scores_zero():
+def test_a_run_that_overflows_at_once_has_no_score():
     trainer = trained(network(rule="sum", depth=64, self_loop=10.0, activation="linear"))
-    assert (trainer.diverged, trainer.history, trainer.score(trainer.test, "accuracy")) == (
-        True,
-        [],
-        0,
-    )
+    assert trainer.diverged and not trainer.history
+    assert np.isnan(trainer.score(trainer.test, "accuracy"))
 
 
 def test_the_seed_alone_sets_the_run():

@@ -134,7 +134,7 @@ def test_partial_results_pair_only_the_seeds_that_both_cells_have():
 
 def test_a_diverged_run_counts_and_is_marked_and_a_refused_one_has_no_score():
     sweep, refused = depths(2, 2), Result(error="No room.")
-    scores = [Result(validation=0.8), refused, Result(validation=0.2, diverged=True), refused]
+    scores = [Result(*[0.8] * 4), refused, Result(*[0.2] * 4, diverged=True), refused]
     diverged, failed = sweep.cells(scores)
     assert (diverged.diverged, diverged.validation.mean) == (1, 0.5)
     assert (failed.error, failed.validation) == ("No room.", None)
@@ -178,7 +178,7 @@ def test_the_csv_adds_the_graphs_name_and_every_setting_after_its_released_colum
     released = "graph,rule,model,depth,dropout,seed,metric,train,validation,test,accuracy,diverged"
     assert text.encode().startswith(f"{released},error,graph-name,".encode())
     (row,) = csv.DictReader(io.StringIO(text, newline=""))
-    assert (row["graph-name"], row["heads"], row["order"]) == ("'=cmd\n?.csv", "8", "")
+    assert (row["graph-name"], row["heads"], row["order"]) == ("'=cmd\r?.csv", "8", "")
     settings = {name: row[spelled(name)] for name in OPTIONS if row[spelled(name)]}
     assert Experiment(**settings, data=graph).digest == base.change(dropout=0.1).digest
 

@@ -45,7 +45,7 @@ def test_nell_is_in_table_2_alone_with_its_own_settings():
 
 def test_the_csv_marks_what_is_quoted_and_leaves_unmeasured_cells_empty():
     paper = Reproduction(["nell"], 2)
-    text = paper.to_csv([None, Result(accuracy=0.25), None, None, Result(accuracy=0.75), None])
+    text = paper.to_csv([None, Result(*[0.25] * 4), None, None, Result(*[0.75] * 4), None])
     waiting, gcn, _ = csv.DictReader(io.StringIO(text))
     assert (waiting["published (quoted)"], waiting["accuracy"]) == ("0.265", "")
     assert (gcn["accuracy"], gcn["seeds"], gcn["hidden"]) == ("0.5", "2", "64")
@@ -55,7 +55,7 @@ def test_the_csv_marks_what_is_quoted_and_leaves_unmeasured_cells_empty():
 
 def test_what_others_get_on_nell_stands_wherever_its_66_percent_does(monkeypatch, capsys, tmp_path):
     monkeypatch.setattr(reproduce, "download", lambda _: None)
-    monkeypatch.setattr(reproduce, "compute", lambda runs, _: [Result()] * len(runs))
+    monkeypatch.setattr(reproduce, "compute", lambda runs, _: [Result(0, 0, 0, 0)] * len(runs))
 
     def printed(*words):
         with pytest.raises(SystemExit, match=r"^0$"):
