@@ -21,7 +21,10 @@ T = TypeVar("T")
 
 def cache_folder() -> Path:
     """Where downloads and finished sweep runs go: GCNVIZ_CACHE, or the user's cache folder."""
-    return Path(os.environ.get("GCNVIZ_CACHE") or user_cache_dir("gcnviz"))
+    try:
+        return Path(os.environ.get("GCNVIZ_CACHE") or user_cache_dir("gcnviz"))
+    except RuntimeError:  # An account with no home folder keeps nothing, as with a read-only one.
+        return Path(os.devnull, "gcnviz")
 
 
 def weigh(value: Any) -> int:

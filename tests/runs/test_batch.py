@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from io import StringIO
 from math import inf
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -401,6 +402,12 @@ def test_a_pool_worker_with_other_code_gives_a_diagnosis_nothing():
 def test_a_batch_works_where_nothing_can_be_kept(kept):
     kept.write_text("a file in the folder's place")
     assert not Batch([SMALL], InProcess()).wait()[0].error
+
+
+def test_a_batch_works_for_an_account_with_no_home(monkeypatch):
+    monkeypatch.delenv("GCNVIZ_CACHE")
+    monkeypatch.setattr("gcnviz.cache.user_cache_dir", Mock(side_effect=RuntimeError))
+    assert Batch([SMALL], InProcess()).wait()[0].has_scores and archive.recall(SMALL) is None
 
 
 def test_a_failed_write_leaves_no_partial_file(kept):
