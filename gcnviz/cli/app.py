@@ -75,8 +75,13 @@ def main_script() -> Path:
 
 def base_path(script: Path) -> str:
     """Streamlit's server.baseUrlPath as "/path/", or "". Each place overrides those before it."""
-    path = ""
-    for folder in (Path.home(), Path.cwd(), script.parent):
+    try:
+        home, path = Path.home(), ""
+    except RuntimeError as error:
+        raise UserError(
+            "Streamlit needs a home folder. Set HOME, even to a read-only one."
+        ) from error
+    for folder in (home, Path.cwd(), script.parent):
         with suppress(OSError, ValueError, KeyError, TypeError):
             text = (folder / ".streamlit" / "config.toml").read_text(encoding="utf-8")
             path = str(tomllib.loads(text)["server"]["baseUrlPath"])
