@@ -1,6 +1,7 @@
 """Finding NaN and infinity in what a user's model is given."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -17,7 +18,10 @@ _FINITE = WeakIdKeyDictionary()
 def non_finite_input(args: Sequence, kwargs: Mapping[str, Any]) -> str:
     """A sentence on the first argument that has NaN or infinity, or else ""."""
     for name, tensor in _named(args, kwargs):
-        if count := _count(tensor):
+        count = 0
+        with suppress(RuntimeError):  # A tensor that cannot be read must not end a user's loop.
+            count = _count(tensor)
+        if count:
             return (
                 f"The input is not finite: {name}, of shape {tuple(tensor.shape)}, has NaN or "
                 f"infinity in {counted(count, 'place')}. That spreads to every layer after it, "
