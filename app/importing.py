@@ -16,6 +16,7 @@ from gcnviz.datasets import saved_experiment
 from gcnviz.datasets.dataset import Dataset, History
 from gcnviz.datasets.saved_experiment import SavedExperiment, is_experiment
 from gcnviz.errors import UserError
+from gcnviz.runs import archive
 
 NEW = "new"
 """Stands for the id of a dataset that has no files yet."""
@@ -70,11 +71,12 @@ def erase() -> None:
 
 
 def _leave(remove: Callable[[], None]) -> None:
-    """Remove something, and take it out of the address."""
+    """Remove something with the results on its graphs, and take it out of the address."""
     library, graph = uploads.library(), address.graph()
-    had_graph, shown = library.opened(graph), opened()
+    had_graph, shown, graphs = library.opened(graph), opened(), library.graphs
     with reporting():
         remove()
+    archive.forget(graphs - library.graphs)
     if had_graph and not library.opened(graph):
         address.edit({"graph": None})
     if shown and library.opened(graph, shown.id) and opened() is None:

@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import wraps
 from itertools import count
@@ -98,13 +98,13 @@ class Cache:
                 self._drop(key)
             self._entries[key] = _Entry(value, weight, next(budget.clock))
             self.weight += weight
-            while self._is_full() and len(self._entries) > 1:
-                self._drop(self._least_wanted())
+            while self.weight > self.limit and len(self._entries) > 1:
+                self._drop(next(iter(self._entries)))
             while budget.weight > budget.limit:
                 oldest = min(budget.caches, key=lambda cache: cache._idle_since())
                 if oldest._idle_since() == inf:
                     return
-                oldest._drop(oldest._least_wanted())
+                oldest._drop(next(iter(oldest._entries)))
 
     def forget(self, owner: Hashable) -> None:
         """Drop each value whose key is `owner`, or is a tuple that starts with it."""
@@ -113,15 +113,9 @@ class Cache:
                 if (key[0] if isinstance(key, tuple) else key) == owner:
                     self._drop(key)
 
-    def _is_full(self) -> bool:
-        return self.weight > self.limit
-
-    def _least_wanted(self) -> Hashable:
-        return next(iter(self._entries))
-
     def _idle_since(self) -> float:
         """When the value that it would give up was last used, or inf if it gives up none."""
-        return self._entries[self._least_wanted()].used if len(self._entries) > 1 else inf
+        return next(iter(self._entries.values())).used if len(self._entries) > 1 else inf
 
     def _drop(self, key: Hashable) -> None:
         self.weight -= self._entries.pop(key).weight
@@ -136,32 +130,6 @@ class Cache:
                 value = make()
                 self.put(key, value)
             return value
-
-
-class Belongings(Cache):
-    """Values that cannot be made again, such as uploads. A key is its owner, or starts with it.
-
-    They may fill a `share` of the budget, and other caches make room for them. Past that, the
-    owner who has the most loses their largest value.
-    """
-
-    def __init__(self, share: float, budget: Budget = BUDGET) -> None:
-        super().__init__(budget=budget)
-        self.share = share
-
-    def _is_full(self) -> bool:
-        return self.weight > self.share * self.budget.limit
-
-    def _least_wanted(self) -> Hashable:
-        owners = {key: key[0] if isinstance(key, tuple) else key for key in self._entries}
-        held: Counter[Hashable] = Counter()
-        for key, entry in self._entries.items():
-            held[owners[key]] += entry.weight
-        *older, _ = self._entries
-        return max(older, key=lambda key: (held[owners[key]], self._entries[key].weight))
-
-    def _idle_since(self) -> float:
-        return inf
 
 
 DERIVED = Cache()

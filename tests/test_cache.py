@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 
-from gcnviz.cache import MB, Belongings, Budget, Cache, cache_folder, memoize, weigh
+from gcnviz.cache import MB, Budget, Cache, cache_folder, memoize, weigh
 from gcnviz.graph import Graph
 
 
@@ -42,24 +42,11 @@ def test_caches_share_one_budget_and_its_oldest_value_goes_first():
 @pytest.mark.parametrize("seed", range(5))
 def test_the_budget_holds_whatever_is_put_where(seed):
     random, budget = np.random.default_rng(seed), Budget(100_000)
-    caches = [Cache(budget=budget), Cache(30_000, budget), Belongings(0.5, budget)]
+    caches = [Cache(budget=budget), Cache(30_000, budget), Cache(50_000, budget)]
     for _ in range(300):
         key = tuple(random.integers(6, size=2))
         caches[random.integers(3)].put(key, np.zeros(random.integers(9000), np.uint8))
         assert budget.weight <= budget.limit
-
-
-def test_runs_never_push_an_upload_out_and_the_largest_owner_makes_room_for_another():
-    budget = Budget(10 * MB)
-    runs, uploads = Cache(budget=budget), Belongings(0.75, budget)
-    keys = [("bob", "only"), ("ann", 1), ("ann", 2), ("cy", "new")]
-    for key, size in zip(keys, (3, 2, 2), strict=False):
-        uploads.put(key, block(size))
-    for key in range(20):
-        runs.put(key, block())
-    assert kept(uploads, keys) == keys[:3] and kept(runs, range(20)) == [18, 19]
-    uploads.put(keys[3], block())
-    assert [owner for owner, _ in kept(uploads, keys)] == ["bob", "ann", "cy"]
 
 
 def test_a_replaced_value_no_longer_weighs():

@@ -50,6 +50,11 @@ class Library:
         return sorted(filter(None, map(self._history, self._ids())), key=lambda h: -h.changed)
 
     @property
+    def graphs(self) -> set[str]:
+        """The names of all that its datasets have given."""
+        return {name for each in self.histories() for v in each.versions for name in v.names}
+
+    @property
     def problems(self) -> list[str]:
         """Sentences for the user: what cannot be read, and what is not saved."""
         is_damaged = any(self.store.read(_name(id)) and not self._history(id) for id in self._ids())

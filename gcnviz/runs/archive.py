@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import secrets
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -17,6 +18,7 @@ import numpy as np
 
 from gcnviz.cache import MB, cache_folder
 from gcnviz.experiment import Experiment
+from gcnviz.graph import OWN_GRAPH
 from gcnviz.runs.origin import Origin, here
 from gcnviz.runs.result import Result
 
@@ -31,9 +33,11 @@ def key(experiment: Experiment, origin: Origin) -> str:
 
     It covers the graph's content without loading it: a user's graph is named by its digest, a
     downloaded one is pinned by its checksums, and a generated one by its source and options.
+    The key of a run on a user's graph begins with that name, so that `forget` can find it.
     """
     content = origin.versions + experiment.change(device=origin.device).digest
-    return hashlib.sha256(content.encode()).hexdigest()[:32]
+    owner = f"{experiment.graph}-" * str(experiment.graph).startswith(OWN_GRAPH)
+    return owner + hashlib.sha256(content.encode()).hexdigest()[:32]
 
 
 def recall(experiment: Experiment, origin: Origin | None = None) -> Result | None:
@@ -77,12 +81,21 @@ def write(name: str, text: str) -> None:
     with suppress(OSError):
         partial.parent.mkdir(parents=True, exist_ok=True)
         try:
+            partial.touch(0o600 if name.startswith(OWN_GRAPH) else 0o666)
             partial.write_bytes(_with_checksum(name, text.encode()))
             partial.replace(partial.with_name(f"{name}.json"))
         finally:
             partial.unlink(missing_ok=True)
         if next(_writes) % TRIM_EVERY == 0:
             trim(MAX_BYTES)
+
+
+def forget(graphs: Collection[str]) -> None:
+    """Delete the runs on these graphs of a user's, which only this account could read."""
+    with suppress(OSError):
+        for path in _folder().glob(f"{OWN_GRAPH}*.json"):
+            if path.name.rpartition("-")[0] in graphs:
+                path.unlink(missing_ok=True)
 
 
 def trim(limit: int) -> None:

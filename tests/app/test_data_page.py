@@ -5,9 +5,12 @@ import pytest
 
 import gcnviz
 from gcnviz.browser_store import BrowserStore
+from gcnviz.cache import cache_folder
 from gcnviz.data.files import Choices, read
 from gcnviz.datasets import library
 from gcnviz.graph import own_name
+from gcnviz.runs import archive
+from gcnviz.runs.origin import here
 
 
 def edges(step=2):
@@ -172,7 +175,10 @@ def test_a_refusal_outlasts_a_reload_and_offers_nothing_to_train(user):
     assert user.tab.says("error") and not (user.tab.is_playing or user.tab.widget("Train on it"))
     user.tab.press("Keep the edges of positive weight")
     assert user.tab.is_playing and user.tab.query == f"graph={user.graph}"
+    archive.write(run := archive.key(gcnviz.Experiment(user.graph), here("cpu")), "{}")
+    assert (cache_folder() / "runs" / f"{run}.json").stat().st_mode & 0o777 == 0o600
     user.tab.press("Yes, remove everything")
+    assert archive.read(run) is None
     assert (user.files, user.tab.query, user.store.folder.exists()) == ([], "", False)
 
 
