@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from gcnviz.errors import UserError
-from gcnviz.scaling import scaling_for
+from gcnviz.scaling import faint_columns, scaling_for
 
 Matrix: TypeAlias = np.ndarray | sp.csr_array
 
@@ -109,7 +109,7 @@ class Graph:
         if classes.shape != (nodes,):
             raise UserError(f"{name} has {nodes:,} nodes, but labels of shape {classes.shape}.")
         classes.flags.writeable = False
-        features = _features(name, nodes, features)
+        features = _features(name, nodes, features, changes)
         if len(feature_names) not in (0, features.shape[1]):
             have = counted(features.shape[1], "feature")
             raise UserError(f"{name} has {have}, but {counted(len(feature_names), 'name')}.")
@@ -366,17 +366,22 @@ def _undirected(
     return adjacency, notes, warnings
 
 
-def _features(name: str, nodes: int, features: Any) -> Matrix:
+def _features(name: str, nodes: int, features: Any, changes: list[str]) -> Matrix:
     if features.ndim != 2 or features.shape[0] != nodes or not features.shape[1]:
         raise UserError(f"{name} has {nodes:,} nodes, but features of shape {features.shape}.")
     if features.shape[1] > MAX_FEATURES:
         raise UserError(f"{name} has more than the limit of {MAX_FEATURES:,} features.")
     filled = features.count_nonzero() if sp.issparse(features) else np.count_nonzero(features)
-    with np.errstate(over="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"):
         if filled < 0.2 * nodes * features.shape[1]:
             features = compact(features.astype(np.float32), np.float32)
         else:
-            features = np.array(dense(features), np.float32, order="C")
+            given = dense(features)
+            features = np.array(given, np.float32, order="C")
+            if given.itemsize > 4 and len(faint := faint_columns(given)):
+                features[:, faint] = given[:, faint] - given[:, faint].min(axis=0)
+                columns = counted(len(faint), "feature")
+                changes.append(f"Counted {columns} from the smallest value, to keep the precision.")
     if not np.isfinite(_stored(features)).all():
         raise UserError(f"{name} has a feature that is not a finite number.")
     return features

@@ -12,8 +12,8 @@ _ENOUGH_VALUES = 1_000_000
 def scaling_for(features: Any) -> str:
     """Which to scale: the "rows" of flags and counts, the "columns" of raw measurements, or "".
 
-    Word weights need nothing. Nor do columns that are flags, or that are already centred on about
-    zero and of about one size, as embeddings are.
+    Word weights need nothing. Nor do columns that are flags, or that are already near zero
+    and of about one size, as embeddings are.
     """
     step = max(min(features.size // _ENOUGH_VALUES, features.shape[0] // 1000), 1)
     X = sp.csc_array(features[::step], dtype=np.float64)
@@ -25,7 +25,7 @@ def scaling_for(features: Any) -> str:
     mean, squares = X.mean(axis=0)[is_graded], X.power(2).mean(axis=0)[is_graded]
     deviation = np.sqrt(np.maximum(squares - mean**2, 0))
     is_even = 0.05 < deviation.max() < min(3, 2.5 * deviation.min())
-    return "" if is_even and (np.abs(mean) < 0.75 * deviation).all() else "columns"
+    return "" if is_even and (np.abs(mean) < 1.6 * deviation).all() else "columns"
 
 
 def standardised(features: np.ndarray | sp.csr_array) -> np.ndarray | sp.csr_array:
@@ -50,6 +50,12 @@ def standardised(features: np.ndarray | sp.csr_array) -> np.ndarray | sp.csr_arr
     return sp.csr_array(sp.hstack([full, rest], "csc")[:, place], dtype=np.float32)
 
 
+def faint_columns(features: np.ndarray) -> np.ndarray:
+    """Those that vary too little beside their size for float32 to show it, as timestamps do."""
+    low, high = (each.astype(np.float64) for each in (features.min(axis=0), features.max(axis=0)))
+    return np.flatnonzero((low < high) & (high - low < 1e-4 * np.abs(high)))
+
+
 def standard_scores(columns: np.ndarray) -> np.ndarray:
     """Each value less its column's mean, over the column's standard deviation. NaN is a gap."""
     # Shrunk first, so that the squares of huge values stay finite.
@@ -66,4 +72,4 @@ def _is_like_words(X: sp.csc_array) -> bool:
     sizes = np.sort(X.sum(axis=0)[filled > 0] / filled[filled > 0])
     upper, low = sizes[(len(sizes) - 1) // 2 :], sizes[len(sizes) // 4]
     is_gradual = (upper[1:] <= 8 * upper[:-1]).all() and upper[-1] <= max(10, width) * low
-    return bool(is_gradual and upper[0] <= 20)
+    return bool(is_gradual and upper[0] <= 20 and upper[0] <= 100 * sizes[0])

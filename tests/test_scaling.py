@@ -23,6 +23,8 @@ MEASUREMENTS = {
     "levels that vary little": R.normal(2, 0.05, (N, 4)),
     "shares": R.random((N, 5)),
     "one small column among many": R.normal(size=(N, 20)) * [0.001, *[1] * 19],
+    "timestamps within a minute": R.integers(60, size=(N, 2)) + 1_700_000_000,
+    "sparse fractions": R.random((N, 9)) * (R.random((N, 9)) < 0.4) * [1e-3, *[1] * 8],
     "tiny numbers": R.normal(size=(N, 4)) / 1e6,
     "flags beside an age": np.column_stack([FLAGS, R.integers(18, 80, N)]),
     "amounts that are mostly zero": R.integers(1, [9, 900, 90_000], (N, 3))
@@ -55,7 +57,7 @@ def test_measurements_reach_the_network_standardised_from_arrays_and_from_tables
     for graph in (arrays, tables):
         assert np.allclose(trained_on(graph), StandardScaler().fit_transform(x), atol=1e-4)
     assert noted(arrays, "training standardises them")
-    assert np.allclose(trained_on(arrays, normalize=False), x)
+    assert np.allclose(trained_on(arrays, normalize=False), x) != noted(arrays, "the precision")
 
 
 @pytest.mark.parametrize("name", READY)

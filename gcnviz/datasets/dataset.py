@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from gcnviz.data.files import Choices
-from gcnviz.data.files.choices import Menu
+from gcnviz.data.files.choices import ROW_ORDERS, Menu
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,13 @@ class Dataset:
 
     def with_choices(self, changes: Mapping[str, Any]) -> "Dataset":
         return replace(self, choices=replace(self.choices, **changes))
+
+    def without_answers(self) -> "Dataset":
+        """For unrelated files. Named columns stay, since they are idle in files that lack them."""
+        fields = ("source", "target", "weight", "node", "label", "features", "graphs")
+        named = {name: getattr(self.choices, name) for name in fields}
+        kept = {name: value for name, value in named.items() if value and value not in ROW_ORDERS}
+        return replace(self, choices=Choices(**kept))
 
     def with_pick(self, name: str, value: Any, menu: Menu) -> "Dataset":
         """After a pick from a menu. A chosen feature that the menu did not offer stays chosen."""

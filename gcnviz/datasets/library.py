@@ -115,6 +115,9 @@ class Library:
                     same = (each for each in self.histories() if each.dataset.files == digests)
                     return next(same, None) or self.start(Dataset().with_files(digests))
                 before, after = history.dataset, history.dataset.with_files(digests)
+                earlier = {name for version in history.versions for name in version.dataset.files}
+                if not before.files and earlier and earlier.isdisjoint(files):
+                    after = after.without_answers()
                 addition = Addition(tuple(files), before) if after != before else history.addition
                 return self.change(history, after, addition)
             finally:

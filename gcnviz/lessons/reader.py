@@ -50,7 +50,7 @@ def read_lesson(path: Path) -> Lesson:
     with _at(path.name):
         if path.stat().st_size > MAX_BYTES:
             raise UserError(f"a lesson can have up to {MAX_BYTES:,} bytes.")
-        document = _lowered(tomllib.loads(decoded("it", path.read_bytes())[0]))
+        document = _lowered(tomllib.loads(decoded("it", path.read_bytes())))
         if (version := _take(document, "version", int)) != FORMAT_VERSION:
             raise UserError(f"it has version {version}, and this release reads {FORMAT_VERSION}.")
         _only(document, ("version", "title", "steps"))

@@ -219,3 +219,11 @@ def test_a_question_is_no_error_and_an_experiment_from_before_it_answers_it(user
     old = gcnviz.Experiment(read(files, Choices(label="shift", unlabelled="")).graph, depth=5)
     user.drop({"old.json": old.to_json({"label": "shift"}).encode()})
     assert user.tab.query == f"graph={old.graph}&depth=5"
+
+
+def test_an_answer_does_not_carry_over_to_unrelated_files(user):
+    user.drop({"ratings.csv": b"user,film\n1,1\n1,2\n2,3\n"})
+    user.tab.press(r"No\, keep the two sides apart")
+    user.remove("ratings.csv")
+    user.drop(FILES)
+    assert user.graph == graph_of(FILES)

@@ -1,6 +1,7 @@
 """The names under which the server answers, for pages and for WebSockets."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,7 +24,9 @@ def answer(monkeypatch):
         sent, scope = [], {"type": kind, "headers": [(b"host", host.encode())]}
         options = {"server.address": address, "server.allowedHosts": [*listed]}
         with patch_config_options(options), patch("streamlit.get_option", options.get):
-            asyncio.run(HostCheck(lambda *_: asyncio.sleep(0))(scope, None, send))
+            request = HostCheck(lambda *_: asyncio.sleep(0))(scope, None, send)
+            with ThreadPoolExecutor(1) as thread:  # Playwright keeps a loop running in this one.
+                thread.submit(asyncio.run, request).result()
         return sent
 
     return answer

@@ -205,7 +205,7 @@ def test_a_norm_after_huge_sums_gets_a_scale_of_its_own():
     huge = Graph.from_edges(
         "huge", 30, *graph.adjacency.nonzero(), features=1e9 * graph.features, labels=graph.labels
     )
-    *_, centring, dividing = checked(small(graph=huge, norm="pair"), 3, 1).working
+    *_, centring, dividing = checked(small(graph=huge, norm="pair", normalize=False), 3, 1).working
     assert "Multiply" in centring.caption and last_place(dividing.cells[0][0]) <= Decimal("0.001")
 
 

@@ -62,11 +62,27 @@ def test_each_side_gets_its_own_node_table(ids):
         "b.csv": lines((ids[1], "class"), *((n, "cd"[n % 2]) for n in range(1, 7))),
     }
     graph = graph_of(files, sides="apart")
-    films, users = ({f"{k} {n}": c[n % 2] for n in range(1, end)} for k, c, end in SIDES)
+    films = {f"film {n}": "ab"[n % 2] for n in range(1, 10)}
+    users = {f"user {n}": "cd"[n % 2] for n in range(1, 7)}
     assert classes_of(graph) == films | users and not graph.warnings
 
 
-SIDES = (("film", "ab", 10), ("user", "cd", 7))
+def test_sides_of_equal_size_are_known_by_the_names_of_their_ids():
+    pairs = [(a, "x", b) for a in range(1, 10) for b in range(1, 10) if (a + b) % 3 and a < b + 5]
+    files = {
+        "r.csv": lines((":START_ID(Actor)", "role", ":END_ID(Film)"), *pairs),
+        "a.csv": lines(("id:ID(Film)", ":LABEL"), *((n, "film") for n in range(1, 10))),
+        "b.csv": lines(("id:ID(Actor)", ":LABEL"), *((n, "actor") for n in range(1, 10))),
+    }
+    with pytest.raises(Refusal, match="the same node"):
+        reading(files)
+    classes = classes_of(graph_of(files, sides="apart"))
+    assert len(classes) == 18 and all(name.startswith(kind) for name, kind in classes.items())
+
+
+def test_ratings_are_read_as_movielens_separates_them():
+    pairs = ratings(0)
+    assert answers({"r.dat": lines(*pairs, separator="::")})[1].edges == len(pairs)
 
 
 def test_graphs_in_one_table_stand_side_by_side_with_their_nodes_rows():
@@ -76,6 +92,7 @@ def test_graphs_in_one_table_stand_side_by_side_with_their_nodes_rows():
     assert (graph.nodes, graph.edges, graph.components, graph.warnings) == (68, 156, 2, ())
     assert classes_of(graph) == {f"graph {g}: {n}": f"c{g}{n % 2}" for n in CLUB for g in (4, 7)}
     assert graph_of({"e.csv": edges}, graphs="").nodes == 34
+    assert not graph_of({"e.csv": edges, "g.csv": "graph_id,label\n4,0\n7,1\n"}).classes
 
 
 def test_a_column_that_may_only_name_a_relation_is_asked_about():
@@ -114,7 +131,7 @@ CLASSES = with_nodes(("id", "class"), lambda n: (n, "ab"[n % 2]))
 @pytest.mark.parametrize(
     "files",
     [
-        {f"{part}.txt": lines(*zip(nodes)) for part, nodes in PARTS.items()},
+        {f"{part}ing.txt": lines(*zip(nodes)) for part, nodes in PARTS.items()},
         {f"club_{p}_ids.csv": lines(["node"], *zip(nodes)) for p, nodes in PARTS.items()},
         {f"idx_{part}.txt": lines(nodes, separator=" ") for part, nodes in PARTS.items()},
         {f"{p}_mask.txt": lines(*([int(n in nodes)] for n in CLUB)) for p, nodes in PARTS.items()},
@@ -249,10 +266,21 @@ TOWNS = {
 def test_names_come_back_from_excels_encodings_and_from_the_one_that_xml_declares(encoding):
     towns = nx.complete_graph(TOWNS[encoding].split())
     graph = graph_of({"g.csv": lines(("from", "to"), *towns.edges).encode(encoding)})
-    assert graph.node_names == tuple(towns) and noted(graph, "looks wrong, save it as UTF-8")
+    assert graph.node_names == tuple(towns) and noted(graph, "as UTF-8 if any looks wrong")
     nodes = "".join(f'<node id="{town}"/>' for town in towns)
     xml = f'<?xml version="1.0" encoding="{encoding}"?><graphml><graph>{nodes}</graph></graphml>'
     assert graph_of({"g.txt": xml.encode(encoding)}).node_names == tuple(towns)
+
+
+def test_a_name_reads_the_same_in_two_files_whatever_the_guess():
+    random = np.random.default_rng(0)
+    names = ["Søren", "José", "Zoë", "Åsa", "Nuño", "Hélène", "Müller", "Ann", "Bo"]
+    for _ in range(20):
+        ring = nx.cycle_graph(random.permutation(names)[:6])
+        edges = lines(("from", "to"), *ring.edges)
+        nodes = lines(("id", "class"), *((name, "ab"[len(name) % 2]) for name in ring))
+        files = {"e.csv": edges.encode("cp1252"), "n.csv": nodes.encode("cp1252")}
+        assert graph_of(files).nodes == 6
 
 
 def test_stray_bytes_never_make_one_node_of_two():

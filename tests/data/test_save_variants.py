@@ -91,9 +91,9 @@ def test_a_few_accents_or_symbols_in_any_text_come_back(encoding):
         letters = list(text[: random.integers(20, 3000)])
         for _ in range(random.integers(1, 12)):
             letters.insert(random.integers(len(letters)), f" {random.choice(signs)} ")
-        assert decoded("it", "".join(letters).encode(encoding))[0] == "".join(letters)
+        assert decoded("it", "".join(letters).encode(encoding)) == "".join(letters)
 
 
 def test_the_lessons_own_symbols_come_back():
     for path in (ASSETS.parent / "gcnviz" / "lessons").glob("*.toml"):
-        assert decoded("it", path.read_bytes())[0] == path.read_text(encoding="utf-8")
+        assert decoded("it", path.read_bytes()) == path.read_text(encoding="utf-8")

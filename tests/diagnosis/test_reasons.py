@@ -46,7 +46,7 @@ def test_unequal_scales_are_named_only_if_standardising_helps():
     def with_a_loud_column(x):
         return np.c_[x, 1e4 * np.random.default_rng(0).standard_normal(len(x))].astype(x.dtype)
 
-    run, own = trained(with_features(with_a_loud_column))
+    run, own = trained(with_features(with_a_loud_column), normalize=False)
     assert "very different scales: feature 33 varies" in reasons.flaw_of_features(run, own, 0.2)
     assert not reasons.flaw_of_features(run, replace(own, score=0.95), 0.2)
     assert not reasons.flaw_of_features(*trained(nodes=300), guess=0.2)

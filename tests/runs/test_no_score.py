@@ -33,6 +33,13 @@ def test_the_run_has_no_accuracy(run):
     assert score(run).text == "none"
 
 
+def test_its_layers_are_drawn_even_if_the_first_one_overflows():
+    ring = range(9), [*range(1, 9), 0], [1e40] * 9
+    graph = gcnviz.Graph.from_edges("heavy", 9, *ring, labels=[0, 1, 1] * 3)
+    run = gcnviz.train(Experiment(graph, rule="sum", epochs=1))
+    assert "A layer that overflowed has no point." in figures.layers(run).to_json()
+
+
 def test_a_diagnosis_gives_it_no_score(run):
     evidence = examine(run)
     depths = {each["depth"]: each["validation"] for each in diagnosis.in_json(evidence)["depths"]}

@@ -45,10 +45,11 @@ def class_candidates(table: Table, account: Account) -> list[str]:
         # So many are a bag of words, which a class can only follow.
         words = [table.columns[name] for name in integers[:-1]]
         integers = [last] if last in integers and not table.headed else []
-        is_open = integers and not texts and account.asked.label is None
-        if is_open and {*table.columns[last]} <= {*np.concatenate(words)}:
-            question = f"{table.name}: is the last column the class? Its values are like the rest."
-            ask(question, "label", {last: "Yes, it is the class", "": "No, it is a feature"})
+        vague = column_names.named(texts, ("group", "category", "community"))
+        for name in integers + vague if texts == vague and account.asked.label is None else ():
+            if {*table.columns[name]} <= {*np.concatenate(words)}:
+                question = f'{table.name}: is "{name}" the class? It is like the other columns.'
+                ask(question, "label", {name: "Yes, it is the class", "": "No, it is a feature"})
     found = {*texts, *integers}
     return [name for name in table.columns if name in found]
 
@@ -120,14 +121,14 @@ def _marks(table: Table, column: str, splits: list[Masks], account: Account) -> 
     options = ["", ",".join(likely), ",".join(marks)]
     if likely and not marks and asked != "":
         has_one = np.isin(cells, likely)
-        holding = {
-            part for masks in splits for part, nodes in masks.items() if has_one[nodes].any()
-        }
-        if splits and not holding:
+        held = [has_one[nodes].sum() for masks in splits for nodes in masks.values()]
+        taught = has_one[splits[0].get("train", [])] if splits else has_one[:0]
+        if splits and not any(held):
             marks = likely
-        elif "train" in holding or len(values) - len(likely) < 2:
-            why = "training nodes have it" if "train" in holding else "training needs two"
-            account.note(f"Read {listed(likely)} as a class, since {why}.")
+        elif 4 * len(values) * taught.sum() > len(taught):
+            account.note(f"Read {listed(likely)} as a class, since training nodes have it.")
+        elif len(values) < len(likely) + 2:
+            account.note(f"Read {listed(likely)} as a class, since training needs two.")
         else:
             question = f'{table.name}: does {listed(likely)} in "{column}" mean "no class"?'
             share = f"It is the value of {counted(has_one.sum(), 'node')} out of {len(cells):,}."

@@ -21,13 +21,16 @@ ENDS = (
 _PAIRS = (
     "u v, i j, v1 v2, home away, user friend, user follower, follower followee, "
     "follower followed, citing cited, caller callee, winner loser, ego alter, employee manager, "
-    "sender recipient"
+    "sender recipient, user follows, bait prey, regulator target, paper reference"
 )
+_ROLES = "source|target|from|to|home|away"
 WEIGHT = ("weight", "weights", "value", "strength", "count", "w")
 ID = ("id", "node", "nodeid", "vertex", "key", "index", "suid")
 NAME = ("label", "name", "idattribute", "title")
 CLASS = ("class", "label", "labels", "y", "category", "community", "group", "modularityclass")
 HEADER = {*WEIGHT, *ID, *NAME, *CLASS, "source", "target", "from", "to"} - {"w", "y"}
+ID_SPACE = re.compile(r"(?<=ID)\((.+)\)$")
+"""As in Neo4j's :START_ID(Actor)."""
 _MARKS = re.compile(r"[\W_]+")
 _OF_A_NODE = re.compile("node|vertex|name|id")
 _ENDS_IN_ID = re.compile(r"[\W_](?i:id)$|[a-z]I[dD]$")
@@ -48,7 +51,7 @@ def named_ends(names: Iterable[str]) -> tuple[str, str] | None:
     """Two names such as Source and Target, FromNodeId and ToNodeId, or id_1 and id_2."""
     stems: dict[str, str] = {}
     for name in names:
-        stem = _OF_A_NODE.sub("", word(name))
+        stem = _OF_A_NODE.sub("", word(ID_SPACE.sub("", name)))
         if not word(name).isdigit():
             stems.setdefault(stem, name)
     return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
@@ -59,9 +62,7 @@ def are_twins(one: str, other: str) -> bool:
     stems = [re.sub("id$", "", word(name)) for name in (one, other)]
     if any({*stems} == {*pair.split()} for pair in _PAIRS.split(",")):
         return True
-    bare = [
-        re.sub(r"^(source|target|from|to)|([12ab]|source|target|from|to)$", "", s) for s in stems
-    ]
+    bare = [re.sub(rf"^({_ROLES})|([12ab]|{_ROLES})$", "", stem) for stem in stems]
     return (bare[0] == bare[1] and len(bare[0]) > 1) or other.startswith(f"{one} (")
 
 
@@ -71,4 +72,4 @@ def is_row_number(name: str) -> bool:
 
 
 def is_id(name: str) -> bool:
-    return word(name) in ID or bool(_ENDS_IN_ID.search(name))
+    return word(name) in ID or bool(_ENDS_IN_ID.search(ID_SPACE.sub("", name)))

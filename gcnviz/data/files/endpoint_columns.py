@@ -124,7 +124,9 @@ def _check_is_edge_list(table: Table, ends: Pair, share: float) -> None:
         share == 0 and column_names.named(names, column_names.CLASS)
     )
     has_lists = any("," in cell or ";" in cell for cell in table.columns[ends[1]][:20])
-    is_about_nodes = share == 0 and column_names.named(ids, (*column_names.ID, *column_names.NAME))
+    has_key = ids[:1] == names[:1] and [*filter(column_names.is_id, names)] == names[:1]
+    is_named = column_names.named(ids, (*column_names.ID, *column_names.NAME))
+    is_about_nodes = share == 0 and (is_named or (has_key and "edge" not in names[0].lower()))
     if ids and (has_class or is_about_nodes) and not has_lists:
         refuse("looks like a node table: add the file of edges")
     if len(names) > 3 and all(table.values(name) is not None for name in names[1:9]):

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gcnviz.data.files import column_names
-from gcnviz.data.files.account import Account, Offer, Refusal, ask
+from gcnviz.data.files.account import Account, Offer, Refusal, SeveralGraphs, ask
 from gcnviz.data.files.cells import distinct, mapped
 from gcnviz.data.files.choices import ROW_ORDER, ROW_ORDERS
 from gcnviz.data.files.node_names import loose
@@ -54,6 +54,8 @@ def choose_ids(table: Table, parts: Parts, ids: np.ndarray, account: Account) ->
         joined = f"{table.name} has no ids, so its rows were taken as the nodes in order."
         account.remark(joined, matters=is_guess)
     elif is_only and table.unit != "row":
+        if sum(2 * len({*c} & {*ids}) > distinct(c) for c in islice(table.columns.values(), 2)) > 1:
+            raise SeveralGraphs(f"{table.name} looks like a second list of edges. Give only one.")
         offers = [Offer("Join by row order", {"node": ROW_ORDER})] * (ROW_ORDER in options)
         why = f" Its ids, such as {listed(own[0][:3])}, match no edge." if own else ""
         raise Refusal(f"{table.name} {fault}.{why}", *offers)

@@ -94,15 +94,16 @@ def _as_one(described: list[Described], ids: np.ndarray, edges: Table) -> Table:
             first, origin, its_rows = origins.setdefault(name.casefold(), (name, table, rows))
             if origin is not table:
                 is_one = ((columns[first][rows] == cells) | ~np.isin(rows, its_rows)).all()
-                if not is_one and _are_alike(origin, table) and {*rows} != {*its_rows}:
+                if not is_one and _are_alike(origin, table) and not name.isdecimal():
                     fault = f'give the same ids different values of "{name}"'
-                    advice = "If they are different nodes, give each its own id."
+                    advice = "Remove one table, or give different nodes ids of their own."
                     raise UserError(f"{origin.name} and {table.name} {fault}. {advice}")
                 name = first if is_one else f"{name} ({table.name})"
             columns.setdefault(name, np.full(len(ids), "", object))[rows] = cells
         if table.matrix is not None:
             placing = sp.eye_array(len(ids), dtype=np.float32, format="csr")[:, rows]
-            matrix = placing @ sp.csr_array(table.matrix.astype(np.float32))
+            precision = np.float64 if table.matrix.shape[1] <= 100 else np.float32
+            matrix = placing @ sp.csr_array(table.matrix.astype(precision))
             if matrices and matrices[-1].shape == matrix.shape and not matrices[-1][rows].nnz:
                 matrix += matrices.pop()
             matrices.append(matrix)

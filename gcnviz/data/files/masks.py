@@ -16,7 +16,7 @@ from gcnviz.graph import Split
 Masks = Mapping[str, np.ndarray]
 
 _AFFIX = "(?:masks?|idx|index|indices|ids|nodes|set)?"
-_MASK = re.compile(rf"(?:is|{_AFFIX})(?:(train(?:ing)?)|(val(?:id(?:ation)?)?|dev)|(test)){_AFFIX}")
+_MASK = re.compile(rf"(?:is|{_AFFIX})(?:(train)|(val(?:id(?:ation)?)?|dev)|(test))(?:ing)?{_AFFIX}")
 _NO_LIST = re.compile(r"(?i)label|class|target|feat|edge|(^|[\W_])[xy][\W_]")
 _TRUTH = {"1": True, "true": True, "0": False, "false": False, "": False}
 

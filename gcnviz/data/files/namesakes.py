@@ -7,7 +7,7 @@ import numpy as np
 from gcnviz.data.files.account import Account, Misfit, ask
 from gcnviz.data.files.cells import distinct, is_number, mapped
 from gcnviz.data.files.choices import WORDS
-from gcnviz.data.files.column_names import are_twins, is_id, named, named_ends, word
+from gcnviz.data.files.column_names import ID, ID_SPACE, are_twins, is_id, named, named_ends, word
 from gcnviz.data.files.endpoint_columns import Pair, choose_ends
 from gcnviz.data.files.node_names import loose
 from gcnviz.data.files.parts import Parts, Table, find
@@ -29,7 +29,7 @@ def distinct_ends(parts: Parts, account: Account) -> Pair:
     column = find("graphs", asked.graphs or next(iter(likely), ""), free, edges.name)
     graphs = edges.columns.pop(column, None)
     ends = choose_ends(parts, account)
-    if sides := asked.sides or _sides(edges, ends):
+    if sides := asked.sides or _sides(edges, ends, parts.tables):
         account.menu("sides", sides, WORDS["sides"])
     if sides == "apart":
         _rename_sides(edges, ends, parts.tables, account)
@@ -38,14 +38,15 @@ def distinct_ends(parts: Parts, account: Account) -> Pair:
     return ends
 
 
-def _sides(edges: Table, ends: Pair) -> str | None:
+def _sides(edges: Table, ends: Pair, tables: list[Table]) -> str | None:
     """None where the two ends cannot number different things, since they share no or all ids."""
     one, other = map(edges.take(np.arange(0, len(edges), len(edges) // 100_000 + 1)).values, ends)
     if one is None or other is None or np.array_equal(np.sort(one), np.sort(other)):
         return None
     has_words = all(len(end) > 2 and "column" not in end for end in ends)
-    are_unlike = has_words and not (named_ends(ends) or are_twins(*ends))
-    if len(shared := np.intersect1d(one, other)) and (are_unlike or _count_apart(one, other)):
+    kinds = {_kind(name) for table in tables for name in list(table.columns)[:1] if is_id(name)}
+    is_named = len(kinds - {*ID}) > 1 or (has_words and not (named_ends(ends) or are_twins(*ends)))
+    if len(shared := np.intersect1d(one, other)) and _count_apart(one, other, is_named):
         first, second = (f'{shared[0]:.0f} in "{end}"' for end in ends)
         why = "It is not if they number different things, such as users and films."
         answers = {"same": "Yes, it is one node", "apart": "No, keep the two sides apart"}
@@ -53,22 +54,29 @@ def _sides(edges: Table, ends: Pair) -> str | None:
     return "same" if len(shared) else None
 
 
-def _count_apart(one: np.ndarray, other: np.ndarray) -> bool:
-    """Whether one column's numbers stop well short of the other's, and are unrelated to them.
+def _count_apart(one: np.ndarray, other: np.ndarray, is_named_so: bool) -> bool:
+    """Whether two columns are named as two kinds, or one's numbers stop well short of the other's.
 
-    One kind of node can stop short too, but then an edge's lower end always comes first, or no
+    That holds for one kind of node too, but then an edge's lower end always comes first, or no
     node is joined to itself where chance would join several.
     """
     few, many = sorted((one, other), key=np.nanmax)
-    is_short = (many > np.nanmax(few)).sum() >= max(3, len(many) / 10)
-    ordered = np.sort(many)
+    ordered, has_loops = np.sort(many), (few == many).any()
     by_chance = (ordered.searchsorted(few, "right") - ordered.searchsorted(few)).mean()
-    is_unrelated = (few == many).any() or (by_chance < 5 and len(few) >= 20)
+    is_short = (many > np.nanmax(few)).sum() >= max(3, len(many) / 10)
+    if is_named_so:
+        return bool(is_short or has_loops or by_chance < 7)
+    is_unrelated = has_loops or (by_chance < 5 and len(few) >= 20)
     return bool(is_short and is_unrelated and (few < many).any() and (few > many).any())
 
 
+def _kind(column: str) -> str:
+    space = ID_SPACE.search(column)
+    return re.sub(r"(?<=\w\w)id$", "", word(space[1] if space else column))
+
+
 def _rename_sides(edges: Table, ends: Pair, tables: list[Table], account: Account) -> None:
-    kinds = [re.sub(r"(?<=\w\w)id$", "", word(end)) for end in ends]
+    kinds = [*map(_kind, ends)]
     kinds = kinds if edges.headed and kinds[0] != kinds[1] else ["left", "right"]
     nodes = {k: {*_renamed("", edges.columns[end])} for k, end in zip(kinds, ends, strict=True)}
     for table in tables:
@@ -103,6 +111,10 @@ def _rename_by_graph(
         return account.note(f'Left out of the edges: "{column}".')
     edges.columns |= dict(zip(ends, after, strict=True))
     for table, name in own:
+        if distinct(table.columns[name]) == len(table):
+            account.note(f"Left out {table.name}, which describes whole graphs.")
+            tables.remove(table)
+            continue
         prefixes = _renamed("graph ", table.columns.pop(name)) + ": "
         ids = _id_column(table, ends, account)
         table.columns[ids] = _renamed(prefixes, table.columns[ids])

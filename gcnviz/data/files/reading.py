@@ -20,11 +20,12 @@ from gcnviz.data.files.unpack import PACKED, from_disk, is_wanted, unpacked
 from gcnviz.data.files.unsupported import UNREAD
 from gcnviz.errors import UserError
 from gcnviz.graph import Graph
-from gcnviz.text_files import decoded
+from gcnviz.text_files import decoded, encodings_of
 
 SUFFIXES = (*(suffix for format in FORMATS for suffix in format.suffixes), *PACKED)
 _STAND_INS = ("<!doctype html", "version https://git-lfs")
 _WHOLE_GRAPH = Choices("source", "target", "", "id", "class", (MATRIX,))
+_NOT_ASCII = re.compile(r"\w{0,12}[^\0-\x7f]\w{0,12}")
 _COMMENTS = r"(?:(?:#|//|%(?!%?matrixmarket)).*|\s)*+"
 
 
@@ -142,20 +143,17 @@ def _by_format(files: Mapping[str, bytes], account: Account) -> dict[Format, dic
         elif not content:
             raise UserError(f"{name} is empty.")
         else:
-            given = content if format.binary else _text(name, content, account)
-            groups.setdefault(format, {})[name] = given
+            groups.setdefault(format, {})[name] = content
     if not groups:
         formats = f"Any table of text is read, and so are {', '.join(SUFFIXES)}."
         raise UserError(f"{', '.join(files) or 'This'} is in no supported format. {formats}")
+    texts = {name: group for format, group in groups.items() if not format.binary for name in group}
+    for name, encoding in encodings_of({name: files[name] for name in texts}).items():
+        text = texts[name][name] = decoded(name, files[name], encoding)
+        if "utf" not in encoding.lower() and not text.isascii():
+            odd = listed(dict.fromkeys(_NOT_ASCII.findall(text[:100_000])), 8) or "its names"
+            account.note(f"Read {name} as {encoding}. Save it as UTF-8 if any looks wrong: {odd}.")
     return groups
-
-
-def _text(name: str, content: bytes, account: Account) -> str:
-    text, encoding = decoded(name, content)
-    if "utf" not in encoding.lower() and not text.isascii():
-        odd = re.findall(r"\w{0,12}[^\0-\x7f]\w{0,12}", text[:100_000]) or ["a name"]
-        account.note(f'Read {name} as {encoding}. If "{odd[0]}" looks wrong, save it as UTF-8.')
-    return text
 
 
 def _opens(head: str, format: Format) -> bool:

@@ -22,9 +22,9 @@ _STREAMS: dict[str, Callable[[io.BytesIO], io.BufferedIOBase]] = {
 PACKED = (*_STREAMS, ".zip", ".tar", ".tgz")
 _HIDDEN = re.compile(r"(^|/)[.~][^/]*$")
 _PAPERS = re.compile(
-    r"(^|/)([^/]*readme|licen|citing|citation|release_v)[^/]*$"
+    r"(^|/)([^/]*readme|licen|citing|citation|release_v|requirements|[^/]*submission)[^/]*$"
     r"|\.(md|rst|pdf|docx?|html?|bib|png|jpe?g|svg|py|ipynb|r|m|sh|log)$|(^|/)processed/|/$"
-    r"|\.(ya?ml|toml|ini|cfg|(feat)?names|circles|egofeat|bin|ckpt|safetensors|db|sqlite|gif|mp4)$",
+    r"|\.(ya?ml|toml|ini|cfg|(feat)?names|circles|egofeat|bak|bin|ckpt|safetensors|db|gif|mp4)$",
     re.IGNORECASE,
 )
 

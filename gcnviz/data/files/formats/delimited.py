@@ -29,6 +29,8 @@ def read(name: str, text: str, account: Account) -> Parts:
     if re.search(r"[\s,;]\{('|\})", text[:10_000]):
         text = _NETWORKX_DATA.sub(lambda data: f"{data[0][0]}{data[1] or ''}", text)
         account.note(f"Kept only the weights from the edge attributes in {name}.")
+    if all(re.match(r"\d+::", line) for line in first_lines(text)):  # As MovieLens has it.
+        text = text.replace("::", "\t")
     separator = separator_of(first_lines(text))
     if not bipartite and (parts := _adjacency_list(name, text, separator, account)):
         return parts
