@@ -18,7 +18,7 @@ from streamlit_internals import release_upload
 
 from gcnviz.data.catalog import GRAPHS
 from gcnviz.data.files import SUFFIXES, Choices, Reading, Refusal
-from gcnviz.data.files.account import SeveralGraphs
+from gcnviz.data.files.account import Question, SeveralGraphs
 from gcnviz.data.files.choices import WORDS, Menu
 from gcnviz.datasets import saved_experiment
 from gcnviz.datasets.dataset import Dataset, History
@@ -186,7 +186,7 @@ def _doubts(reading: Reading) -> None:
 
 
 def _refusal(refusal: Refusal) -> None:
-    (st.info if refusal.is_question else st.error)(plain(str(refusal)))
+    (st.info if isinstance(refusal, Question) else st.error)(plain(str(refusal)))
     if refusal.offers:
         with st.container(horizontal=True):
             for words, choices in refusal.offers:

@@ -10,6 +10,7 @@ import scipy.io
 
 import gcnviz
 from gcnviz.data.files import Refusal
+from gcnviz.data.files.account import Question
 from tests.data.test_warnings import CLUB, EDGES, PAIRS, lines, with_nodes
 from tests.data.writers import graph_of, named_edges, noted, npz, reading, warned, written, zipped
 
@@ -20,7 +21,7 @@ def answers(files, **choices):
     """The graph that each answer to the reader's question gives."""
     with pytest.raises(Refusal) as caught:
         reading(files, **choices)
-    assert caught.value.is_question
+    assert isinstance(caught.value, Question)
     return [graph_of(files, **choices | offer.choices) for offer in caught.value.offers]
 
 

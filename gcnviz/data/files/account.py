@@ -48,8 +48,6 @@ class Refusal(UserError):
     `menus` are those of the Account, as far as the reading came. `idle` is as in a Reading.
     """
 
-    is_question = False
-
     def __init__(self, message: str, *offers: Offer) -> None:
         super().__init__(message)
         self.offers = offers
@@ -59,8 +57,6 @@ class Refusal(UserError):
 
 class Question(Refusal):
     """Nothing is wrong with the files, but several readings fit them: one for each offer."""
-
-    is_question = True
 
 
 def ask(question: str, choice: str, answers: Mapping[str, str]) -> NoReturn:

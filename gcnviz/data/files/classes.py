@@ -113,11 +113,12 @@ def read_classes(
 def _marks(table: Table, column: str, splits: list[Masks], account: Account) -> list[str]:
     """The values, such as -1 or "unknown", that mean no class. Masks settle it where they can."""
     cells, asked = table.columns[column], account.asked.unlabelled
-    values = sorted({*cells} - MISSING, key=natural)
+    values = {*cells} - MISSING
     is_continuous = any(re.fullmatch(r"-?\d*\.\d*[1-9].*", value) for value in values)
     likely = [v for v in values if folded(v) in _NO_CLASS or (_NEGATIVE(v) and not is_continuous)]
     wanted = {loose(each.strip()) for each in [asked or "", *(asked or "").split(",")]}
     marks = [value for value in values if loose(value) in wanted]
+    likely, marks = sorted(likely, key=natural), sorted(marks, key=natural)
     options = ["", ",".join(likely), ",".join(marks)]
     if likely and not marks and asked != "":
         has_one = np.isin(cells, likely)

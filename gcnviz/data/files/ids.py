@@ -77,16 +77,22 @@ def _id_column(table: Table, nodes: np.ndarray) -> str | None:
     for name in names[:_MOST_TRIED] + names[_MOST_TRIED:][-1:]:
         cells = pd.unique(table.columns[name])
         first = not found and len(table.columns) > 1
-        rows = len(table)
-        if first and len(known.intersection(cells)) > 0.9 * len(known):  # It may be written twice.
-            rows = len({*zip(*islice(table.columns.values(), 3), strict=True)}) * 4 // 5
-        if len(cells) >= rows * (0.6 if first else 0.9):
+        is_varied = len(cells) >= len(table) * (0.6 if first else 0.9)
+        if is_varied or (first and _is_written_twice(table, cells, known)):
             found[name] = len(known.intersection(map(loose, cells)))
             if found[name] == min(len(known), len(cells)):
                 break
     best = max(found, key=found.__getitem__, default="")
     enough = 1 if column_names.is_id(best) else max(min(len(known), len(table)) / 2, 1)
     return best if found.get(best, 0) >= enough else None
+
+
+def _is_written_twice(table: Table, cells: np.ndarray, known: set[str]) -> bool:
+    """Whether a column's distinct `cells` are the nodes, and repeat only as whole rows do."""
+    if len(known.intersection(cells)) <= 0.9 * len(known):
+        return False
+    rows = len({*zip(*islice(table.columns.values(), 3), strict=True)})
+    return len(cells) >= 0.6 * (rows * 4 // 5)
 
 
 def _rivals(table: Table, column: str, nodes: np.ndarray) -> list[str]:

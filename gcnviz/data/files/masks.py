@@ -74,10 +74,11 @@ def given_splits(
     """Each split's nodes by part, as the files give them."""
     ids = joined.ids
     order = np.arange(len(ids if parts.nodes is None else parts.nodes))
-    if parts.nodes is None and {*ids} == {*map(str, order)}:
-        order = np.argsort(ids.astype(int))
-    elif parts.masks and parts.nodes is None:
-        raise UserError("Masks in a file of their own need nodes that are numbered from 0.")
+    if parts.nodes is None and (parts.masks or lists):
+        if {*ids} == {*map(str, order)}:
+            order = np.argsort(ids.astype(int))
+        elif parts.masks:
+            raise UserError("Masks in a file of their own need nodes that are numbered from 0.")
     given = [each for masks in parts.masks for each in _node_sets(masks, order)]
     given += _node_sets(in_columns, np.arange(len(ids)))
     named = [(table, rows) for table, rows in joined.tables if part_of(table)]

@@ -108,7 +108,8 @@ def _rename_by_graph(
         answer = column
     account.menu("graphs", column if answer else "", ["", column])
     if not answer:
-        return account.note(f'Left out of the edges: "{column}".')
+        account.note(f'Left out of the edges: "{column}".')
+        return
     edges.columns |= dict(zip(ends, after, strict=True))
     for table, name in own:
         if distinct(table.columns[name]) == len(table):
@@ -118,7 +119,7 @@ def _rename_by_graph(
         prefixes = _renamed("graph ", table.columns.pop(name)) + ": "
         ids = _id_column(table, ends, account)
         table.columns[ids] = _renamed(prefixes, table.columns[ids])
-    return account.note(f'Set {counted(distinct(graphs), "graph")} side by side, by "{column}".')
+    account.note(f'Set {counted(distinct(graphs), "graph")} side by side, by "{column}".')
 
 
 def _id_column(table: Table, ends: Pair, account: Account) -> str:

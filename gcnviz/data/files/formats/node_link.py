@@ -70,7 +70,13 @@ def _id_key(nodes: list[dict[str, Any]], ends: set[str]) -> str | None:
 
 
 def _by_node(name: str, data: dict[str, Any], account: Account) -> Parts:
-    """A mapping from each node to its neighbours, to its features as in MUSAE, or to one value."""
+    """A mapping from each node to its neighbours, to its features as in MUSAE, or to one value.
+
+    If the keys are the parts of a split, each has a list of its nodes.
+    """
+    if all(map(part_named, data)):
+        lists = {f"{key} in {name}": np.array([*map(text, data[key])], object) for key in data}
+        return Parts(tables=[numbered(key, "entry", {"id": ids}) for key, ids in lists.items()])
     table = numbered(name, "entry", {"id": np.array([*map(text, data)], object)})
     if not any(isinstance(value, list) for value in data.values()):
         table.columns["value"] = np.array([*map(text, data.values())], object)
@@ -101,9 +107,6 @@ def _is_by_node(data: Any) -> bool:
 
 def read(name: str, content: str, account: Account) -> Parts:
     data = json.loads(content, object_pairs_hook=partial(_without_repeats, name, account))
-    if _is_by_node(data) and all(map(part_named, data)):
-        lists = {f"{key} in {name}": np.array([*map(text, data[key])], object) for key in data}
-        return Parts(tables=[numbered(key, "entry", {"id": ids}) for key, ids in lists.items()])
     if _is_by_node(data):
         return _by_node(name, data, account)
     nodes, links = _lists(name, data, account)
