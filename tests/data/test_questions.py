@@ -118,6 +118,16 @@ def test_tables_that_give_one_id_to_different_nodes_are_refused():
         reading(files)
 
 
+def test_the_second_and_third_table_must_agree_too():
+    parts = {"a.csv": range(10), "b.csv": range(10, 25), "c.csv": range(20, 34)}
+    files = {
+        name: lines(("id", "class", "age"), *((n, name[0], n) for n in parts[name]))
+        for name in parts
+    }
+    with pytest.raises(Refusal, match=r"b\.csv and c\.csv give the same ids different values"):
+        reading(files | {"e.csv": lines(("source", "target"), *PAIRS)})
+
+
 def test_a_node_table_that_was_written_twice_is_read_once_or_names_the_repeat():
     files = with_nodes(("name", "class"), lambda n: (n, "ab"[n % 2]))
     assert graph_of(files | {"n.csv": files["n.csv"] * 2}).digest == graph_of(files).digest

@@ -87,19 +87,21 @@ def _count_strays(table: Table, new: int, bare: np.ndarray, account: Account) ->
 def _as_one(described: list[Described], ids: np.ndarray, edges: Table) -> Table:
     """One table with a row for each node. Columns of one name are one, if they never disagree."""
     columns: dict[str, np.ndarray] = {}
-    origins: dict[str, tuple[str, Table, np.ndarray]] = {}
+    origins: dict[str, tuple[str, list[Described]]] = {}
     matrices: list[sp.csr_array] = []
     for table, rows in described:
+        is_in_place = np.array_equal(rows, np.arange(len(ids)))
         for name, cells in table.columns.items():
-            first, origin, its_rows = origins.setdefault(name.casefold(), (name, table, rows))
-            if origin is not table:
-                is_one = ((columns[first][rows] == cells) | ~np.isin(rows, its_rows)).all()
-                if not is_one and _are_alike(origin, table) and not name.isdecimal():
-                    fault = f'give the same ids different values of "{name}"'
-                    advice = "Remove one table, or give different nodes ids of their own."
-                    raise UserError(f"{origin.name} and {table.name} {fault}. {advice}")
+            first, givers = origins.setdefault(name.casefold(), (name, []))
+            if givers and givers[0][0] is not table:
+                is_one = not _disagrees(name, rows[columns[first][rows] != cells], table, givers)
                 name = first if is_one else f"{name} ({table.name})"
-            columns.setdefault(name, np.full(len(ids), "", object))[rows] = cells
+            if name == first:
+                givers.append((table, rows))
+            if is_in_place:
+                columns[name] = cells
+            else:
+                columns.setdefault(name, np.full(len(ids), "", object))[rows] = cells
         if table.matrix is not None:
             placing = sp.eye_array(len(ids), dtype=np.float32, format="csr")[:, rows]
             precision = np.float64 if table.matrix.shape[1] <= 100 else np.float32
@@ -111,6 +113,16 @@ def _as_one(described: list[Described], ids: np.ndarray, edges: Table) -> Table:
     decimal = "," if any(table.decimal == "," for table, _ in described) else "."
     matrix = sp.hstack(matrices, format="csr") if matrices else None
     return Table(last.name, columns, ids, "node", last.headed, decimal, matrix)
+
+
+def _disagrees(column: str, changed: np.ndarray, table: Table, earlier: list[Described]) -> bool:
+    """Whether an earlier table has a row for a node whose value this one would change."""
+    rivals = [other for other, rows in earlier if np.isin(changed, rows).any()]
+    if rivals and _are_alike(rivals[0], table) and not column.isdecimal():
+        fault = f'give the same ids different values of "{column}"'
+        advice = "Remove one table, or give different nodes ids of their own."
+        raise UserError(f"{rivals[0].name} and {table.name} {fault}. {advice}")
+    return bool(rivals)
 
 
 def _without_repeats(table: Table, column: str, account: Account) -> Table:
