@@ -12,8 +12,8 @@ _ENOUGH_VALUES = 1_000_000
 def scaling_for(features: Any) -> str:
     """Which to scale: the "rows" of flags and counts, the "columns" of raw measurements, or "".
 
-    Word weights need nothing. Nor do columns that are flags, or that are already near zero
-    and of about one size, as embeddings are.
+    Word weights need nothing. Nor do columns that are flags, or that are already spread
+    around zero and of about one size, as embeddings are.
     """
     step = max(min(features.size // _ENOUGH_VALUES, features.shape[0] // 1000), 1)
     X = sp.csc_array(features[::step], dtype=np.float64)
@@ -25,7 +25,8 @@ def scaling_for(features: Any) -> str:
     mean, squares = X.mean(axis=0)[is_graded], X.power(2).mean(axis=0)[is_graded]
     deviation = np.sqrt(np.maximum(squares - mean**2, 0))
     is_even = 0.05 < deviation.max() < min(3, 2.5 * deviation.min())
-    return "" if is_even and (np.abs(mean) < 1.6 * deviation).all() else "columns"
+    is_near_zero = (X.data < 0).any() and (np.abs(mean) < 1.6 * deviation).all()
+    return "" if is_even and is_near_zero else "columns"
 
 
 def standardised(features: np.ndarray | sp.csr_array) -> np.ndarray | sp.csr_array:

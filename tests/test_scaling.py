@@ -25,6 +25,8 @@ MEASUREMENTS = {
     "one small column among many": R.normal(size=(N, 20)) * [0.001, *[1] * 19],
     "timestamps within a minute": R.integers(60, size=(N, 2)) + 1_700_000_000,
     "sparse fractions": R.random((N, 9)) * (R.random((N, 9)) < 0.4) * [1e-3, *[1] * 8],
+    "small tallies": R.poisson(1.5, (N, 24)),
+    "waiting times": R.exponential(size=(N, 6)),
     "tiny numbers": R.normal(size=(N, 4)) / 1e6,
     "flags beside an age": np.column_stack([FLAGS, R.integers(18, 80, N)]),
     "amounts that are mostly zero": R.integers(1, [9, 900, 90_000], (N, 3))
